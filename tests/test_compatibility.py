@@ -30,7 +30,9 @@ def assert_released_outputs(name, model, tolerance):
             assert found[key] == expected
         else:
             atol = tolerance * np.abs(expected).max()
-            assert_allclose(np.asarray(found[key], float), expected, 0, atol, err_msg=key)
+            assert_allclose(
+                np.asarray(found[key], float), expected, 0, atol, err_msg=key
+            )
 
 
 @pytest.mark.parametrize("name", EXPECTED)
