@@ -6,10 +6,10 @@ from unittest import mock
 import numpy as np
 from scipy.stats import rankdata, spearmanr
 from sklearn.model_selection import GroupKFold
+from sktensorcomp.phrases._role_recipe import BLOCK_WEIGHTS
 
 from sktensorcomp import PhraseSimilarity, SVOVectorizer
 from sktensorcomp.datasets import fetch_gs2011, fetch_ks2014, load_wikipedia
-from sktensorcomp.phrases._role_recipe import BLOCK_WEIGHTS
 
 from .report import markdown_table, publish, short
 from .tasks import pair_auc, paraphrase_task, plausibility_auc

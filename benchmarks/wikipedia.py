@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from sktensorcomp.data._triples import add_up, triple_keys
 
 from sktensorcomp import Corpus
-from sktensorcomp.data._triples import add_up, triple_keys
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("SKTENSORCOMP_BENCHMARK_DATA", ROOT.parent / "shared/data"))

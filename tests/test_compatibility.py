@@ -1,15 +1,20 @@
 """What a release computed and pickled, against today's code."""
 
+import io
 import json
 import pickle
 import zipfile
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 import released
 from numpy.testing import assert_allclose
+from sklearn.base import clone
+
+from sktensorcomp import SVOVectorizer
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -44,3 +49,38 @@ def test_a_released_pickle_gives_its_outputs(name):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_released_program_gives_its_outputs(name):
     assert_released_outputs(name, made_today()[name], 1e-4)
+
+
+class _NamesOnly(pickle.Unpickler):
+    def find_class(self, module, name):
+        if module.startswith("sktensorcomp"):
+            assert name.partition(".")[0] in import_module(module).__all__, name
+            assert "._" not in module, (module, name)
+        return super().find_class(module, name)
+
+
+def assert_public_paths(model):
+    return _NamesOnly(io.BytesIO(pickle.dumps(model))).load()
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_new_pickle_names_public_paths_only(name):
+    old = pickle.loads((ARCHIVE / f"{name}.pickle").read_bytes())
+    for model in (made_today()[name], old):
+        assert_released_outputs(name, assert_public_paths(model), 1e-4)
+
+
+def test_so_does_one_with_a_compressed_core_and_nested_settings(corpus):
+    model = SVOVectorizer(corpus, composition="copy_object").set_params(verbs__rank=2)
+    copy = assert_public_paths(model.fit())
+    assert_allclose(copy.transform(corpus.triples), model.transform(corpus.triples))
+
+
+@pytest.mark.parametrize(
+    "name", ["default", "2013", "2014", "flat-latent", "loaded-2013"]
+)
+def test_a_released_pickle_can_be_refitted_and_saved(name):
+    model = pickle.loads((ARCHIVE / f"{name}.pickle").read_bytes())
+    expected = np.array(EXPECTED[name]["transform"])
+    for each in (released.reloaded(model), clone(model).fit(released.TRAINING)):
+        assert_allclose(each.transform(released.PHRASES), expected, atol=1e-4)

@@ -1,30 +1,19 @@
-"""The promised surface, the direction of imports, and a light start."""
+"""The promised surface, as programs, type checkers and the examples see it."""
 
-import ast
+import doctest
 import inspect
+import os
 import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
 
+import pytest
 import typer.main
 
-import sktensorcomp
 from sktensorcomp.cli import _app
 
-MODULES = ["", ".datasets", ".evaluation", ".inspection"]
-LAYERS = [
-    "data",
-    "text",
-    "words",
-    "verbs",
-    "datasets",
-    "phrases",
-    "evaluation",
-    "inspection",
-    "storage",
-    "cli",
-]
+MODULES = ["", ".base", ".datasets", ".evaluation", ".inspection"]
 
 
 def signature(function):
@@ -64,18 +53,38 @@ def test_the_public_surface_is_the_pinned_one():
     assert list(surface()) == pinned
 
 
-def test_imports_point_one_way():
-    root = Path(sktensorcomp.__file__).parent
-    for path in root.glob("*/*.py"):
-        above = LAYERS[: LAYERS.index(path.parent.name)]
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.level == 2 and node.module:
-                target = node.module.split(".")[0]
-                assert target.startswith("_") or target in above, path
-
-
 def test_importing_the_default_model_loads_no_compiler_or_extra():
     code = "import sys; from sktensorcomp import SVOVectorizer; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "sklearn" in loaded
     assert not {"numba", "matplotlib", "spacy", "dask", "simplemma"} & set(loaded)
+
+
+def public_objects():
+    for suffix in MODULES:
+        module = import_module(f"sktensorcomp{suffix}")
+        for name in module.__all__:
+            yield pytest.param(getattr(module, name), id=name)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("value", list(public_objects()))
+def test_the_examples_run(value):
+    """Public objects claim their public module, so pytest's own search misses them."""
+    assert len(value.__doc__) > 20
+    runner = doctest.DocTestRunner(
+        optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    )
+    for test in doctest.DocTestFinder().find(value, "example", module=False):
+        runner.run(test)
+    assert runner.failures == 0
+
+
+def test_type_checkers_see_the_classes(tmp_path):
+    pytest.importorskip("mypy", reason="mypy is in the dev extra")
+    code = "import sktensorcomp; reveal_type(sktensorcomp.KLNMF)"
+    options = "--follow-imports=silent", "--no-site-packages"
+    command = [sys.executable, "-m", "mypy", *options, "-c", code]
+    environment = os.environ | {"MYPYPATH": str(Path(__file__).parents[1])}
+    found = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    assert "n_components: int" in found

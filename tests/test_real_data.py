@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from sktensorcomp import SVOVectorizer, most_similar_verbs
+from sktensorcomp import SVOVectorizer, most_similar_verbs, top_factor_pairs
 from sktensorcomp.datasets import fetch_gs2011, fetch_ks2014
 from sktensorcomp.evaluation import evaluate_similarity
 
@@ -51,3 +51,10 @@ def test_plausibility_features_beat_minilm(model, shared_data):
         cross_val_score(LogisticRegression(C=10), X, y, scoring="roc_auc").mean()
         > 0.735
     )
+
+
+def test_factor_pairs_say_who_cuts_and_what_is_cut(model):
+    pairs = top_factor_pairs(model, "cut")
+    assert any("knife" in pair.subject_words for pair in pairs)
+    assert {"cost", "wood"} <= {word for pair in pairs for word in pair.object_words}
+    assert "vegetable" in top_factor_pairs(model, "chef cut onion")[0].object_words

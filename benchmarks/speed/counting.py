@@ -11,7 +11,7 @@ import conllu
 import numpy as np
 
 from sktensorcomp import Corpus, count_corpus
-from sktensorcomp.data._vocabulary import normalize_word
+from sktensorcomp.core import normalize_word
 
 from ..wikipedia import DATA
 from ._measure import Comparison, peak_megabytes, require, timed

@@ -12,7 +12,7 @@ from sklearn.decomposition import NMF
 from torchnmf.nmf import NMF as TorchNMF
 
 from sktensorcomp import KLNMF, Corpus, PMIWeighter
-from sktensorcomp._threads import thread_count
+from sktensorcomp._utils import thread_count
 
 from ._measure import Comparison, peak_megabytes, require, timed
 

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 
 import sktensorcomp as stc
-from sktensorcomp.data import _memo
+from sktensorcomp._utils import _memo
 from sktensorcomp.datasets import fetch_gs2011
 
 from ..wikipedia import DATA

@@ -8,10 +8,10 @@ import sparse
 from scipy.sparse import coo_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sktensorcomp.verbs._weighting import weighted_tensor
 from tensorly.contrib.sparse.tenalg import multi_mode_dot
 
 import sktensorcomp as stc
-from sktensorcomp.verbs._weighting import weighted_tensor
 
 from ._measure import Comparison, peak_megabytes, require, timed
 

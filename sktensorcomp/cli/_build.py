@@ -9,7 +9,7 @@ from ._options import Jobs, Json, Quiet, Scheduler, check_output, cluster
 from ._terminal import printable, show
 
 if TYPE_CHECKING:
-    from ..data import Corpus
+    from ..core import Corpus
 
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 Nouns = Annotated[int | None, Option(min=1, help="Keep this many frequent nouns.")]
@@ -54,8 +54,7 @@ def count(
     """Count contexts and triples in text, and save them as a corpus."""
     check_output(output, *paths, stop_words)
 
-    from ..text import count_corpus
-    from ..text._files import find_files
+    from ..text import count_corpus, find_files
 
     check_output(output, *(file for path in paths for file in find_files(path)))
     stop_list = _stop_list(stop_words)
@@ -118,14 +117,13 @@ def fit(
     if n_components and model == "default":
         raise ValueError("n_components needs --model 2013 or --model 2014.")
 
-    from .._checks import check_option
-    from ..phrases._compositions import COMPOSITIONS
-    from ..phrases._vectorizer import SVOVectorizer
-    from ..storage import save_model
+    from .._utils import check_option
+    from ..compose import FORMULAS
+    from ..models import SVOVectorizer, save_model
 
     params: dict[str, Any] = {"n_components": n_components} if n_components else {}
     if composition is not None:
-        check_option(composition, "--composition", COMPOSITIONS)
+        check_option(composition, "--composition", FORMULAS)
         params["composition"] = composition
     corpus = _load_corpus(source)
     if nouns or verbs or contexts:
@@ -151,7 +149,7 @@ def fit(
 
 
 def _stop_list(stop_words: str | None) -> str | list[str] | None:
-    from ..data._delimited import existing_file, read_lines
+    from ..io import existing_file, read_lines
 
     if stop_words is None or stop_words == "english":
         return stop_words
@@ -160,9 +158,9 @@ def _stop_list(stop_words: str | None) -> str | list[str] | None:
 
 
 def _load_corpus(source: Path | None) -> "Corpus":
-    from ..data import Corpus
-    from ..data._delimited import existing_file
+    from ..core import Corpus
     from ..datasets import load_wikipedia
+    from ..io import existing_file
 
     if source is None:
         return load_wikipedia()
@@ -174,7 +172,9 @@ def _load_corpus(source: Path | None) -> "Corpus":
 
 
 def _sizes(corpus: "Corpus") -> dict[str, int]:
-    return {name: size for name, (size, _) in corpus._summary().items()}
+    from ..core import summary
+
+    return {name: size for name, (size, _) in summary(corpus).items()}
 
 
 def _report(output: Path, sizes: dict[str, int], as_json: bool) -> None:

@@ -17,9 +17,8 @@ def demo(
 ) -> None:
     """Fit the 2013 model on Wikipedia counts and show what it learned."""
     from ..datasets import load_wikipedia
-    from ..inspection._factors import top_factor_pairs
-    from ..inspection._neighbours import most_similar_verbs
-    from ..phrases._vectorizer import SVOVectorizer
+    from ..inspection import most_similar_verbs, top_factor_pairs
+    from ..models import SVOVectorizer
 
     corpus = load_wikipedia().limit(nouns=10_000, verbs=1_000, contexts=2_000)
     model = SVOVectorizer.van_de_cruys_2013(corpus, n_components, verbose=not quiet)

@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Argument, Option
 
-from .._files import atomic_write
-from .._progress import progress
 from ._options import Json, Model, Quiet, check_output
 from ._terminal import printable, show
 
@@ -45,33 +43,33 @@ def embed(
     if suffix not in _WRITERS:
         raise ValueError(f"--output must end in one of {', '.join(_WRITERS)}.")
 
-    from .._rows import batches
-    from ..data._phrases import ROLES
-    from ..data._table_files import read_table
-    from ..phrases._parts import find_parts
-    from ..storage import load_model
+    from .._utils import atomic_write, batches, progress
+    from ..core import SLOTS
+    from ..io import read_table
+    from ..models import ModelView, load_model
 
-    parts = find_parts(load_model(model))
-    words = read_table(phrases, ROLES, name="the phrases").select(ROLES)
-    recipe, ids = parts.look_up(words)  # once, so that unknown words warn once
-    names = parts.composer().get_feature_names_out().tolist()
+    view = ModelView(load_model(model))
+    assert view.composition is not None
+    words = read_table(phrases, SLOTS, name="the phrases").select(SLOTS)
+    read = view.report(view.read(words))  # once, so that unknown words warn once
+    names = view.composition.get_feature_names_out().tolist()
     verbose = not quiet and (output is not None or not sys.stdout.isatty())
 
     def compose() -> "Batches":
-        for rows in batches(len(ids), len(names)):
-            yield words[rows], recipe.compose(ids[rows])
-            advance(len(ids[rows]))
+        for rows in batches(len(read), len(names)):
+            yield words[rows], view.compose(read[rows])
+            advance(len(read[rows]))
 
     with (
         atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
-        progress("Composing", len(ids), verbose) as advance,
+        progress("Composing", len(read), verbose) as advance,
     ):
         if output and suffix == ".csv":
             file.write(codecs.BOM_UTF8)  # or a spreadsheet garbles accented words
-        _WRITERS[suffix](file, compose(), len(ids), names)
+        _WRITERS[suffix](file, compose(), len(read), names)
     if output is not None:
-        text = f"Wrote {output}: {len(ids):,} phrases, {len(names):,} features."
-        result = {"output": str(output), "phrases": len(ids), "features": len(names)}
+        text = f"Wrote {output}: {len(read):,} phrases, {len(names):,} features."
+        result = {"output": str(output), "phrases": len(read), "features": len(names)}
         show(result, printable(text), as_json)
 
 

@@ -40,7 +40,7 @@ def cluster(scheduler: str | None) -> Iterator[None]:
 
     from joblib import parallel_config
 
-    from .._checks import import_extra
+    from .._utils import import_extra
 
     distributed = import_extra("distributed", "dask")
     with (

@@ -35,15 +35,15 @@ def similar(
             f"{len(words)} words. Write '<absent>' for a missing subject or object."
         )
 
-    from ..inspection._neighbours import most_similar_verbs
-    from ..storage import load_model
+    from ..inspection import most_similar_verbs
+    from ..models import load_model
 
-    neighbours = most_similar_verbs(
+    neighbors = most_similar_verbs(
         load_model(model), words, k, contextualize_landmark=contextualize_landmark
     )
     show(
-        [{"verb": verb, "score": score} for verb, score in neighbours],
-        "\n".join(f"{score:6.3f}  {printable(verb)}" for verb, score in neighbours),
+        [{"verb": verb, "score": score} for verb, score in neighbors],
+        "\n".join(f"{score:6.3f}  {printable(verb)}" for verb, score in neighbors),
         as_json,
     )
 
@@ -68,8 +68,7 @@ def evaluate(
     """Score a model against people's similarity ratings."""
     from .. import datasets
     from ..evaluation import compare_similarity, evaluate_similarity
-    from ..evaluation._agreement import as_similarity
-    from ..storage import load_model
+    from ..models import as_similarity, load_model
 
     models = [as_similarity(load_model(path)) for path in (model, against) if path]
     if bare_landmark:

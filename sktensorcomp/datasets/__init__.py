@@ -1,5 +1,6 @@
 """Corpora and human judgements."""
 
+from .._utils import publish
 from ._fetch import fetch_gs2011, fetch_ks2013, fetch_ks2014
 from ._judgements import load_judgements
 from ._synthetic import make_corpus
@@ -13,3 +14,5 @@ __all__ = [
     "load_wikipedia",
     "make_corpus",
 ]
+
+publish(globals(), own_names=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sklearn.datasets import fetch_file, get_data_home
 from sklearn.utils import Bunch
 
-from .._files import StrPath
+from .._utils import StrPath
 from ._judgements import load_judgements
 
 

@@ -3,10 +3,9 @@
 import polars as pl
 from sklearn.utils import Bunch
 
-from .._files import StrPath
-from ..data._phrase_input import PAIR_COLUMNS
-from ..data._table_files import Table
-from ._pairs import rated_pairs
+from .._utils import StrPath
+from ..core import PAIR_COLUMNS, rated_pairs
+from ..io import Table
 
 _LANDMARK_COLUMNS = ("subject", "verb", "object", "subject", "landmark", "object")
 _RATING_NAMES = ("score", "rating", "similarity", "input")

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..data._corpus import Corpus
-from ..data._phrases import Phrases
-from ..data._triples import compact
-from ..data._vocabulary import ABSENT_ID, Vocabulary
-from ..data._word_table import WordTable
+from ..core import (
+    ABSENT_ID,
+    Corpus,
+    Phrases,
+    Vocabulary,
+    WordTable,
+    assemble_corpus,
+    compact,
+)
 
 
 @cache
@@ -47,7 +51,7 @@ def load_wikipedia() -> Corpus:
             noun_frequencies=arrays["noun_frequencies"],
             verb_frequencies=arrays["verb_frequencies"],
         )
-        return Corpus._assemble(
+        return assemble_corpus(
             table, _phrases(arrays, "triples", table), _phrases(arrays, "pairs", table)
         )
 
@@ -74,8 +78,10 @@ def _phrases(arrays: Any, name: str, table: WordTable) -> Phrases:
     verbs, subjects, objects = np.unravel_index(
         positions, (len(table.verbs), base, base)
     )
-    ids = np.stack([subjects + ABSENT_ID, verbs, objects + ABSENT_ID], axis=1)
-    phrases = Phrases(
-        table.nouns, table.verbs, ids.astype(np.int32), counts.astype(float)
-    )
-    return compact(phrases)
+    ids = {
+        "subject": subjects + ABSENT_ID,
+        "verb": verbs,
+        "object": objects + ABSENT_ID,
+    }
+    codes = {slot: values.astype(np.int32) for slot, values in ids.items()}
+    return compact(Phrases(table.nouns, table.verbs, codes, counts.astype(float)))

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from ..datasets._pairs import RatedPairs, rated_pairs
-from ..phrases._parts import unwrapped
-from ..phrases._similarity import PhraseSimilarity
+from .._utils import bootstrap_interval, shuffling_p_value, spearman
+from ..core import RatedPairs, rated_pairs
+from ..models import as_similarity
 from ._results import ComparisonResult, SimilarityResult
-from ._statistics import bootstrap_interval, shuffling_p_value, spearman
 
 
 def evaluate_similarity(
@@ -204,18 +203,3 @@ def _evaluate(
         unknown_words=tuple(np.unique(pairs.words[~known]).tolist()),
     )
     return result, scores
-
-
-def as_similarity(model: Any) -> PhraseSimilarity:
-    """The fitted PhraseSimilarity in or around a fitted model."""
-    model = unwrapped(model)
-    if isinstance(model, PhraseSimilarity):
-        return model
-    if not hasattr(model, "transform"):
-        raise TypeError(
-            "Expected a fitted PhraseSimilarity, a fitted featurizer, or a search "
-            f"over one, fitted with refit=True; got {type(model).__name__}."
-        )
-    similarity = PhraseSimilarity(model)
-    similarity.featurizer_ = model  # as it is: fitting would clone it
-    return similarity

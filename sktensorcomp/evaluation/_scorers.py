@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..phrases._parts import find_parts
-from ..phrases._vectorizer import SVOVectorizer
+from ..base import BaseComposition
+from ..models import ModelView, SVOVectorizer
 
 
 def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
@@ -46,10 +46,10 @@ def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
             "An SVOVectorizer learns from its whole corpus, so no triple of it is held "
             "out. Search over the pipeline of its steps instead."
         )
-    parts = find_parts(estimator)
-    if parts.own_composer is None:
+    view = ModelView(estimator)
+    if not isinstance(view.composition, BaseComposition):
         raise ValueError(
             "The pipeline needs an SVOComposer, which notes the training triples so "
             "that they are not scored. Add one after the verb step."
         )
-    return parts.own_composer.score(parts.prepare(X))
+    return view.composition.score(view.read(X))

@@ -1,13 +1,20 @@
-"""Plots of what a fitted model learned. They need the ``plot`` extra."""
+"""What a fitted model learned. The plots need the ``plot`` extra."""
 
+from .._utils import publish
+from ._explanation import explain_similarity
 from ._factor_pairs_display import FactorPairsDisplay
+from ._factors import FactorPair, top_factor_pairs
 from ._loss_curve_display import LossCurveDisplay
+from ._neighbors import most_similar_verbs
 from ._similar_verbs_display import SimilarVerbsDisplay
 from ._similarity_display import SimilarityDisplay
 
 __all__ = [
+    "FactorPair",
     "FactorPairsDisplay",
     "LossCurveDisplay",
     "SimilarVerbsDisplay",
     "SimilarityDisplay",
 ]
+
+publish(globals(), own_names=True)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .._checks import import_extra
-from ..data._vocabulary import ABSENT
-from ._neighbours import Phrase, as_row
+from .._utils import import_extra
+from ..core import ABSENT
+from ._neighbors import Phrase, as_row
 
 AS_TEXT = {"parse_math": False, "usetex": False}  # a word with $ in it is not maths
 _MAX_LETTERS = 24

@@ -1,16 +1,15 @@
 """Why two phrases are similar."""
 
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
 
-from ..data._vocabulary import ABSENT_ID
-from ..phrases._parts import find_parts, unwrapped
+from ..core import without_arguments, word_table
+from ..models import ModelView, unwrapped
 from ._factors import FactorPair, name_pair
-from ._neighbours import Phrase, as_row
+from ._neighbors import Phrase, as_row
 
 
 def explain_similarity(
@@ -25,7 +24,7 @@ def explain_similarity(
     Parameters
     ----------
     model : estimator
-        Any fitted model of this package whose features come from its composer. A
+        Any fitted model of this package whose features come from its composition. A
         :class:`PhraseSimilarity`'s ``metric`` and ``contextualize_landmark`` apply.
     first, second : tuple of str, or str
         Subject, verb and object, or a bare verb.
@@ -50,22 +49,24 @@ def explain_similarity(
     (3, 1.0)
     """
     check_scalar(k, "k", Integral, min_val=1)
-    model = unwrapped(model)
-    parts = find_parts(model)
-    if any(hasattr(step, "transform") for step in parts.later_steps):
+    model, view = unwrapped(model), ModelView(model)
+    if any(hasattr(step, "transform") for step in view.later_steps):
         raise ValueError(
-            "This model's features are not one SVOComposer's, so they do not belong to "
+            "This model's features are not its composition's, so they do not belong to "
             "factor pairs. Explain a model that ends in its composer."
         )
-    recipe, ids = parts.look_up([as_row(first), as_row(second)])
+    phrases = view.read([as_row(first), as_row(second)])
     if not getattr(model, "contextualize_landmark", True):
-        ids[1, ::2] = ABSENT_ID
-    if getattr(model, "metric", "cosine") == "cosine":
-        recipe = replace(recipe, normalize=True)
-    features = recipe.compose(ids).astype(np.float64)
-    contributions = features[0] * features[1]
+        phrases = without_arguments(phrases, 1)
+    phrases = view.report(phrases)
+    features = view.compose(
+        phrases, unit=getattr(model, "metric", "cosine") == "cosine"
+    )
+    contributions = features.prod(axis=0, dtype=np.float64)
 
+    blocks = view.blocks(phrases, len(contributions)).values()
     top = np.argsort(-np.abs(contributions), kind="stable")[:k].tolist()
-    pairs = [name_pair(recipe, ids[0], i, contributions[i], n_words) for i in top]
+    table, ids = word_table(phrases), view.ids(phrases)
+    pairs = [name_pair(blocks, table, ids, i, contributions[i], n_words) for i in top]
     rest = float(contributions.sum()) - sum(pair.value for pair in pairs)
     return [*pairs, FactorPair(None, None, (), (), rest)]

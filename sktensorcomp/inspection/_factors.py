@@ -1,19 +1,26 @@
 """The strongest pairs of latent factors (tables 1 to 3 of Van de Cruys et al. 2013)."""
 
-from dataclasses import replace
+import math
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_scalar
 
-from .._checks import check_option
-from .._rows import unit_rows
-from ..data._vocabulary import ABSENT_ID
-from ..phrases._parts import find_parts
-from ..phrases._recipe import Factor, Recipe
-from ._neighbours import Phrase, as_row
+from .._utils import check_option, dense_floats, unit_rows
+from ..base import Block
+from ..compose import SVOComposer
+from ..core import (
+    ABSENT_ID,
+    ARGUMENTS,
+    Phrases,
+    WordTable,
+    without_arguments,
+    word_table,
+)
+from ..models import ModelView
+from ._neighbors import Phrase, as_row
 
 
 class FactorPair(NamedTuple):
@@ -31,8 +38,10 @@ def top_factor_pairs(
 ) -> list[FactorPair]:
     """List the pairs of subject and object factors that matter most to a phrase.
 
-    Factors of ``KLNMF`` read as topics. Signed factors, such as the default model's,
-    are harder to read; each is labelled from the end that the phrase's noun is on.
+    Factors of ``KLNMF`` read as topics. Signed factors, such as an SVD's, are harder to
+    read; each is labelled from the end that the phrase's noun is on. In the default
+    model, a factor is a group of the verb's own subjects or objects, and a pair's value
+    is the product of the two groups' shares.
 
     Parameters
     ----------
@@ -67,37 +76,59 @@ def top_factor_pairs(
     """
     check_option(of, "of", ("phrase", "arguments", "verb"))
     check_scalar(k, "k", Integral, min_val=1)
-    parts, row = find_parts(model), as_row(phrase)
-    has_matrices = parts.prepare([row])._verb_model is not None
-    recipe, ids = parts.look_up([row], "relational" if has_matrices else "kronecker")
-    if of == "verb":
-        ids[:, ::2] = ABSENT_ID
-    if of == "arguments":
-        s, o = unit_rows(recipe.table._noun_vectors(ids[0, ::2], absent=1.0))
-        values = np.abs(np.outer(s, o)).ravel()
+    view = ModelView(model)
+    query = view.read([as_row(phrase)])
+    table, verbs = word_table(query), query.verb_model
+    query = view.report(query, by=SVOComposer("relational" if verbs else "kronecker"))
+    if verbs is None:
+        (v,) = unit_rows(query.vectors("verb"))
+        matrix, *loadings = np.outer(v, v), table.noun_rows, table.noun_rows
     else:
-        values = replace(recipe, normalize=True).compose(ids)[0]
+        matrix, *loadings = verbs.factors(query.ids("verb")[0], table)
+    block = Block(matrix.shape, None, dict(zip(ARGUMENTS, loadings, strict=True)))
 
+    query = without_arguments(query) if of == "verb" else query
+    nouns = np.outer(*(_noun(query, s, block.loadings[s]) for s in ARGUMENTS))
+    values = np.abs(nouns) if of == "arguments" else nouns * matrix
+    (values,) = unit_rows(values.reshape(1, -1))
     top = np.argsort(-values, kind="stable")[:k].tolist()
-    return [name_pair(recipe, ids[0], i, values[i], n_words) for i in top]
+    ids = {slot: query.ids(slot) for slot in ARGUMENTS}
+    return [name_pair([block], table, ids, i, values[i], n_words) for i in top]
+
+
+def _noun(phrase: Phrases, slot: str, loadings: Any) -> np.ndarray:
+    """An argument on the factors: ones if it is absent, the mean if it is unknown."""
+    (noun,) = phrase.ids(slot)
+    if noun == ABSENT_ID:
+        return np.ones(loadings.shape[1])
+    row = loadings[[noun]] if noun >= 0 else loadings.mean(axis=0)
+    return dense_floats(row).astype(np.float64).ravel()
 
 
 def name_pair(
-    recipe: Recipe, ids: np.ndarray, feature: int, value: float, n_words: int
+    blocks: Iterable[Block],
+    table: WordTable,
+    ids: dict[str, np.ndarray],
+    feature: int,
+    value: float,
+    n_words: int,
 ) -> FactorPair:
-    """Label a feature by the nouns at the same end of its factors as the phrase's."""
+    """Label a feature by the nouns at the same end of its factors as the ids' first."""
     check_scalar(n_words, "n_words", Integral, min_val=1)
+    for block in blocks:
+        if feature < math.prod(block.shape):
+            break
+        feature -= math.prod(block.shape)
+    position = np.unravel_index(feature, block.shape)
 
-    def name(factor: Factor | None, noun: int) -> tuple[int | None, tuple[str, ...]]:
-        if factor is None:
-            return None, ()
-        if factor.noun_rows is None:
-            return None, ("<fit to the role>",)
-        column = factor.noun_rows[:, [factor.axis]]
-        values = (column.toarray() if sparse.issparse(column) else column).ravel()
+    def name(slot: str, axis: Any) -> tuple[int | None, tuple[str, ...]]:
+        loadings, noun = block.loadings.get(slot), ids[slot][0]
+        if loadings is None or isinstance(loadings, str):
+            return None, () if loadings is None else (loadings,)
+        values = dense_floats(loadings[:, [axis]]).ravel()
         lowest = noun >= 0 and values[noun] < 0
-        order = np.argsort(values if lowest else -values.astype(float), kind="stable")
-        return factor.axis, tuple(recipe.table.nouns.take(order[:n_words]))
+        order = np.argsort(values if lowest else -values, kind="stable")
+        return int(axis), tuple(table.nouns.take(order[:n_words]))
 
-    (i, subjects), (j, objects) = map(name, recipe.factors(feature), ids[::2])
+    (i, subjects), (j, objects) = map(name, ARGUMENTS, (position[0], position[-1]))
     return FactorPair(i, j, subjects, objects, float(value))

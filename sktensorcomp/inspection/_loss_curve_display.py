@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from ..phrases._parts import flatten
+from ..models import fitted_steps
 from ._drawing import new_axes
 
 
@@ -59,9 +59,9 @@ class LossCurveDisplay:
         -------
         LossCurveDisplay
         """
-        for step in flatten(estimator):
+        for step in fitted_steps(estimator):
             check_is_fitted(step)
-            for part in flatten(getattr(step, "transformer_", step)):
+            for part in fitted_steps(getattr(step, "transformer_", step)):
                 if hasattr(part, "loss_curve_"):
                     return cls(part.loss_curve_).plot(ax, name=name)
         raise ValueError(

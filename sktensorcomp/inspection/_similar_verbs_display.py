@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from ._drawing import caption, draw_bars, new_axes, shorten
-from ._neighbours import Phrase, most_similar_verbs
+from ._neighbors import Phrase, most_similar_verbs
 
 
 class SimilarVerbsDisplay:
@@ -74,13 +74,13 @@ class SimilarVerbsDisplay:
         """
         if not isinstance(phrases, list | np.ndarray) or len(phrases) == 0:
             raise ValueError(f"phrases must be a list of phrases; got {phrases!r}.")
-        neighbours = [
+        neighbors = [
             most_similar_verbs(
                 estimator, phrase, k, contextualize_landmark=contextualize_landmark
             )
             for phrase in phrases
         ]
-        return cls(neighbours, list(map(caption, phrases))).plot(ax)
+        return cls(neighbors, list(map(caption, phrases))).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:
         """Draw the panels.

@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..datasets._pairs import rated_pairs
-from ..evaluation._agreement import as_similarity
-from ..evaluation._statistics import spearman
+from .._utils import spearman
+from ..core import rated_pairs
+from ..models import as_similarity
 from ._drawing import new_axes
 
 

@@ -1,6 +1,11 @@
 """From CoNLL-U, spaCy documents and raw text to triples and counts."""
 
+from .._utils import publish
 from ._count import count_corpus
-from ._extract import extract_triples
+from ._extract import extract_triples, triples_frame
+from ._files import find_files
+from ._sources import iterate, text_tasks
+from ._spacy import is_document
+from ._stream import read_clauses
 
-__all__ = ["count_corpus", "extract_triples"]
+publish(globals())

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data._vocabulary import normalize_word
+from ..core import normalize_word
 from ._conllu import Sentences
 from ._labels import (
     NAME,

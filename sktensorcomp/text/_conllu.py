@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import kernel
+from .._utils import kernel
 from ._faults import (
     BAD_ENCODING,
     BAD_FIELDS,

@@ -13,9 +13,8 @@ import polars as pl
 from scipy import sparse
 from sklearn.utils import check_scalar
 
-from .._progress import progress
-from ..data import Corpus, WordTable
-from ..data._vocabulary import word_set
+from .._utils import progress
+from ..core import Corpus, WordTable, word_set
 from ._faults import MAX_WORDS
 from ._lexicon import AS_CONTEXT, AS_NOUN, AS_VERB, Lexicon, Selection, rank_batch
 from ._sources import plan

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from ..data._phrases import ROLES
+from ..core import SLOTS
 from ._clauses import Clauses
 from ._sources import plan
 from ._stream import read_clauses
@@ -83,7 +83,7 @@ def extract_triples(
 
 def triples_frame(batches: Iterable[Clauses]) -> pl.DataFrame:
     """The triples as words, with the `position` of the line or text of each."""
-    schema = {**dict.fromkeys(ROLES, pl.String), "position": pl.Int64}
+    schema = {**dict.fromkeys(SLOTS, pl.String), "position": pl.Int64}
     frames = [pl.DataFrame(schema=schema)]
     for batch in batches:
         columns = [[batch.words[i] for i in role] for role in batch.triples.T.tolist()]

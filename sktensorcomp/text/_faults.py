@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from .._checks import check_option
+from .._utils import check_option
 
 MAX_BYTES = 1_000_000
 MAX_WORDS = 1_000

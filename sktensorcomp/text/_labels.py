@@ -4,11 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..data._vocabulary import normalize_word
+from ..core import normalize_word
 from ._conllu import Sentences
 
 # Plain integers, so that kernels can use them.
 OTHER, PUNCTUATION, RELATIVE, PRONOUN, NOUN, NAME, VERB, MODIFIER = range(8)
+# Whether a token with some tag counts as a noun, as a verb and as a context.
+SERVES: np.ndarray = np.array(
+    [
+        np.isin(np.arange(MODIFIER + 1), tags)
+        for tags in ((NOUN, PRONOUN), (VERB,), (NOUN, NAME, VERB, MODIFIER))
+    ]
+)
 N_RELATIONS = 13
 (
     SUBJECT,

@@ -6,17 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ._clauses import Clauses
-from ._labels import MODIFIER, NAME, NOUN, PRONOUN, VERB
+from ._labels import SERVES
 from ._tally import Batch
 
 AS_NOUN, AS_VERB, AS_CONTEXT = range(3)
-# _SERVES[use, tag]: whether a token with this tag counts for this use.
-_SERVES = np.array(
-    [
-        np.isin(np.arange(MODIFIER + 1), tags)
-        for tags in ((NOUN, PRONOUN), (VERB,), (NOUN, NAME, VERB, MODIFIER))
-    ]
-)
 
 
 class Selection(NamedTuple):
@@ -32,7 +25,7 @@ class Lexicon:
 
     def __init__(self) -> None:
         self._id_of: dict[str, int] = {}
-        self._frequencies = np.zeros((len(_SERVES), 0), np.int64)
+        self._frequencies = np.zeros((len(SERVES), 0), np.int64)
 
     def add(self, clauses: Clauses) -> tuple[np.ndarray, ...]:
         """Count a batch, and return it as the arrays that `rank_batch` takes."""
@@ -41,7 +34,7 @@ class Lexicon:
         if len(id_of) > self._frequencies.shape[1]:
             self._frequencies = np.pad(self._frequencies, ((0, 0), (0, len(id_of))))
         tokens = ids[clauses.tokens]
-        for frequencies, serves in zip(self._frequencies, _SERVES, strict=True):
+        for frequencies, serves in zip(self._frequencies, SERVES, strict=True):
             np.add.at(frequencies, tokens[serves[clauses.tags]], 1)
         verb, role, noun = clauses.pairs.T
         pairs = np.stack([ids[verb], role, ids[noun]], axis=1)
@@ -79,7 +72,7 @@ def rank_batch(
     tokens, tags, lengths, triples, pairs = arrays
     noun, verb, context = (
         np.where(serves[tags], selection.rank[tokens], -1)
-        for serves, selection in zip(_SERVES, (nouns, verbs, contexts), strict=True)
+        for serves, selection in zip(SERVES, (nouns, verbs, contexts), strict=True)
     )
     triples[:, ::2], triples[:, 1] = (
         nouns.rank[triples[:, ::2]],

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._jit import kernel
+from .._utils import kernel
 from ._faults import MAX_TRIPLES, TOO_MANY_TRIPLES
 from ._labels import (
     AGENT,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import import_extra
+from .._utils import import_extra
 from ._conllu import Sentences, encode, parse_conllu
 from ._faults import MAX_BYTES
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
 
-from .._progress import progress
+from .._utils import progress
 from ._clauses import Clauses, analyse
 from ._faults import FaultLog
 from ._sources import Task

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._jit import kernel
+from .._utils import kernel
 
 
 class Batch(NamedTuple):

@@ -9,13 +9,13 @@ from scipy import sparse
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from .._rows import widened
-from ._base import WordStep
+from .._utils import upcast_integers
+from ..base import BaseWordStep
 
 _CELLS_PER_BLOCK = 2**17  # keeps float64 temporaries in cache
 
 
-class CellwiseStep(WordStep):
+class CellwiseStep(BaseWordStep):
     """Subclasses implement ``_rewrite``, which maps some rows to their new values."""
 
     def _rewrite(self, rows: sparse.csr_array) -> np.ndarray:
@@ -23,7 +23,7 @@ class CellwiseStep(WordStep):
 
     def _check_matrix(self, X: Any, *, reset: bool) -> sparse.csr_array:
         """``X`` as float CSR, sorted, with no duplicate and no stored zero."""
-        X = widened(X)
+        X = upcast_integers(X)
         X = validate_data(
             self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32]
         )
@@ -36,7 +36,7 @@ class CellwiseStep(WordStep):
             check_counts(X.data, type(self).__name__)
         return X
 
-    def _transform(self, X: Any) -> Any:
+    def transform_rows(self, X: Any) -> Any:
         matrix = self._check_matrix(X, reset=False)
         result = matrix.copy()
         for first, rows in row_blocks(matrix):

@@ -39,7 +39,7 @@ class ContextSelector(CellwiseStep):
     def __init__(self, n_contexts: int = 70) -> None:
         self.n_contexts = n_contexts
 
-    def _fit(self, X: Any, y: Any = None) -> None:
+    def fit_rows(self, X: Any, y: Any = None) -> None:
         check_scalar(self.n_contexts, "n_contexts", Integral, min_val=1)
         self._check_matrix(X, reset=True)
 

@@ -5,11 +5,8 @@ from typing import Any, Self
 
 from sklearn.utils.validation import check_is_fitted
 
-from ..data._lemmas import check_language, lemmatize
-from ..data._output import GivesPhrases
-from ..data._phrase_input import as_phrases
-from ..data._phrases import Phrases
-from ..data._word_table import WordTable
+from ..base import GivesPhrases
+from ..core import Phrases, WordTable, as_phrases, check_language, lemmatize
 
 
 class WordLookup(GivesPhrases):
@@ -32,6 +29,8 @@ class WordLookup(GivesPhrases):
     ----------
     table_ : WordTable
         The same table.
+    n_features_in_, feature_names_in_ : int and ndarray of str
+        The number of columns in ``fit``, and their names if they had any.
 
     Examples
     --------
@@ -46,19 +45,7 @@ class WordLookup(GivesPhrases):
         self.language = language
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters and the phrases.
-
-        Parameters
-        ----------
-        X : phrases
-            Tuples, a string array or a frame of subject, verb and object.
-        y : None
-            Ignored.
-
-        Returns
-        -------
-        self
-        """
+        """Check the parameters, and ``X``: tuples, a string array or a frame."""
         if not isinstance(self.table, WordTable):
             raise TypeError(
                 f"WordLookup needs a WordTable, got {type(self.table).__name__}. Pass "
@@ -66,32 +53,23 @@ class WordLookup(GivesPhrases):
             )
         check_language(self.language)
         _check_phrases(X)
+        self._note_columns(X)
         self.table_ = self.table
         return self
 
     def transform(self, X: Any) -> Phrases:
-        """Return the phrases with the table attached.
-
-        Parameters
-        ----------
-        X : phrases
-            Tuples, a string array or a frame of subject, verb and object.
-
-        Returns
-        -------
-        Phrases
-        """
+        """Return phrases in any form as ``Phrases``, with the table attached."""
         check_is_fitted(self, "table_")
         phrases, table, language = _check_phrases(X), self.table_, self.language
         return replace(
             phrases,
             # Rare nouns are left alone: "seasoning" is not a form of "season".
-            _nouns=lemmatize(phrases._nouns, table.nouns, language),
-            _verbs=lemmatize(
-                phrases._verbs, table.verbs, language, table.verb_frequencies
+            nouns=lemmatize(phrases.nouns, table.nouns, language),
+            verbs=lemmatize(
+                phrases.verbs, table.verbs, language, table.verb_frequencies
             ),
             table=table,
-            _language=language,
+            language=language,
         )
 
 

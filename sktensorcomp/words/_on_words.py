@@ -1,26 +1,37 @@
 """Any scikit-learn transformer as a word step."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn import config_context
+from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.utils import Tags, get_tags
+from sklearn.utils.metadata_routing import (
+    MetadataRouter,
+    MethodMapping,
+    process_routing,
+)
 from sklearn.utils.validation import validate_data
 
-from .._checks import check_fits_in_memory
-from ..data._nested import output_arrays
-from ._base import WordStep
+from .._utils import check_fits_in_memory, check_weights, output_arrays
+from ..base import BaseWordStep
+from ..core import Phrases, WordTable, encoded, noun_totals
 
 
-class OnWords(WordStep):
+class OnWords(BaseWordStep):
     """Apply a matrix transformer to the words of phrases.
 
     Given phrases, the transformer is fitted on the table's nouns and applied to its
     verbs too; sparse rows are made dense if its tags ask for that. Given a matrix,
     it simply transforms the matrix.
+
+    Arguments of ``fit``, such as ``sample_weight``, go to the transformer, by metadata
+    routing if that is enabled. Weights for phrases become weights for nouns: each gets
+    the mean over its phrases, or else over all. As many weights as the table has nouns
+    are the nouns' own.
 
     Parameters
     ----------
@@ -50,10 +61,10 @@ class OnWords(WordStep):
     def __init__(self, transformer: Any) -> None:
         self.transformer = transformer
 
-    def _fit(self, X: Any, y: Any = None, **params: Any) -> None:
-        self._fit_transform(X, y, **params)
+    def fit_rows(self, X: Any, y: Any = None, **params: Any) -> None:
+        self.fit_transform_rows(X, y, **params)
 
-    def _fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def fit_transform_rows(self, X: Any, y: Any = None, **params: Any) -> Any:
         if not hasattr(self.transformer, "transform"):
             raise TypeError(
                 "Words need a transformer with fit and transform, such as "
@@ -62,6 +73,8 @@ class OnWords(WordStep):
         transformer = clone(self.transformer)
         output_arrays(transformer)
         rows = self._prepare(X)
+        if get_config()["enable_metadata_routing"]:
+            params = process_routing(self, "fit", **params).transformer[self._fitter()]
         with config_context(transform_output="default"):
             if hasattr(transformer, "fit_transform"):
                 result = transformer.fit_transform(rows, y, **params)
@@ -71,9 +84,32 @@ class OnWords(WordStep):
         self.transformer_ = transformer
         return result
 
-    def _transform(self, X: Any) -> Any:
+    def transform_rows(self, X: Any) -> Any:
         with config_context(transform_output="default"):
             return self.transformer_.transform(self._prepare(X))
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Return the routing of ``fit``'s arguments to the transformer."""
+        mapping = MethodMapping()
+        for caller in ("fit", "fit_transform"):
+            mapping.add(caller=caller, callee=self._fitter())
+        return MetadataRouter(owner=type(self).__name__).add(
+            transformer=self.transformer, method_mapping=mapping
+        )
+
+    def _fitter(self) -> str:
+        return "fit_transform" if hasattr(self.transformer, "fit_transform") else "fit"
+
+    def _noun_params(
+        self, phrases: Phrases, table: WordTable, params: dict[str, Any]
+    ) -> dict[str, Any]:
+        return {
+            name: _noun_weights(phrases, table, value)
+            if name.endswith("sample_weight") and np.size(value) != len(table.nouns)
+            else value
+            for name, value in params.items()
+            if value is not None
+        }
 
     def _prepare(self, X: Any) -> Any:
         if not sparse.issparse(X) or _takes_sparse(self.transformer):
@@ -98,6 +134,14 @@ class OnWords(WordStep):
             tags.transformer_tags = inner.transformer_tags or tags.transformer_tags
         tags.input_tags.sparse = True
         return tags
+
+
+def _noun_weights(phrases: Phrases, table: WordTable, weights: Any) -> np.ndarray:
+    phrases = encoded(phrases, table.nouns, phrases.verbs)
+    weighted = phrases.counts * check_weights(weights, len(phrases))
+    sums, totals = noun_totals(replace(phrases, counts=weighted)), noun_totals(phrases)
+    overall = np.full(len(sums), weighted.sum() / phrases.counts.sum())
+    return np.divide(sums, totals, out=overall, where=totals > 0)
 
 
 def _takes_sparse(transformer: Any) -> bool:

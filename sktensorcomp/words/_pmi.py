@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags, assert_all_finite
 
-from .._checks import check_number, check_option
-from .._rows import widened
+from .._utils import check_number, check_option, upcast_integers
 from ._cellwise import (
     CellwiseStep,
     check_counts,
@@ -75,7 +74,7 @@ class PMIWeighter(CellwiseStep):
         self.shift = shift
         self.smoothing = smoothing
 
-    def _fit(self, X: Any, y: Any = None) -> None:
+    def fit_rows(self, X: Any, y: Any = None) -> None:
         check_option(self.variant, "variant", ("plain", "normalized", "local"))
         check_option(self.positive, "positive", (True, False))
         check_number(self.shift, "shift")
@@ -90,9 +89,9 @@ class PMIWeighter(CellwiseStep):
         smoothed = [counts**self.smoothing for counts in totals]
         self.marginals_ = [counts / (counts.sum() or 1) for counts in smoothed]
 
-    def _transform(self, X: Any) -> Any:
+    def transform_rows(self, X: Any) -> Any:
         if len(self.marginals_) == 1 and not _is_three_way(X):
-            return super()._transform(X)
+            return super().transform_rows(X)
         fitted_shape = tuple(map(len, self.marginals_))
         if np.shape(X)[1:] != fitted_shape:
             raise ValueError(
@@ -140,7 +139,7 @@ def _is_three_way(X: Any) -> bool:
 
 def _check_tensor(X: Any) -> sparse.coo_array:
     """A float copy with no duplicate and no stored zero."""
-    tensor = widened(sparse.coo_array(X, copy=True))
+    tensor = upcast_integers(sparse.coo_array(X, copy=True))
     assert_all_finite(tensor.data, input_name="X")
     check_counts(tensor.data, "PMIWeighter")
     cells = np.ravel_multi_index(tensor.coords, tensor.shape)

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from .._progress import progress
-from .._threads import thread_pool
+from .._utils import progress, thread_pool
 
 _N_BLOCKS = 8  # fixed, so that sums do not depend on the number of threads
 _N_PASSES = 6

@@ -35,7 +35,7 @@ class TTestWeighter(CellwiseStep):
            [-0.25,  0.25]])
     """
 
-    def _fit(self, X: Any, y: Any = None) -> None:
+    def fit_rows(self, X: Any, y: Any = None) -> None:
         self.context_counts_ = column_totals(self._check_matrix(X, reset=True))
 
     def _rewrite(self, rows: sparse.csr_array) -> np.ndarray:

@@ -4,19 +4,17 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import validate_data
 
-from .._rows import widened
-from ._base import WordStep
+from .._utils import upcast_integers
+from ..base import BaseWordStep
 from ._svd_solver import supported_rank, top_axes
 
 _AUTO_COMPONENTS = 300
 
 
-class WhitenedSVD(WordStep):
+class WhitenedSVD(BaseWordStep):
     """Project rows onto their leading singular vectors, and standardise each axis.
 
     This is ``TruncatedSVD`` followed by ``StandardScaler``, except that it uses
@@ -70,10 +68,10 @@ class WhitenedSVD(WordStep):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _fit(self, X: Any, y: Any = None) -> None:
-        self._fit_transform(X)
+    def fit_rows(self, X: Any, y: Any = None) -> None:
+        self.fit_transform_rows(X)
 
-    def _fit_transform(self, X: Any, y: Any = None) -> np.ndarray:  # type: ignore[override]
+    def fit_transform_rows(self, X: Any, y: Any = None) -> np.ndarray:  # type: ignore[override]
         X = self._check_matrix(X, reset=True)
         if self.n_components == "auto":
             rank = supported_rank(X.shape, _AUTO_COMPONENTS)
@@ -89,7 +87,7 @@ class WhitenedSVD(WordStep):
         self.scale_ = np.where(constant, 1.0, spread)
         return self._standardize(projected)
 
-    def _transform(self, X: Any) -> np.ndarray:
+    def transform_rows(self, X: Any) -> np.ndarray:
         X = self._check_matrix(X, reset=False)
         return self._standardize(X @ self.components_.T.astype(X.dtype, copy=False))
 
@@ -101,15 +99,10 @@ class WhitenedSVD(WordStep):
     def _check_matrix(self, X: Any, *, reset: bool) -> Any:
         return validate_data(
             self,
-            widened(X),
+            upcast_integers(X),
             reset=reset,
             accept_sparse="csr",
             dtype=[np.float64, np.float32],
-        )
-
-    def _feature_names(self, input_features: ArrayLike | None) -> np.ndarray:
-        return ClassNamePrefixFeaturesOutMixin.get_feature_names_out(
-            self, input_features
         )
 
     def __sklearn_tags__(self) -> Tags:

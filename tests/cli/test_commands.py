@@ -151,7 +151,7 @@ def test_similar(run, fitted):
 
 
 def test_every_format_of_embed_holds_the_features(run, fitted, files, monkeypatch):
-    monkeypatch.setattr("sktensorcomp._rows._VALUES_PER_BATCH", 50)
+    monkeypatch.setattr("sktensorcomp._utils._rows._VALUES_PER_BATCH", 50)
     expected = fitted.transform(PHRASES)
     text = run("embed toy.model phrases.csv").out
     header, *rows = csv.reader(io.StringIO(text))

@@ -13,7 +13,7 @@ from sktensorcomp import (
     most_similar_verbs,
     top_factor_pairs,
 )
-from sktensorcomp.phrases._compositions import COMPOSITIONS
+from sktensorcomp.compose import FORMULAS
 
 PHRASE, OTHER = ("noun0", "verb0", "noun1"), ("noun4", "verb4", "noun2")
 
@@ -57,7 +57,7 @@ def test_factor_pairs_are_the_largest_entries(model, of):
     assert objects[0] == table.nouns[W[:, j].argmax()]
 
 
-@pytest.mark.parametrize("method", COMPOSITIONS)
+@pytest.mark.parametrize("method", FORMULAS)
 @pytest.mark.parametrize(
     "params", [{}, {"contextualize_landmark": False}, {"metric": "inner"}]
 )

@@ -8,9 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 from sktensorcomp import LogisticVerbMatrix, OnWords, PMIWeighter, WordLookup, WordTable
-from sktensorcomp.data._frequency_buckets import FrequencyBuckets
-from sktensorcomp.verbs._logistic_solvers import _gram_product
-from sktensorcomp.verbs._negatives import sample_negatives
+from sktensorcomp.core import FrequencyBuckets
+from sktensorcomp.verbs._logistic._negatives import sample_negatives
+from sktensorcomp.verbs._logistic._solvers import _gram_product
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -7,8 +7,8 @@ from sklearn.preprocessing import normalize
 
 import sktensorcomp as stc
 from sktensorcomp import ABSENT, RoleVectorBuilder, SVOVectorizer
-from sktensorcomp.phrases import _recipe
-from sktensorcomp.verbs._role_fillers import nearest_nouns
+from sktensorcomp.base import _composition
+from sktensorcomp.verbs._roles._fillers import nearest_nouns
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -19,7 +19,7 @@ def unit(vector):
 
 def plain_features(model, corpus, phrase):
     """The formula of docs/default-model.md, with dense PPMI from the corpus's pairs."""
-    table, roles = model.pipeline_["words"].table_, model.pipeline_["verbs"]._model
+    table, roles = model.pipeline_["words"].table_, model.pipeline_["verbs"].model_
     verb, fillers = roles.verbs.index(phrase[1]), roles.fillers
     topic = unit(
         table.verb_rows[table.verbs.index(phrase[1])] - table.verb_rows.mean(0)
@@ -51,7 +51,7 @@ def test_features_are_the_plain_formula(corpus, monkeypatch):
     phrases += [(ABSENT, "verb1", "noun2"), (ABSENT, "verb3", ABSENT)]
     expected = [plain_features(model, corpus, phrase) for phrase in phrases]
     assert_allclose(model.transform(phrases), expected, atol=1e-5)
-    monkeypatch.setattr(_recipe, "_FEATURES_PER_BLOCK", 100)  # many blocks, in threads
+    monkeypatch.setattr(_composition, "_FEATURES_PER_BATCH", 100)  # many, in threads
     assert_allclose(
         model.set_params(n_jobs=2).fit_transform(phrases), expected, atol=1e-5
     )

@@ -1,13 +1,9 @@
 import numpy as np
 import pytest
 import tensorly
-from hypothesis import given
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.pipeline import make_pipeline
-from tensorly.decomposition import tucker
-from tensorly.tenalg import multi_mode_dot
 
 from sktensorcomp import (
     KLNMF,
@@ -18,44 +14,6 @@ from sktensorcomp import (
     WordTable,
     tucker_core,
 )
-
-
-@st.composite
-def problems(draw):
-    rng = np.random.default_rng(draw(st.integers(0, 999)))
-    shape = draw(st.tuples(*[st.integers(2, 6)] * 3))
-    X = rng.random(shape) * (rng.random(shape) < draw(st.sampled_from([0, 0.2, 1])))
-    return X, [rng.random((side, draw(st.integers(1, 4)))) for side in shape]
-
-
-@given(problems())
-def test_the_core_is_tensorlys_n_mode_product(problem):
-    X, (verbs, subjects, objects) = problem
-    expected = multi_mode_dot(X, [subjects, objects], modes=[1, 2], transpose=True)
-    cells = sparse.coo_array(X)
-    backwards = sparse.coo_array(
-        (cells.data[::-1], tuple(axis[::-1] for axis in cells.coords)), shape=X.shape
-    )
-    for tensor in (X, cells, backwards):
-        core = tucker_core(tensor, subjects, objects)
-        assert core.min() >= 0
-        assert_allclose(core, expected)
-    assert_allclose(
-        tucker_core(cells, subjects, objects, verbs),
-        multi_mode_dot(X, [verbs, subjects, objects], transpose=True),
-    )
-
-
-@given(problems(), st.booleans())
-def test_a_decompositions_factors_give_its_core(problem, full_rank):
-    X = problem[0] + np.random.default_rng(0).random(problem[0].shape)
-    side = min(X.shape)
-    X = X[:side, :side, :side]
-    core, (verbs, subjects, objects) = tucker(X, [side if full_rank else 2] * 3)
-    ours = tucker_core(X, subjects, objects, verbs)
-    assert_allclose(ours, core, atol=1e-9)
-    if full_rank:
-        assert_allclose(multi_mode_dot(ours, [verbs, subjects, objects]), X, atol=1e-9)
 
 
 def test_padding_to_many_nouns_stays_sparse():

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from sktensorcomp.words._klnmf_blocks import as_csr, padded, quotients
-from sktensorcomp.words._klnmf_kernels import add_numerators, multiply_rows
+from sktensorcomp.words._klnmf._blocks import as_csr, padded, quotients
+from sktensorcomp.words._klnmf._kernels import add_numerators, multiply_rows
 
 dtypes = st.sampled_from([np.float32, np.float64])
 seeds = st.integers(0, 1000)

@@ -27,6 +27,10 @@ MATRIX_STEPS = [
 ]
 
 
+def tuples(phrases):
+    return list(zip(*map(phrases.words, ("subject", "verb", "object")), strict=True))
+
+
 @estimator_checks.parametrize_with_checks(MATRIX_STEPS)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -84,7 +88,7 @@ def test_only_unknown_words_are_lemmatised():
     table = WordTable.from_vectors({word: [1.0] for word in words})
 
     def found(row, **params):
-        return WordLookup(table, **params).fit_transform([row])._tuples()[0]
+        return tuples(WordLookup(table, **params).fit_transform([row]))[0]
 
     assert found(("Athletes", "ran", "races")) == ("athlete", "run", "race")
     assert found(("glasses", "runs", "dogs")) == ("glasses", "run", "dogs")
@@ -102,7 +106,7 @@ def test_stray_verb_entries_and_particles():
         verb_frequencies=[900, 1, 900, 300, 1],
     )
     rows = [("seasoning", verb, "season") for verb in ("saw", "found", "laid off")]
-    found = WordLookup(table).fit_transform(rows)._tuples()
+    found = tuples(WordLookup(table).fit_transform(rows))
     assert found == [
         ("seasoning", verb, "season") for verb in ("see", "found", "lay_off")
     ]

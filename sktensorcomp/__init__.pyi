@@ -1,0 +1,29 @@
+from .compose import SVOComposer as SVOComposer
+from .core import ABSENT as ABSENT
+from .core import Corpus as Corpus
+from .core import Phrases as Phrases
+from .core import WordTable as WordTable
+from .inspection import explain_similarity as explain_similarity
+from .inspection import most_similar_verbs as most_similar_verbs
+from .inspection import top_factor_pairs as top_factor_pairs
+from .models import PhraseSimilarity as PhraseSimilarity
+from .models import SVOVectorizer as SVOVectorizer
+from .models import TextVectorizer as TextVectorizer
+from .models import load_model as load_model
+from .models import save_model as save_model
+from .text import count_corpus as count_corpus
+from .text import extract_triples as extract_triples
+from .verbs import DistributionalVerbMatrix as DistributionalVerbMatrix
+from .verbs import LogisticVerbMatrix as LogisticVerbMatrix
+from .verbs import RoleVectorBuilder as RoleVectorBuilder
+from .verbs import TuckerCoreBuilder as TuckerCoreBuilder
+from .verbs import tucker_core as tucker_core
+from .words import KLNMF as KLNMF
+from .words import ContextSelector as ContextSelector
+from .words import OnWords as OnWords
+from .words import PMIWeighter as PMIWeighter
+from .words import TTestWeighter as TTestWeighter
+from .words import WhitenedSVD as WhitenedSVD
+from .words import WordLookup as WordLookup
+
+__version__: str

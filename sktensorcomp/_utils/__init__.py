@@ -1,0 +1,27 @@
+"""Threads, progress, checks and other plumbing that knows nothing of phrases."""
+
+from ._checks import (
+    check_fits_in_memory,
+    check_number,
+    check_option,
+    check_weights,
+    import_extra,
+)
+from ._files import StrPath, atomic_write
+from ._immutable import Immutable, buffers, fingerprint, freeze
+from ._jit import kernel
+from ._memo import Memo, fit_key
+from ._nested import cloned_parts, output_arrays, overrides
+from ._progress import progress
+from ._public import publish
+from ._rows import (
+    batches,
+    dense_floats,
+    group_rows,
+    is_among,
+    unit_rows,
+    upcast_integers,
+)
+from ._statistics import bootstrap_interval, shuffling_p_value, spearman
+from ._threads import Run, single_threaded_blas, thread_count, thread_pool
+from ._warnings import warn_again, with_warnings

@@ -1,0 +1,24 @@
+"""The one way in which hot loops are compiled."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile on first call, without the GIL, and cache the result on disk.
+
+    numba itself loads only then, so one kernel cannot call another.
+    """
+
+    @cache
+    def compiled() -> Callable[..., Any]:
+        from numba import njit
+
+        options: Any = {"nogil": True, "fastmath": True, "error_model": "numpy"}
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:  # numba found no writable folder for its cache
+            return njit(**options)(function)
+
+    return wraps(function)(lambda *args: compiled()(*args))

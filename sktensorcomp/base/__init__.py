@@ -1,0 +1,24 @@
+"""The extension interface: subclass these to add a step of your own."""
+
+from .._utils import publish
+from ..core import VerbMatrices, VerbModel, Vocabulary
+from ._blocks import Block, feature_names, word_block
+from ._check import check_step
+from ._composition import BaseComposition, read_ids
+from ._mixins import GivesPhrases, TakesPhrases
+from ._verb_step import BaseVerbStep, StoredVerbs
+from ._word_step import BaseWordStep
+
+__all__ = [
+    "BaseComposition",
+    "BaseVerbStep",
+    "BaseWordStep",
+    "Block",
+    "StoredVerbs",
+    "VerbMatrices",
+    "VerbModel",
+    "Vocabulary",
+    "check_step",
+]
+
+publish(globals(), own_names=True)

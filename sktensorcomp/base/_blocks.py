@@ -1,0 +1,72 @@
+"""Named runs of features, and how they join into rows."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._utils import unit_rows
+from ..core import ARGUMENTS, WordTable
+
+
+class Block(NamedTuple):
+    """A run of features, as :meth:`BaseComposition.blocks` describes it.
+
+    Attributes
+    ----------
+    shape : tuple of int
+        Its shape for one phrase. Two axes are the subject's and the object's.
+    weight : float or None
+        Its default weight.
+    loadings : dict
+        For the subject, the object or both: every noun's row on the block's axes, by
+        which an explanation names a feature; or a label to show instead.
+    """
+
+    shape: tuple[int, ...]
+    weight: float | None
+    loadings: Mapping[str, Any]
+
+
+def word_block(name: str, shape: tuple[int, ...], table: WordTable) -> Block:
+    """A block whose axes are taken for the words' if they are as long."""
+    on_word_axes = shape in ((table.n_columns,), (table.n_columns,) * 2)
+    loadings = table.noun_rows if on_word_axes else f"<{name}>"
+    return Block(shape or (1,), None, dict.fromkeys(ARGUMENTS, loadings))
+
+
+def feature_names(shapes: Mapping[str, tuple[int, ...]]) -> np.ndarray:
+    """Each block's name with each position in it."""
+    names = [
+        name + "_".join(map(str, position))
+        for name, shape in shapes.items()
+        for position in np.ndindex(shape)
+    ]
+    return np.array(names, dtype=object)
+
+
+def join_blocks(
+    features: np.ndarray,
+    rows: np.ndarray,
+    parts: Any,
+    blocks: Mapping[str, Block],
+    weights: Mapping[str, float],
+    normalize: bool,
+) -> None:
+    """Weight the parts that a formula gave, and write them to ``features[rows]``."""
+    joined, stop = np.empty((len(rows), features.shape[1]), features.dtype), 0
+    for name, block in blocks.items():
+        part = np.asarray(parts[name] if isinstance(parts, Mapping) else parts)
+        start, stop = stop, stop + math.prod(block.shape)
+        if part.shape[:1] != rows.shape or part.size != len(rows) * (stop - start):
+            raise ValueError(
+                f"The block {name!r} has shape {part.shape} for {len(rows)} phrases. "
+                f"Give each phrase a row of shape {block.shape}."
+            )
+        out = joined[:, start:stop]
+        out[:] = part.reshape(len(rows), -1)
+        if name in weights:
+            out = unit_rows(out) if part.ndim > 1 else out
+            out *= weights[name]
+    features[rows] = unit_rows(joined) if normalize else joined

@@ -1,0 +1,119 @@
+"""What scikit-learn's checks would ask of a step, if they took phrases."""
+
+import pickle
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+
+from .._utils import cloned_parts, dense_floats
+from ..core import (
+    ABSENT,
+    ARGUMENTS,
+    SLOTS,
+    Phrases,
+    VerbMatrices,
+    VerbModel,
+    WordTable,
+    as_phrases,
+)
+from ._composition import BaseComposition
+from ._verb_step import BaseVerbStep
+from ._word_step import BaseWordStep
+
+_NOUNS, _VERBS, _K = [f"noun{i}" for i in range(30)], ["chase", "eat", "see"], 6
+
+
+def check_step(step: Any) -> None:
+    """Check that a word step, verb step or composition keeps its contract.
+
+    On small positive vectors, the step must clone, refuse to transform before ``fit``,
+    give finite values also for ``ABSENT`` and unknown words, and give the same values
+    after a second seeded fit, after pickling and for a phrase alone. Its verb model, if
+    that has a ``kind``, must come back from its arrays.
+
+    Parameters
+    ----------
+    step : BaseWordStep, BaseVerbStep or BaseComposition
+        An instance, which is left as it is.
+
+    Raises
+    ------
+    AssertionError
+        Naming the rule that the step breaks.
+
+    Examples
+    --------
+    >>> from sktensorcomp import TuckerCoreBuilder
+    >>> from sktensorcomp.base import check_step
+    >>> check_step(TuckerCoreBuilder())
+    """
+    if not isinstance(step, BaseWordStep | BaseVerbStep | BaseComposition):
+        raise TypeError(f"Expected an instance of a base class's child; got {step!r}.")
+    name, step = type(step).__name__, clone(step)
+    for part in cloned_parts(step):
+        if part.get_params(deep=False).get("random_state", 0) is None:
+            part.set_params(random_state=0)
+
+    def require(holds: Any, rule: str) -> None:
+        if not holds:
+            raise AssertionError(f"{name} must {rule}.")
+
+    def require_same(found: np.ndarray, rule: str) -> None:
+        atol = 1e-6 * np.abs(expected).max()
+        same = found.shape == expected.shape and np.allclose(found, expected, 0, atol)
+        require(same, f"give the same values {rule}")
+
+    training, probes = _phrases(step)
+    labels = np.arange(len(training)) % 2
+    try:
+        step.transform(probes)
+    except NotFittedError:
+        pass
+    else:
+        require(False, "raise NotFittedError before fit")
+    before = repr(step.get_params())
+    require(step.fit(training, labels) is step, "return itself from fit")
+    require(repr(step.get_params()) == before, "leave its parameters alone in fit")
+
+    expected = _values(output := step.transform(probes))
+    require(np.isfinite(expected).all(), "give finite values, for any word or ABSENT")
+    again = clone(step).fit(_phrases(step)[0], labels)  # which nothing remembers
+    require_same(_values(again.transform(probes)), "after each seeded fit")
+    alone = [_values(step.transform(probes[row])) for row in range(len(probes))]
+    require_same(np.vstack(alone), "for a phrase alone as in a batch")
+    if getattr(sys.modules[step.__module__], name, None) is type(step):  # for pickle
+        copy = pickle.loads(pickle.dumps(step))
+        require_same(_values(copy.transform(probes)), "after pickling")
+    if (model := getattr(output, "verb_model", None)) and model.kind:
+        contents = model.kind, model.verbs, model.n_components, model.arrays
+        stored = replace(output, verb_model=VerbModel.from_arrays(*contents))
+        require_same(_values(stored), "from its verb model's arrays alone")
+
+
+def _phrases(step: Any) -> list[Phrases]:
+    """Phrases to fit on and phrases to try, as the earlier steps would give them."""
+    rng = np.random.default_rng(0)
+    rows = rng.gamma(1, size=(len(_NOUNS) + len(_VERBS), _K))
+    table = WordTable(_NOUNS, rows[: len(_NOUNS)], _VERBS, rows[len(_NOUNS) :])
+    model = VerbMatrices(_VERBS, rng.random((len(_VERBS), _K, _K)))
+    training = np.stack([rng.choice(w, 200) for w in (_NOUNS, _VERBS, _NOUNS)], axis=1)
+    odd = [(ABSENT, "eat", "noun1"), (ABSENT, "see", ABSENT), ("?", "?", "noun2")]
+    earlier: Any = {"verb_model": model} if isinstance(step, BaseComposition) else {}
+    return [
+        replace(as_phrases(X), table=table, reported=True, **earlier)
+        for X in (training, [*training[:9].tolist(), *odd])
+    ]
+
+
+def _values(output: Any) -> np.ndarray:
+    """All that later steps can read, a row for each phrase."""
+    if not isinstance(output, Phrases):
+        return dense_floats(output)
+    parts = [output.vectors(slot) for slot in SLOTS]
+    if output.verb_model is not None:
+        parts += [*map(output.apply_verb, ARGUMENTS), output.verb_model.score(output)]
+    return np.column_stack(parts)

@@ -1,0 +1,76 @@
+"""How the steps meet scikit-learn: tags, input names and ``set_output``."""
+
+from typing import Any, Self
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, TransformerTags
+from sklearn.utils.validation import check_is_fitted
+
+from ..core import SLOTS, Phrases, as_phrases
+
+
+class Wrapped(TransformerMixin, BaseEstimator):
+    """Public methods that ``set_output`` wraps, around private ones that it does not.
+
+    A subclass declared with ``auto_wrap_output_keys=None`` can decide call by call
+    whether to go through the wrapper. Its own subclasses offer ``set_output`` again.
+    """
+
+    def transform(self, X: Any) -> Any:
+        return self._transform(X)
+
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        return self._fit_transform(X, y, **params)
+
+
+class TakesPhrases:
+    """For estimators whose ``X`` is words."""
+
+    def _note_columns(self, X: Any) -> None:
+        """Set the input's attributes. Later input may come in any other form."""
+        for name in ("n_features_in_", "feature_names_in_"):
+            vars(self).pop(name, None)
+        if nw.dependencies.is_into_dataframe(X):
+            names = nw.from_native(X, eager_only=True).columns
+            if all(isinstance(name, str) for name in names):
+                self.feature_names_in_ = np.array(names, dtype=object)
+        if len(getattr(X, "shape", ())) == 2:
+            self.n_features_in_ = X.shape[1]
+        elif hasattr(X, "__len__"):
+            self.n_features_in_ = len(next(iter(X)))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        if hasattr(self, "transform"):
+            tags.transformer_tags = TransformerTags(preserves_dtype=[])
+        return tags
+
+
+class GivesPhrases(TakesPhrases, BaseEstimator):
+    """A step whose output is always ``Phrases``.
+
+    It has no ``TransformerMixin``, which would wrap that output in a frame.
+    """
+
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Phrases:
+        """Fit, then transform ``X``."""
+        phrases = as_phrases(X)
+        self.fit(phrases, y, **params)
+        self._note_columns(X)
+        return self.transform(phrases)
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Accept a pipeline's setting, which never applies to ``Phrases``."""
+        return self
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Return ``subject``, ``verb`` and ``object``."""
+        check_is_fitted(self)
+        return np.array(SLOTS, dtype=object)

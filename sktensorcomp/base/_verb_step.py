@@ -1,0 +1,239 @@
+"""The step that learns a verb model, and hands it to the phrases."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._compat import upgraded_verb_step
+from .._utils import check_weights
+from ..core import (
+    ABSENT_ID,
+    ARGUMENTS,
+    Phrases,
+    VerbModel,
+    Vocabulary,
+    WordTable,
+    add_up,
+    as_phrases,
+    check_handle_unknown,
+    check_matrices_fit,
+    lemmatize,
+    report_unknown,
+    unknown_words,
+    used_words,
+    word_table,
+)
+from ._mixins import GivesPhrases
+
+_MISSING = ("nan", "inf", "-inf", "none", "<na>", "nat")
+
+
+class BaseVerbStep(GivesPhrases):
+    """Base of the steps that learn what verbs do to their arguments.
+
+    A subclass writes :meth:`learn`. A corpus remembers seeded fits by their parameters.
+
+    Parameters
+    ----------
+    handle_unknown : {"warn", "ignore", "error"}, default="warn"
+        What to do about phrases that ``fit`` leaves out for an unknown word.
+
+    Attributes
+    ----------
+    learns_from : {"triples", "pairs"}
+        With "pairs", a subclass also gets the phrases that have one ``ABSENT``.
+    model_ : VerbModel
+        What ``learn`` returned.
+    verbs_ : ndarray of shape (n_verbs,)
+        Its verbs.
+    verb_matrices_ : ndarray of shape (n_verbs, K, K)
+        Their matrices, subject factors by object factors; computed on request.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import BaseVerbStep, VerbMatrices, check_step
+    >>> class OuterSums(BaseVerbStep):
+    ...     def learn(self, phrases, y=None):
+    ...         verbs = phrases.by_verb()
+    ...         pairs = [map(P.vectors, ("subject", "object")) for P in verbs.values()]
+    ...         return VerbMatrices(verbs, [S.T @ O for S, O in pairs])
+    >>> check_step(OuterSums())
+    """
+
+    learns_from = "triples"
+    handle_unknown = "warn"  # for a subclass that does not take it
+
+    def __init__(self, *, handle_unknown: str = "warn") -> None:
+        self.handle_unknown = handle_unknown
+
+    def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
+        """Return the verbs' model.
+
+        Parameters
+        ----------
+        phrases : Phrases
+            Distinct phrases of known words, with their total counts, sorted by verb.
+            ``phrases.ids("verb", phrases.verbs)`` numbers the verbs from 0.
+        y : ndarray, default=None
+            If the step's tags require labels, one for each phrase. The phrases are then
+            neither merged nor sorted.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define learn.")
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from the phrases whose words are known.
+
+        Parameters
+        ----------
+        X : Phrases
+            From the word steps.
+        y : array-like, default=None
+            Ignored, except by a step such as ``LogisticVerbMatrix("labels")``.
+        sample_weight : array-like of shape (n_phrases,), default=None
+            Multiplies the counts.
+
+        Returns
+        -------
+        self
+        """
+        check_handle_unknown(self.handle_unknown)
+        phrases, table = self._check_phrases(X)
+        counts = phrases.counts * check_weights(sample_weight, len(phrases))
+        labelled = get_tags(self).target_tags.required
+        labels = self._check_labels(y, len(phrases)) if labelled else None
+        phrases, usable = self._usable(replace(phrases, counts=counts), table)
+        del counts  # the peak of memory comes next
+        if labels is None:
+            phrases = add_up(phrases)
+        model = self.learn(phrases, None if labels is None else labels[usable])
+        return self._keep(model, table)
+
+    def transform(self, X: Any) -> Phrases:
+        """Return the phrases, which come from the word steps, with the verb model."""
+        check_is_fitted(self, "model_")
+        (phrases, table), model = self._check_phrases(X), self.model_
+        same_nouns = table.nouns is self._nouns or table.nouns == self._nouns
+        if table.n_columns != model.n_components or not (
+            same_nouns or model.fillers is None
+        ):
+            raise ValueError(
+                f"{type(self).__name__} was fitted on other words than those of "
+                f"{table!r}. Refit it after the word steps."
+            )
+        # A table of vectors may have "chased", where the triples had only "chase".
+        verbs = lemmatize(phrases.verbs, model.verbs, phrases.language)
+        return replace(phrases, verbs=verbs, verb_model=model)
+
+    def __getattr__(self, name: str) -> Any:
+        # Not a property: a notebook's repr reads those, and this one may be huge.
+        if name != "verb_matrices_" or "model_" not in vars(self):
+            raise AttributeError(
+                f"{type(self).__name__!r} object has no attribute {name!r}"
+            )
+        if (matrices := self.model_.arrays.get("matrices")) is not None:
+            return matrices
+        n_verbs, first = len(self.verbs_), self.model_.matrix(0)
+        check_matrices_fit((n_verbs, *first.shape), first.dtype)
+        each = map(self.model_.matrix, range(n_verbs))
+        return np.fromiter(each, (first.dtype, first.shape), n_verbs)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(upgraded_verb_step(state))
+
+    def _keep(self, model: VerbModel, table: WordTable) -> Self:
+        if not isinstance(model, VerbModel):
+            raise TypeError(
+                f"{type(self).__name__} gave a {type(model).__name__}, not a "
+                "VerbModel. Wrap matrices as VerbMatrices(verbs, matrices)."
+            )
+        model.check(table)
+        self.model_, self._nouns = model, table.nouns
+        self.verbs_ = np.array(model.verbs, dtype=object)
+        return self
+
+    def _check_phrases(self, X: Any) -> tuple[Phrases, WordTable]:
+        phrases, name = as_phrases(X), type(self).__name__
+        table = word_table(phrases, name)
+        if phrases.verb_model is not None:
+            raise ValueError(
+                f"{name} comes after another verb step. Keep one, or join two "
+                "pipelines with a FeatureUnion."
+            )
+        return phrases, table
+
+    def _check_labels(self, y: Any, n_phrases: int) -> np.ndarray:
+        if y is None or len(y) != n_phrases:
+            raise ValueError(
+                f"{self!r} needs y, with a label for each of the {n_phrases} phrases. "
+                "Pass it, or use a step that needs no labels."
+            )
+        # As objects, since NumPy would spell out a NaN that stands among strings.
+        for row, label in enumerate(np.asarray(y, dtype=object).ravel().tolist()):
+            if not isinstance(label, str) and str(label).lower() in _MISSING:
+                raise ValueError(
+                    f"The label in row {row} is {label!r}: y may hold no NaN or other "
+                    "missing value. Label that phrase or drop it."
+                )
+        return np.asarray(y)
+
+    def _known_verbs(self, table: WordTable) -> Vocabulary | None:
+        """The only verbs that can be learned, if there are such."""
+        return None
+
+    def _usable(self, phrases: Phrases, table: WordTable) -> tuple[Phrases, np.ndarray]:
+        """The counted, known rows, in the table's nouns, and their mask."""
+        ids = {slot: phrases.ids(slot) for slot in ARGUMENTS}
+        ids["verb"] = phrases.ids("verb", self._known_verbs(table) or phrases.verbs)
+        report_unknown(
+            unknown_words(phrases, ids),
+            self.handle_unknown,
+            f"Their {self.learns_from} are left out of the fit",
+        )
+        enough = np.any if self.learns_from == "pairs" else np.all
+        usable = enough([ids[slot] >= 0 for slot in ARGUMENTS], axis=0)
+        usable &= (ids["verb"] >= 0) & (phrases.counts > 0)
+        if not usable.any():
+            raise ValueError(
+                f"{type(self).__name__} has no triple to learn from: each has an "
+                "unknown or ABSENT word, or a count of zero. Fit it on complete "
+                "phrases whose words are in the table."
+            )
+        verbs = used_words(phrases.verbs, phrases.codes["verb"][usable])
+        codes = {slot: np.maximum(ids[slot], ABSENT_ID) for slot in ARGUMENTS}
+        codes["verb"] = phrases.ids("verb", verbs)
+        known = Phrases(table.nouns, verbs, codes, phrases.counts, table=table)
+        return replace(known[usable], reported=True), usable
+
+
+class StoredVerbs(BaseVerbStep):
+    """The verb step for a model that is ready, as in a loaded pipeline.
+
+    Parameters
+    ----------
+    model : VerbModel
+        Fitting keeps it, whatever the phrases.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import StoredVerbs, VerbMatrices
+    >>> StoredVerbs(VerbMatrices(["chase"], [[[0.0, 1.0], [0.0, 0.0]]]))
+    StoredVerbs(model=VerbMatrices(1 verbs, K = 2))
+    """
+
+    def __init__(self, model: VerbModel) -> None:
+        self.model = model
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Check that the model suits the words of ``X``."""
+        return self._keep(self.model, self._check_phrases(X)[1])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags

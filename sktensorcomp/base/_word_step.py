@@ -1,0 +1,196 @@
+"""The mechanism that lets one transformer take a matrix or phrases."""
+
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import (
+    ClassNamePrefixFeaturesOutMixin,
+    OneToOneFeatureMixin,
+    clone,
+)
+from sklearn.utils.validation import check_is_fitted
+
+from .._utils import Memo, buffers, fit_key
+from ..core import (
+    SLOTS,
+    Phrases,
+    WordTable,
+    as_phrases,
+    holds_phrases,
+    role_contexts,
+    with_rows,
+)
+from ._mixins import Wrapped
+
+
+class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Base of the steps that turn the words' rows into other rows.
+
+    A subclass writes :meth:`transform_rows` and, if it learns, :meth:`fit_rows`. It
+    then takes a matrix or phrases. Given phrases, it fits on the table's nouns and
+    carries its verbs along. The table remembers seeded fits by their parameters.
+
+    Attributes
+    ----------
+    table_ : WordTable
+        The transformed words, if fitted on phrases.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import BaseWordStep
+    >>> class SquareRoot(BaseWordStep):
+    ...     def transform_rows(self, X):
+    ...         return X**0.5
+    >>> SquareRoot().fit([("cat", "chase", "mouse", 9)]).table_.noun_rows.data
+    array([3., 3., 3., 3.], dtype=float32)
+    """
+
+    def fit_rows(self, X: Any, y: Any = None) -> None:
+        """Learn from a dense or CSR matrix with a row for each word."""
+        self.n_features_in_ = np.shape(X)[1]
+
+    def transform_rows(self, X: Any) -> Any:
+        """Return the new rows of a matrix, which must be left as it is."""
+        raise NotImplementedError(f"{type(self).__name__} must define transform_rows.")
+
+    def fit_transform_rows(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Do both, for a step that can save work that way."""
+        self.fit_rows(X, y, **params)
+        return self.transform_rows(X)
+
+    def fit(self, X: Any, y: ArrayLike | None = None, **params: Any) -> Self:
+        """Fit on a matrix, or on the nouns of the phrases' word table.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_words, n_contexts), or phrases
+            Phrases with no table yet describe their words by each other.
+        y : array-like, default=None
+            Ignored for phrases.
+        **params : dict
+            Further arguments of the step's solver.
+
+        Returns
+        -------
+        self
+        """
+        if holds_phrases(X):
+            self._fit_phrases(self._check_phrases(X), params)
+        else:
+            self.__dict__.pop("table_", None)
+            self.fit_rows(X, y, **params)
+        return self
+
+    def fit_transform(self, X: Any, y: ArrayLike | None = None, **params: Any) -> Any:
+        """Do :meth:`fit`, then :meth:`transform`."""
+        if holds_phrases(X):
+            phrases = self._check_phrases(X)
+            return self.fit(phrases, **params).transform(phrases)
+        self.__dict__.pop("table_", None)
+        return super().fit_transform(X, y, **params)
+
+    def transform(self, X: Any) -> Any:
+        """Transform a matrix, or hand phrases the table that ``fit`` computed.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_words, n_contexts), or phrases
+            The input.
+
+        Returns
+        -------
+        {ndarray, sparse matrix} or Phrases
+            A matrix for a matrix, ``Phrases`` for phrases.
+        """
+        if not holds_phrases(X):
+            check_is_fitted(self)
+            return super().transform(X)
+        if not hasattr(self, "table_"):
+            check_is_fitted(self)
+            raise ValueError(
+                f"This {type(self).__name__} was fitted on a matrix, so it knows no "
+                "words. Fit it on phrases, or use OnWords(FrozenEstimator(step))."
+            )
+        return replace(self._check_phrases(X), table=self.table_)
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Return the output's column names: for phrases, the three roles.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            A matrix's column names, checked against those seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of str
+        """
+        check_is_fitted(self)
+        if hasattr(self, "table_"):
+            return np.array(SLOTS, dtype=object)
+        return self._feature_names(input_features)
+
+    def _feature_names(self, input_features: ArrayLike | None) -> np.ndarray:
+        numbered = hasattr(self, "_n_features_out")
+        mixin = ClassNamePrefixFeaturesOutMixin if numbered else OneToOneFeatureMixin
+        return mixin.get_feature_names_out(self, input_features)
+
+    def _transform(self, X: Any) -> Any:
+        return self.transform_rows(X)
+
+    def _fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        return self.fit_transform_rows(X, y, **params)
+
+    def _check_phrases(self, X: Any) -> Phrases:
+        phrases = as_phrases(X)
+        if phrases.verb_model is not None:
+            raise ValueError(
+                f"{type(self).__name__} comes after a verb step, whose matrices fit "
+                "the old word vectors. Put every word step before the verb step."
+            )
+        return phrases
+
+    def _noun_params(
+        self, phrases: Phrases, table: WordTable, params: dict[str, Any]
+    ) -> dict[str, Any]:
+        """The arguments of a fit on phrases, as they apply to the table's nouns."""
+        return params
+
+    def _fit_phrases(self, phrases: Phrases, params: dict[str, Any]) -> None:
+        table = phrases.table or role_contexts(phrases)
+        params = self._noun_params(phrases, table, params)
+        key = None if params else fit_key(self)
+        state = table.memo.recall(
+            key,
+            lambda: _fit_table(clone(self), table, table.memo.after(key), params),
+            size=lambda state: _size(state["table_"]),
+        )
+        self.__dict__.pop("feature_names_in_", None)
+        self.__dict__.update(deepcopy(state))  # which shares the table
+
+
+def _fit_table(
+    step: BaseWordStep, table: WordTable, memo: Memo, params: dict[str, Any]
+) -> dict[str, Any]:
+    """Fit a clone, and return the attributes that this set."""
+    unfitted = set(vars(step))
+    nouns, verbs = (
+        rows.astype(table.dtype, copy=False)
+        for rows in (table.noun_rows, table.verb_rows)
+    )
+    noun_rows = step.fit_transform_rows(nouns, **params)
+    if table.verb_rows is table.noun_rows:
+        verb_rows = noun_rows
+    else:
+        verb_rows = step.transform_rows(verbs) if table.verbs else None
+    step.table_ = with_rows(table, noun_rows, verb_rows, memo)
+    return {name: vars(step)[name] for name in vars(step).keys() - unfitted}
+
+
+def _size(table: WordTable) -> int:
+    return sum(a.nbytes for a in buffers(table.noun_rows) + buffers(table.verb_rows))

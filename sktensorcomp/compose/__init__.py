@@ -1,0 +1,7 @@
+"""The built-in compositions, and the step that applies them."""
+
+from .._utils import publish
+from ._composer import SVOComposer
+from ._formulas import FORMULAS
+
+publish(globals())

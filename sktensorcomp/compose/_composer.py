@@ -1,0 +1,129 @@
+"""The last step: from phrases to features."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .._utils import check_option, overrides
+from ..base import BaseComposition, Block, word_block
+from ..core import Phrases, with_unit_vectors, word_table
+from ._formulas import FORMULAS, Formula
+
+
+class SVOComposer(BaseComposition):
+    """Combine each phrase's subject, verb and object into features.
+
+    With noun vectors ``s`` and ``o`` of length K, verb matrix ``V``, verb vector
+    ``v`` and ``*`` for the elementwise product:
+
+    ====================== ===================================== ========
+    method                 formula                               features
+    ====================== ===================================== ========
+    ``relational``         ``outer(s, o) * V``                   K x K
+    ``copy_object``        ``(s @ V) * o``                       K
+    ``copy_subject``       ``s * (V @ o)``                       K
+    ``frobenius_add``      ``copy_subject + copy_object``        K
+    ``frobenius_multiply`` ``copy_subject * copy_object``        K
+    ``frobenius_outer``    ``outer(copy_subject, copy_object)``  K x K
+    ``verb_object``        ``V @ o``                             K
+    ``add``                ``s + v + o``                         K
+    ``multiply``           ``s * v * o``                         K
+    ``kronecker``          ``outer(s, o) * outer(v, v)``         K x K
+    ``verb``               ``v``                                 K
+    ====================== ===================================== ========
+
+    The last four need no verb step. ``ABSENT`` is ones in a product and zeros in a sum.
+
+    ``roles``, the default model's method, joins several blocks: ``s + v + o``, a role
+    vector for each argument, the two nouns, and how well each fits its role. It is made
+    for :class:`RoleVectorBuilder`; after another verb step, the role vectors are
+    ``V @ o`` and ``s @ V``.
+
+    Parameters
+    ----------
+    method : str, default="relational"
+        One of the above.
+    normalize : bool, default=True
+        Whether to scale each row to unit length. Products of NMF factors are
+        otherwise too small for most classifiers.
+    handle_unknown : {"warn", "ignore", "error"}, default="warn"
+        The mean vector or matrix stands in for an unknown word. "warn" also says
+        how many and which, once for each call.
+    random_state : int, RandomState or None, default=0
+        Seeds the corruptions in :meth:`score`.
+    n_jobs : int, default=None
+        The number of threads for many phrases. None is as many as BLAS may use.
+    weights : dict of str to float, default=None
+        Other weights for the blocks of ``roles``, such as ``{"topic": 0}``.
+
+    Attributes
+    ----------
+    n_components_ : int
+        K, the length of the word vectors.
+    blocks_, weights_ : dict
+        By name, the shape of each run of features, and its weight if it has one.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import SVOComposer, WordLookup, WordTable
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "see": [1, 1], "owl": [0, 2]})
+    >>> model = make_pipeline(WordLookup(table), SVOComposer("add", normalize=False))
+    >>> model.fit_transform([("cat", "see", "owl")])
+    array([[2., 3.]], dtype=float32)
+    """
+
+    def __init__(
+        self,
+        method: str = "relational",
+        *,
+        normalize: bool = True,
+        handle_unknown: str = "warn",
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        weights: Mapping[str, float] | None = None,
+    ) -> None:
+        self.method = method
+        super().__init__(
+            weights=weights,
+            normalize=normalize,
+            handle_unknown=handle_unknown,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+
+    @property
+    def slots(self) -> tuple[str, ...]:
+        """The slots that the method reads."""
+        return self._formula().slots
+
+    @property
+    def verb_as(self) -> str:
+        """What the method needs for a verb."""
+        return self._formula().verb_as
+
+    def blocks(self, phrases: Phrases) -> dict[str, Block]:
+        """Describe the method's features."""
+        formula, table = self._formula(), word_table(phrases)
+        shape = (table.n_columns,) * formula.n_axes
+        own = {self.method: word_block(self.method, shape, table)}
+        own = own if formula.blocks is None else formula.blocks(phrases)
+        if not overrides(self, "compose"):
+            return own
+        return {  # a subclass's formula keeps the weights of the blocks that it keeps
+            name: block._replace(weight=own.get(name, block).weight)
+            for name, block in super().blocks(phrases).items()
+        }
+
+    def compose(self, phrases: Phrases) -> Any:
+        """Apply the method's formula; with ``normalize``, up to each row's length."""
+        formula = self._formula()
+        if not self.normalize:
+            return formula.compose(phrases)
+        phrases = with_unit_vectors(phrases, formula.product_of)
+        return (formula.scale_free or formula.compose)(phrases)
+
+    def _formula(self) -> Formula:
+        check_option(self.method, "method", FORMULAS)
+        return FORMULAS[self.method]

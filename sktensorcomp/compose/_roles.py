@@ -1,0 +1,53 @@
+"""The ``roles`` composition: a topic, two role vectors, the nouns and their fit."""
+
+import numpy as np
+
+from .._utils import unit_rows
+from ..base import Block
+from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases, word_table
+
+_NOUN_AXES = 60
+_UNKNOWN_LENGTH = 1e-3  # the mean of centred vectors has no direction worth stretching
+
+
+def role_blocks(P: Phrases) -> dict[str, Block]:
+    """The blocks. docs/default-model.md says how their weights were chosen."""
+    assert P.verb_model is not None
+    words, fillers = word_table(P).noun_rows, P.verb_model.fillers
+    fillers = words if fillers is None else fillers
+    role, noun = (fillers.shape[1],), (min(fillers.shape[1], _NOUN_AXES),)
+    return {
+        "topic": Block((words.shape[1],), 1.0, dict.fromkeys(ARGUMENTS, words)),
+        "subject_role": Block(role, 0.7, {"subject": fillers}),
+        "object_role": Block(role, 1.0, {"object": fillers}),
+        **{slot: Block(noun, 0.5, {slot: fillers}) for slot in ARGUMENTS},
+        **{f"{s}_fit": Block((1,), 0.3, {s: "<fit to the role>"}) for s in ARGUMENTS},
+    }
+
+
+def roles(P: Phrases) -> dict[str, np.ndarray]:
+    """The blocks' values, before they are weighted. Absent nouns give zeros."""
+    assert P.verb_model is not None
+    parts = {"topic": _topic_word(P, SLOTS[0])}
+    for slot in SLOTS[1:]:
+        parts["topic"] += _topic_word(P, slot)
+    for slot in ARGUMENTS:
+        vectors, nouns, fits = P.verb_model.fill_role(P, slot)
+        parts[f"{slot}_role"], parts[f"{slot}_fit"] = vectors, fits
+        parts[slot] = nouns[:, :_NOUN_AXES]
+    return parts
+
+
+def _topic_word(P: Phrases, slot: str) -> np.ndarray:
+    """Unit vectors. Verbs are centred, so zero if the table or the model lacks them."""
+    table, unknown = word_table(P), P.ids(slot) == UNKNOWN_ID
+    if slot != "verb":
+        vectors = unit_rows(P.vectors(slot, absent=0))
+    elif table.verbs:
+        vectors = P.vectors(slot)
+        vectors -= table.verb_vectors(np.array([UNKNOWN_ID]))
+        unit_rows(vectors)
+    else:
+        vectors = np.zeros((len(P), table.n_columns), table.dtype)
+    vectors[unknown] *= 0 if slot == "verb" else _UNKNOWN_LENGTH
+    return vectors

@@ -1,0 +1,54 @@
+"""Plain containers: word tables, corpora, phrases and verb models."""
+
+from .._utils import publish
+from ._clause_counts import pairs_in, phrases_frame
+from ._corpus import Corpus, assemble_corpus, summary
+from ._counts import (
+    add_up,
+    compact,
+    concatenate,
+    cooccurrences,
+    encoded,
+    is_complete,
+    noun_totals,
+    role_contexts,
+    triple_keys,
+    used_words,
+)
+from ._frequency_buckets import FrequencyBuckets
+from ._lemmas import check_language, lemmatize
+from ._phrase_input import PAIR_COLUMNS, as_phrase_pairs, as_phrases, holds_phrases
+from ._phrases import (
+    ARGUMENTS,
+    SLOTS,
+    Phrases,
+    phrases_from_ids,
+    unknown_words,
+    without_arguments,
+    word_rows,
+    word_table,
+)
+from ._rated_pairs import RatedPairs, rated_pairs
+from ._unknown import check_handle_unknown, report_unknown
+from ._verb_model import (
+    Role,
+    VerbMatrices,
+    VerbModel,
+    bilinear_scores,
+    check_matrices_fit,
+    role_fit,
+    verb_model_kinds,
+    with_unit_vectors,
+)
+from ._vocabulary import (
+    ABSENT,
+    ABSENT_ID,
+    UNKNOWN_ID,
+    Vocabulary,
+    encode_words,
+    normalize_word,
+    word_set,
+)
+from ._word_table import WordTable, has_counts, table_fields, with_rows
+
+publish(globals())

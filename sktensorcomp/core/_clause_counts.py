@@ -1,0 +1,85 @@
+"""A corpus's triples and pairs, and the frames in which users see them."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+import polars as pl
+
+from .._utils import fingerprint
+from ._counts import add_up, concatenate
+from ._phrases import SLOTS, Phrases
+from ._vocabulary import ABSENT, ABSENT_ID
+
+
+@dataclass(frozen=True, eq=False)
+class ClauseCounts:
+    """Complete triples, and pairs as phrases with one argument absent."""
+
+    triples: Phrases
+    pairs: Phrases
+
+    def clauses(self) -> Phrases:
+        """The triples, then what the pairs count beyond them."""
+        covered = pairs_in(self.triples)
+        covered = replace(covered, counts=-covered.counts)
+        return concatenate(self.triples, add_up(concatenate(covered, self.pairs)))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Identifies the contents."""
+        return fingerprint(
+            *(
+                part
+                for p in (self.triples, self.pairs)
+                for part in (p.nouns, p.verbs, p.counts, *map(p.codes.get, SLOTS))
+            )
+        )
+
+
+def pairs_in(clauses: Phrases) -> Phrases:
+    """Each clause's subject-verb and verb-object pair."""
+    absent = np.full(len(clauses), ABSENT_ID, np.int32)
+    halves = (
+        replace(clauses, codes=clauses.codes | {other: absent})[
+            clauses.codes[slot] != ABSENT_ID
+        ]
+        for slot, other in (("subject", "object"), ("object", "subject"))
+    )
+    return concatenate(*halves)
+
+
+def scattered(phrases: Phrases) -> Phrases:
+    """A fixed order in which any run of rows samples the whole evenly.
+
+    Phrases are stored by verb, so folds that are not shuffled would share no verb.
+    """
+    n = len(phrases)
+    stride = next(step for step in count(int(n * 0.618)) if math.gcd(step, n) == 1)
+    return phrases[np.arange(n) * stride % max(n, 1)]
+
+
+def phrases_frame(phrases: Phrases) -> pl.DataFrame:
+    """The slots and the counts. Whole counts are integers."""
+    nouns = pl.Series([*phrases.nouns, str(ABSENT)], dtype=pl.String)
+    verbs = pl.Series(list(phrases.verbs), dtype=pl.String)
+    columns = {
+        slot: (verbs if slot == "verb" else nouns).gather(phrases.codes[slot])
+        for slot in SLOTS
+    }
+    counts = phrases.counts
+    whole = (counts == np.floor(counts)).all() and counts.max(initial=0) < 2**53
+    return pl.DataFrame({**columns, "count": counts.astype("i8" if whole else "f8")})
+
+
+def pairs_frame(pairs: Phrases) -> pl.DataFrame:
+    """The columns ``verb``, ``role``, ``noun`` and ``count``."""
+    if_subject = pl.when(pl.col("object") == str(ABSENT))
+    return phrases_frame(pairs).select(
+        "verb",
+        if_subject.then(pl.lit("subject")).otherwise(pl.lit("object")).alias("role"),
+        if_subject.then("subject").otherwise("object").alias("noun"),
+        "count",
+    )

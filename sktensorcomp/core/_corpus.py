@@ -1,0 +1,210 @@
+"""The counts that a model learns from."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from .._utils import Immutable, StrPath
+from ._clause_counts import ClauseCounts, pairs_frame, phrases_frame, scattered
+from ._counts import noun_totals
+from ._limit import limit_phrases, limit_table, most_frequent
+from ._phrases import Phrases, word_rows
+from ._vocabulary import word_set
+from ._word_table import WordTable
+
+_PICKLED = ("triples", "pairs", "fingerprint")
+
+
+class Corpus(Immutable):
+    """Immutable context, triple and pair counts.
+
+    Make one with :meth:`from_tables`, :meth:`load`, :func:`count_corpus` or
+    :func:`~sktensorcomp.datasets.load_wikipedia`. ``clone`` and ``deepcopy`` share
+    it, and it remembers its last few seeded fits, so a search does not repeat them.
+
+    Attributes
+    ----------
+    contexts : WordTable
+        Each word's context counts, or its vector.
+
+    Examples
+    --------
+    >>> from sktensorcomp import Corpus
+    >>> corpus = Corpus.from_tables(
+    ...     triples=[("cat", "chase", "mouse", 3), ("owl", "chase", "mouse", 1)]
+    ... )
+    >>> corpus
+    Corpus(3 nouns, 1 verbs, 8 contexts, 2 triples, 3 pairs)
+    >>> corpus.limit(nouns=2).triples.rows()
+    [('cat', 'chase', 'mouse', 3)]
+    """
+
+    contexts: WordTable
+    counts: ClauseCounts
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        raise TypeError("Make a Corpus with Corpus.from_tables or Corpus.load.")
+
+    @classmethod
+    def from_tables(
+        cls, contexts: Any = None, triples: Any = None, pairs: Any = None
+    ) -> "Corpus":
+        """Make a corpus from CSV, TSV or Parquet files, or from frames.
+
+        Repeated rows add up, and a row with no ``count`` column counts once.
+
+        Parameters
+        ----------
+        contexts : path, frame or WordTable, default=None
+            Columns ``word``, ``pos`` (NOUN or VERB), ``context``, ``count``. If None,
+            a word's contexts are the words it shares a triple with, by role.
+        triples : path or phrases
+            Columns ``subject``, ``verb``, ``object``, ``count``. Rows with an
+            ``ABSENT`` argument count only as pairs, and are added to ``pairs`` unless
+            that is already the count of these very rows.
+        pairs : path or frame, default=None
+            Columns ``verb``, ``role`` (subject or object), ``noun``, ``count``. If
+            None, they are counted from the triples.
+
+        Returns
+        -------
+        Corpus
+        """
+        from ..io import corpus_from_tables
+
+        return corpus_from_tables(contexts, triples, pairs)
+
+    @property
+    def triples(self) -> pl.DataFrame:
+        """Complete phrases: ``subject``, ``verb``, ``object``, ``count``.
+
+        The rows come in a fixed, mixed order, so folds need no shuffling.
+        """
+        return phrases_frame(scattered(self.counts.triples))
+
+    @property
+    def pairs(self) -> pl.DataFrame:
+        """Counts of ``verb``, ``role``, ``noun``, whatever the other argument is."""
+        return pairs_frame(self.counts.pairs)
+
+    @property
+    def clauses(self) -> pl.DataFrame:
+        """The triples, and the rest of the pairs as phrases with one ``ABSENT``."""
+        return phrases_frame(scattered(self.counts.clauses()))
+
+    def limit(
+        self,
+        nouns: int | None = None,
+        verbs: int | None = None,
+        contexts: int | None = None,
+        keep: Iterable[str] = (),
+    ) -> "Corpus":
+        """Keep the most frequent words, and the triples and pairs made of them.
+
+        Parameters
+        ----------
+        nouns, verbs, contexts : int, default=None
+            How many of each to keep. None keeps all.
+        keep : words or phrases, default=()
+            Words that stay as nouns and as verbs, however rare.
+
+        Returns
+        -------
+        Corpus
+        """
+        kept = word_set(keep, "keep")
+        table, clauses = self.contexts, self.counts.clauses()
+        verb_totals = np.bincount(
+            clauses.codes["verb"], clauses.counts, len(clauses.verbs)
+        )
+        words = (
+            most_frequent(
+                *("nouns", nouns, kept),
+                (table.nouns, table.noun_frequencies),
+                (clauses.nouns, noun_totals(clauses)),
+            ),
+            most_frequent(
+                *("verbs", verbs, kept),
+                (table.verbs, table.verb_frequencies),
+                (clauses.verbs, verb_totals),
+            ),
+        )
+        return assemble_corpus(
+            limit_table(table, *words, contexts),
+            limit_phrases(self.counts.triples, *words),
+            limit_phrases(self.counts.pairs, *words),
+        )
+
+    def save(self, path: StrPath) -> None:
+        """Write the corpus to one file, atomically.
+
+        Parameters
+        ----------
+        path : path
+            Where to write.
+        """
+        from ..io import write_corpus
+
+        write_corpus(self, path)
+
+    @classmethod
+    def load(cls, path: StrPath) -> "Corpus":
+        """Read a file that :meth:`save` wrote. No code in it can run.
+
+        Parameters
+        ----------
+        path : path
+            The file.
+
+        Returns
+        -------
+        Corpus
+        """
+        from ..io import read_corpus
+
+        return read_corpus(path)
+
+    def __repr__(self) -> str:
+        sizes = (f"{size:,} {name}" for name, (size, _) in summary(self).items())
+        return f"Corpus({', '.join(sizes)})"
+
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f"<tr><th>{name}</th><td>{size:,}</td><td style='text-align:left'>"
+            f"{escape(', '.join(example[:60] for example in examples))}</td></tr>"
+            for name, (size, examples) in summary(self).items()
+        )
+        return f"<table class='tex2jax_ignore'><caption>Corpus</caption>{rows}</table>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        counts = {f"_{name}": getattr(self.counts, name) for name in _PICKLED}
+        return {"contexts": self.contexts, **counts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        counts = ClauseCounts(state["_triples"], state["_pairs"])
+        vars(counts).update(fingerprint=state["_fingerprint"])
+        vars(self).update(contexts=state["contexts"], counts=counts)
+
+
+def assemble_corpus(contexts: WordTable, triples: Phrases, pairs: Phrases) -> Corpus:
+    """A corpus from triples and pairs that are already compact."""
+    corpus = object.__new__(Corpus)
+    vars(corpus).update(contexts=contexts, counts=ClauseCounts(triples, pairs))
+    return corpus
+
+
+def summary(corpus: Corpus) -> dict[str, tuple[int, Any]]:
+    """How many there are of each thing, and the commonest."""
+    table, counts = corpus.contexts, corpus.counts
+    found: dict[str, tuple[int, Any]] = {
+        "nouns": (len(table.nouns), table.nouns[:8]),
+        "verbs": (len(table.verbs), table.verbs[:8]),
+        "contexts": (table.n_columns, (table.columns or ())[:8]),
+    }
+    for name, phrases in (("triples", counts.triples), ("pairs", counts.pairs)):
+        top = phrases[np.argsort(-phrases.counts, kind="stable")[:3]]
+        found[name] = len(phrases), [" ".join(row) for row in word_rows(top)]
+    return found

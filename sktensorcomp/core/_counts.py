@@ -1,0 +1,114 @@
+"""Arithmetic on counted phrases."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from ._phrases import ARGUMENTS, SLOTS, Phrases
+from ._vocabulary import ABSENT_ID, Vocabulary
+from ._word_table import WordTable
+
+
+def encoded(phrases: Phrases, nouns: Vocabulary, verbs: Vocabulary) -> Phrases:
+    """The phrases in other vocabularies. Drop those with a code of ``UNKNOWN_ID``."""
+    codes = {s: phrases.ids(s, verbs if s == "verb" else nouns) for s in SLOTS}
+    return replace(phrases, nouns=nouns, verbs=verbs, codes=codes)
+
+
+def is_complete(phrases: Phrases) -> np.ndarray:
+    """Which rows have a word of the vocabulary in every slot."""
+    return np.all([codes >= 0 for codes in phrases.codes.values()], axis=0)
+
+
+def used_words(words: Vocabulary, *codes: np.ndarray) -> Vocabulary:
+    """The words that some code stands for, sorted."""
+    used = sum(np.bincount(some[some >= 0], minlength=len(words)) for some in codes)
+    return Vocabulary(sorted(set(words.take(np.flatnonzero(used)))))
+
+
+def concatenate(first: Phrases, second: Phrases) -> Phrases:
+    """The rows and counts of both, with the first's table."""
+    nouns, verbs = (
+        a if a is b else Vocabulary(sorted({*a, *b}))
+        for a, b in ((first.nouns, second.nouns), (first.verbs, second.verbs))
+    )
+    parts = [encoded(part, nouns, verbs) for part in (first, second)]
+    codes = {s: np.concatenate([part.codes[s] for part in parts]) for s in SLOTS}
+    counts = np.concatenate([first.counts, second.counts])
+    return Phrases(nouns, verbs, codes, counts, table=first.table)
+
+
+def triple_keys(phrases: Phrases) -> np.ndarray:
+    """One integer for each row, ordered by verb, then subject, then object."""
+    keys = phrases.codes["verb"].astype(np.int64)
+    for slot in ARGUMENTS:
+        keys *= len(phrases.nouns) + 1  # room for ABSENT_ID
+        keys += phrases.codes[slot] - ABSENT_ID
+    return keys
+
+
+def add_up(phrases: Phrases) -> Phrases:
+    """The distinct rows whose total count is positive, in key order."""
+    keys = triple_keys(phrases)
+    if not (keys[1:] > keys[:-1]).all():
+        order = np.argsort(keys)
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        totals = np.add.reduceat(phrases.counts[order], starts)
+        phrases = replace(phrases[order[starts]], counts=totals)
+    return phrases if (phrases.counts > 0).all() else phrases[phrases.counts > 0]
+
+
+def compact(phrases: Phrases) -> Phrases:
+    """The one form of some counted phrases, whatever their order and repeats."""
+    phrases = Phrases(phrases.nouns, phrases.verbs, phrases.codes, phrases.counts)
+    phrases = phrases[phrases.counts > 0]
+    nouns = used_words(phrases.nouns, *(phrases.codes[slot] for slot in ARGUMENTS))
+    verbs = used_words(phrases.verbs, phrases.codes["verb"])
+    return add_up(encoded(phrases, nouns, verbs))
+
+
+def cooccurrences(
+    phrases: Phrases, row_slot: str, column_slot: str, dtype: type
+) -> sparse.csr_array:
+    """Total counts by the words in two slots, over the phrases that have both."""
+    slots = row_slot, column_slot
+    shape = [len(phrases.verbs if s == "verb" else phrases.nouns) for s in slots]
+    rows, columns = (phrases.codes[slot] for slot in slots)
+    both = (rows >= 0) & (columns >= 0)
+    cells = phrases.counts[both], (rows[both], columns[both])
+    return sparse.csr_array(cells, shape=shape).astype(dtype)
+
+
+def noun_totals(phrases: Phrases) -> np.ndarray:
+    """How often each noun occurs, as subject or as object."""
+    totals = np.zeros(len(phrases.nouns))
+    for nouns in (phrases.codes[slot] for slot in ARGUMENTS):
+        present = nouns >= 0
+        totals += np.bincount(nouns[present], phrases.counts[present], len(totals))
+    return totals
+
+
+def role_contexts(phrases: Phrases) -> WordTable:
+    """Describe each word by the words that it shares a triple with, by role."""
+    phrases = compact(phrases)
+    nouns, verbs = phrases.nouns, phrases.verbs
+    if not nouns:
+        raise ValueError(
+            "No phrase has a noun and a count above zero, so there is nothing to learn."
+        )
+    subject_of, object_of, with_object = (
+        cooccurrences(phrases, *slots, np.float32)
+        for slots in (("subject", "verb"), ("object", "verb"), ARGUMENTS)
+    )
+    no_verbs = sparse.csr_array((len(verbs), 2 * len(verbs)), dtype=np.float32)
+    roles = {"subject_of": verbs, "object_of": verbs, "subject": nouns, "object": nouns}
+    return WordTable(
+        nouns,
+        sparse.hstack([subject_of, object_of, with_object.T, with_object]),
+        verbs,
+        sparse.hstack([no_verbs, subject_of.T, object_of.T]),
+        columns=[f"{role}:{word}" for role, words in roles.items() for word in words],
+        noun_frequencies=noun_totals(phrases),
+        verb_frequencies=np.bincount(phrases.codes["verb"], phrases.counts),
+    )

@@ -1,0 +1,229 @@
+"""What passes between the steps of a pipeline."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import numpy as np
+
+from .._utils import check_option, group_rows
+from ._unknown import report_unknown
+from ._vocabulary import ABSENT, ABSENT_ID, UNKNOWN_ID, Vocabulary, translate
+from ._word_table import WordTable
+
+if TYPE_CHECKING:
+    from ._verb_model import VerbModel
+
+SLOTS = ("subject", "verb", "object")
+ARGUMENTS = ("subject", "object")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Phrases:
+    """Phrases on their way through a pipeline. The steps make them.
+
+    A *slot* is ``"subject"``, ``"verb"`` or ``"object"``. Vectors are computed on
+    request, so phrases take little memory. Rows can be selected as in an array.
+
+    Attributes
+    ----------
+    counts : ndarray of shape (n_phrases,)
+        Each row's weight in ``fit``.
+    index : pandas.Index or None
+        The input frame's index.
+    table : WordTable or None
+        The words' rows after the steps so far.
+    verb_model : VerbModel or None
+        What the verb step learned, once they have passed it.
+
+    Examples
+    --------
+    >>> from sktensorcomp import WordLookup, WordTable
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1]})
+    >>> phrases = WordLookup(table).fit_transform([("Cats", "chase", "cat")])
+    >>> phrases.words("subject"), phrases.vectors("verb")
+    (array(['cat'], dtype=object), array([[0., 1.]], dtype=float32))
+    """
+
+    nouns: Vocabulary
+    verbs: Vocabulary
+    codes: dict[str, np.ndarray]  # by slot: positions in those, or ABSENT_ID
+    counts: np.ndarray
+    index: Any = None
+    table: WordTable | None = None
+    verb_model: "VerbModel | None" = None
+    language: str | None = None  # in which to lemmatise
+    slot_vectors: dict[str, np.ndarray] = field(default_factory=dict)  # not the table's
+    reported: bool = False  # whether handle_unknown has had its say
+
+    def words(self, slot: str) -> np.ndarray:
+        """Return the n strings in a slot, as they are looked up, or ``ABSENT``."""
+        words, codes = self._slot(slot)
+        found = [ABSENT if code < 0 else words[code] for code in codes.tolist()]
+        return np.array(found, dtype=object)
+
+    def vectors(self, slot: str, *, absent: float = 1.0) -> np.ndarray:
+        """Return a new n x K array of the slot's word vectors.
+
+        Parameters
+        ----------
+        slot : {"subject", "verb", "object"}
+            An unknown word in it gets the mean vector.
+        absent : float, default=1.0
+            Fills the row of an ``ABSENT`` argument. Ones suit a product; give 0 for a
+            sum.
+        """
+        table = word_table(self)
+        ids = self.ids(slot, table.verbs if slot == "verb" else table.nouns)
+        self._warn(slot, ids)
+        if slot in self.slot_vectors:
+            vectors = self.slot_vectors[slot].copy()
+        elif slot != "verb":
+            vectors = table.noun_vectors(ids)
+        elif table.verbs:
+            vectors = table.verb_vectors(ids)
+        else:
+            raise ValueError("The table has nouns only. Add rows for verbs to it.")
+        vectors[ids == ABSENT_ID] = absent
+        return vectors
+
+    def apply_verb(self, slot: str, *, as_matrix: bool = False) -> np.ndarray:
+        """Return a new n x K array: each phrase's verb applied to an argument.
+
+        For a matrix V that is ``V @ o`` or ``s @ V``, with ones for ``ABSENT`` and the
+        mean matrix for an unknown verb. After :class:`RoleVectorBuilder` it is the
+        argument's role vector, as a mixture of word vectors.
+
+        Parameters
+        ----------
+        slot : {"subject", "object"}
+            The argument.
+        as_matrix : bool, default=False
+            Whether to multiply by the verb's matrix even if the model has a better
+            way, as the matrix methods of :class:`SVOComposer` do.
+        """
+        check_option(slot, "slot", ARGUMENTS)
+        if (model := self.verb_model) is None:
+            raise ValueError(
+                "These phrases have passed no verb step. Put one, such as "
+                "TuckerCoreBuilder(), before the composition."
+            )
+        self._warn("verb", verbs := self.ids("verb"))
+        vectors = self.vectors(slot)
+        if not as_matrix and (result := model.contextualize(self, slot)) is not None:
+            return result
+        if (known := verbs >= 0).all():
+            return np.array(model.apply(verbs, vectors, slot), vectors.dtype)
+        mean = model.mean_matrix
+        vectors[~known] = vectors[~known] @ (mean if slot == "subject" else mean.T)
+        if known.any():
+            vectors[known] = model.apply(verbs[known], vectors[known], slot)
+        return vectors
+
+    def ids(self, slot: str, vocabulary: Vocabulary | None = None) -> np.ndarray:
+        """Return the n words' positions: -1 for ``ABSENT``, -2 for an unknown word.
+
+        Parameters
+        ----------
+        slot : {"subject", "verb", "object"}
+            Whose words to look up.
+        vocabulary : Vocabulary, default=None
+            None is the table's nouns; for verbs, the verb model's or else the table's.
+        """
+        words, codes = self._slot(slot)
+        if vocabulary is None:
+            table = word_table(self)
+            verbs = (self.verb_model or table).verbs
+            vocabulary = verbs if slot == "verb" else table.nouns
+        return translate(codes, words, vocabulary).copy()
+
+    def by_verb(self) -> "dict[str, Phrases]":
+        """Return each verb's phrases, in alphabetical order of the verbs."""
+        verbs = Vocabulary(sorted(set(self.verbs)))
+        ids = self.ids("verb", verbs)
+        return {verbs[ids[rows[0]]]: self[rows] for rows in group_rows(ids)}
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """``(n_phrases, 3)``."""
+        return len(self), len(SLOTS)
+
+    def _slot(self, slot: str) -> tuple[Vocabulary, np.ndarray]:
+        check_option(slot, "slot", SLOTS)
+        return self.verbs if slot == "verb" else self.nouns, self.codes[slot]
+
+    def _warn(self, slot: str, ids: np.ndarray) -> None:
+        if not self.reported:
+            report_unknown(unknown_words(self, {slot: ids}), "warn")
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, key: Any) -> "Phrases":
+        if isinstance(key, tuple):
+            key, *rest = key
+            if any(part is not Ellipsis and part != slice(None) for part in rest):
+                raise IndexError("Phrases can be indexed by row only.")
+        if isinstance(key, int | np.integer):
+            key = [key]
+        return replace(
+            self,
+            codes={slot: codes[key] for slot, codes in self.codes.items()},
+            counts=self.counts[key],
+            index=None if self.index is None else self.index[key],
+            slot_vectors={slot: rows[key] for slot, rows in self.slot_vectors.items()},
+        )
+
+    def __array__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(
+            "Phrases are not features yet: add an SVOComposer after the word and verb "
+            "steps. To apply a scikit-learn transformer to the words, wrap it in "
+            "OnWords."
+        )
+
+    def __repr__(self) -> str:
+        rows = ", ".join(repr(tuple(row)) for row in word_rows(self[:3]))
+        more = ", ..." * (len(self) > 3)
+        carried = [f"; {part!r}" for part in (self.table, self.verb_model) if part]
+        return f"Phrases({len(self):,} rows: [{rows}{more}]{''.join(carried)})"
+
+
+def phrases_from_ids(
+    nouns: Iterable[str], verbs: Iterable[str], ids: np.ndarray, **fields: Any
+) -> Phrases:
+    """Phrases from the n x 3 codes in which files hold them."""
+    codes = dict(zip(SLOTS, np.ascontiguousarray(ids.T), strict=True))
+    return Phrases(Vocabulary(nouns), Vocabulary(verbs), codes, **fields)
+
+
+def word_table(phrases: Phrases, who: str = "This") -> WordTable:
+    """The phrases' table, or an error that says how to get one."""
+    if phrases.table is None:
+        raise ValueError(
+            f"{who} needs word vectors, but no word step comes before it. Start the "
+            "pipeline with PMIWeighter() and KLNMF(), say, or use SVOVectorizer."
+        )
+    return phrases.table
+
+
+def word_rows(phrases: Phrases) -> np.ndarray:
+    """The n x 3 strings: the form of phrases that any transformer can take."""
+    return np.stack([phrases.words(slot) for slot in SLOTS], axis=1)
+
+
+def without_arguments(phrases: Phrases, rows: Any = slice(None)) -> Phrases:
+    """The phrases, with only the bare verb in these rows."""
+    codes = {slot: codes.copy() for slot, codes in phrases.codes.items()}
+    for slot in ARGUMENTS:
+        codes[slot][rows] = ABSENT_ID
+    return replace(phrases, codes=codes)
+
+
+def unknown_words(phrases: Phrases, ids: dict[str, np.ndarray]) -> set[str]:
+    """The words that some slots' ids mark as unknown, each with its part of speech."""
+    return {
+        f"{word!r:.40} ({'verb' if slot == 'verb' else 'noun'})"
+        for slot, found in ids.items()
+        if (unknown := found == UNKNOWN_ID).any()
+        for word in set(phrases[unknown].words(slot))
+    }

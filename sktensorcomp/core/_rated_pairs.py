@@ -1,0 +1,46 @@
+"""Which rows of a table of ratings are about the same pair of phrases."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._phrase_input import as_phrase_pairs
+from ._phrases import word_rows
+
+
+class RatedPairs(NamedTuple):
+    """Distinct pairs in order of appearance, and the ratings that each was given."""
+
+    words: np.ndarray  # (n_pairs, 6)
+    groups: np.ndarray  # (n_pairs,); a pair and its mirror image share one
+    means: np.ndarray  # (n_pairs,)
+    ratings: np.ndarray  # (n_ratings,)
+    pair_of_rating: np.ndarray  # (n_ratings,)
+
+
+def rated_pairs(X: Any, y: Any) -> RatedPairs:
+    """Check n x 6 words and their n ratings, and index them by pair."""
+    phrases = list(map(tuple, word_rows(as_phrase_pairs(X))))
+    left, right = phrases[: len(phrases) // 2], phrases[len(phrases) // 2 :]
+    ratings = np.asarray(y, dtype=np.float64)
+    if ratings.shape != (len(left),):
+        raise ValueError(
+            f"Expected one rating for each of {len(left)} rows, got y of shape "
+            f"{ratings.shape}."
+        )
+    if not np.isfinite(ratings).all():
+        raise ValueError(
+            f"The rating in row {np.isfinite(ratings).argmin()} is missing or not "
+            "finite. Correct it or drop the row."
+        )
+    pairs, pair_ids = _number(zip(left, right, strict=True))
+    _, groups = _number(map(frozenset, pairs))
+    means = np.bincount(pair_ids, ratings) / np.bincount(pair_ids)
+    words = np.array([(*first, *second) for first, second in pairs])
+    return RatedPairs(words, groups, means, ratings, pair_ids)
+
+
+def _number(items: Any) -> tuple[list[Any], np.ndarray]:
+    id_of: dict[Any, int] = {}
+    ids = np.array([id_of.setdefault(item, len(id_of)) for item in items])
+    return list(id_of), ids

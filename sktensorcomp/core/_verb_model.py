@@ -1,0 +1,239 @@
+"""What a verb step hands to a composition."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from importlib import import_module
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._utils import batches, check_fits_in_memory, freeze, group_rows, unit_rows
+from ._phrases import ARGUMENTS, Phrases
+from ._vocabulary import Vocabulary, normalize_word
+from ._word_table import WordTable
+
+_FIT_SLOPE = 6.0  # cosines with a typical filler seldom pass a third
+_KINDS: dict[str, type["VerbModel"]] = {}
+
+
+class Role(NamedTuple):
+    """For n arguments: the role as each fills it, the nouns, and how well they fit."""
+
+    vectors: np.ndarray
+    nouns: np.ndarray
+    fits: np.ndarray
+
+
+class VerbModel:
+    """Read-only arrays that say what each verb does to its arguments.
+
+    A subclass writes :meth:`apply`. The other methods follow from that, and are there
+    to be overridden. Verbs are given by position in ``verbs``, and are never unknown.
+
+    Parameters
+    ----------
+    verbs : sequence of str
+        The verbs that the model knows.
+    n_components : int
+        K, the length of the word vectors.
+    **arrays : ndarray
+        All of its state. Each becomes an attribute.
+
+    Attributes
+    ----------
+    kind : str or None
+        Set on a subclass, this is its name in a saved model, and allows
+        :func:`~sktensorcomp.save_model`. Loading then needs the class to be defined.
+    arrays : dict
+        The arrays by name.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import VerbModel
+    >>> class Diagonals(VerbModel):
+    ...     def apply(self, verbs, vectors, slot):
+    ...         return vectors * self.diagonals[verbs]
+    >>> Diagonals(["chase"], 2, diagonals=[[1.0, 2.0]]).matrix(0)
+    array([[1., 0.],
+           [0., 2.]])
+    """
+
+    __module__ = "sktensorcomp.base"
+
+    kind: ClassVar[str | None] = None
+    fillers: Any = None  # if set, each noun's row in the space of `fill_role`
+
+    def __init__(
+        self, verbs: Iterable[str], n_components: int, **arrays: ArrayLike
+    ) -> None:
+        if not isinstance(verbs, Vocabulary):
+            verbs = Vocabulary(map(normalize_word, verbs))
+        self.verbs, self.n_components = verbs, n_components
+        self.arrays = {n: freeze(np.asarray(a).view()) for n, a in arrays.items()}
+        vars(self).update(self.arrays)
+
+    def __init_subclass__(cls) -> None:
+        cls.kind = vars(cls).get("kind")  # a parent's would lose the overrides
+        if cls.kind is not None:
+            if _KINDS.get(cls.kind, cls).__qualname__ != cls.__qualname__:
+                raise ValueError(f"The kind {cls.kind!r} is taken. Choose another.")
+            _KINDS[cls.kind] = cls
+
+    def apply(self, verbs: np.ndarray, vectors: np.ndarray, slot: str) -> np.ndarray:
+        """Return n x K: n verbs, each applied to its row of subjects or objects.
+
+        For a matrix V, that is ``s @ V`` if ``slot`` is "subject", or else ``V @ o``.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define apply.")
+
+    def matrix(self, verb: int) -> np.ndarray:
+        """Return a verb's K x K matrix, subject factors by object factors."""
+        K = self.n_components
+        return self.apply(np.full(K, verb), np.eye(K, dtype=np.float32), "subject")
+
+    @cached_property
+    def mean_matrix(self) -> np.ndarray:
+        """What stands in for an unknown verb."""
+        matrices = map(self.matrix, range(len(self.verbs)))
+        total = sum(matrices, np.zeros((self.n_components,) * 2))
+        return (total / len(self.verbs)).astype(self.matrix(0).dtype)
+
+    def score(self, phrases: Phrases) -> np.ndarray:
+        """Return each phrase's plausibility: ``s' V o`` for nouns of unit length."""
+        return bilinear_scores(phrases, unit=True)
+
+    def check(self, table: WordTable) -> None:
+        """Raise ``ValueError`` if arrays from a file do not suit the words."""
+        if self.matrix(len(self.verbs) - 1).shape != (table.n_columns,) * 2:
+            raise ValueError("the verb matrices do not match the words")
+
+    @staticmethod
+    def from_arrays(
+        kind: str, verbs: Iterable[str], n_components: int, arrays: Mapping[str, Any]
+    ) -> "VerbModel":
+        """Return a model of that ``kind`` from what another one held."""
+        model = object.__new__(verb_model_kinds()[kind])
+        VerbModel.__init__(model, Vocabulary(verbs), n_components, **arrays)
+        return model
+
+    # The next three serve models that know nouns as more than their word vectors.
+
+    def contextualize(self, phrases: Phrases, slot: str) -> np.ndarray | None:
+        """Return ``phrases.apply_verb(slot)``, or None to leave it to ``apply``."""
+        return None
+
+    def fill_role(self, phrases: Phrases, slot: str) -> Role:
+        """Return the role vectors, nouns and fits that the method "roles" joins."""
+        other = "object" if slot == "subject" else "subject"
+        phrases = with_unit_vectors(phrases, ARGUMENTS)
+        vectors = unit_rows(phrases.apply_verb(other))
+        nouns = phrases.vectors(slot, absent=0)
+        return Role(vectors, nouns, role_fit(vectors, nouns))
+
+    def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
+        """Return a matrix to read, and every noun's loadings on its two axes."""
+        matrix = self.matrix(verb) if verb >= 0 else self.mean_matrix
+        return matrix, table.noun_rows, table.noun_rows
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if not (self.kind and type(self).__module__.startswith("sktensorcomp.")):
+            return super().__reduce_ex__(protocol)
+        # By kind, so that a pickle names no private class.
+        contents = self.kind, self.verbs, self.n_components, self.arrays
+        return VerbModel.from_arrays, contents
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    def __repr__(self) -> str:
+        size = f"{len(self.verbs):,} verbs, K = {self.n_components}"
+        return f"{type(self).__name__}({size})"
+
+
+VerbModel.from_arrays.__module__ = VerbModel.__module__
+
+
+class VerbMatrices(VerbModel):
+    """A verb model that holds each verb's matrix. It can be saved.
+
+    Parameters
+    ----------
+    verbs : sequence of str
+        The verbs.
+    matrices : array-like of shape (n_verbs, K, K)
+        Subject factors by object factors.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import VerbMatrices
+    >>> VerbMatrices(["chase"], [[[0.0, 1.0], [0.0, 0.0]]])
+    VerbMatrices(1 verbs, K = 2)
+    """
+
+    __module__ = "sktensorcomp.base"
+
+    kind = "matrices"
+    matrices: np.ndarray
+
+    def __init__(self, verbs: Iterable[str], matrices: ArrayLike) -> None:
+        matrices = np.asarray(matrices)
+        super().__init__(verbs, matrices.shape[-1], matrices=matrices)
+
+    def apply(self, verbs: np.ndarray, vectors: np.ndarray, slot: str) -> np.ndarray:
+        result = np.empty_like(vectors)
+        for rows in group_rows(verbs):
+            V = self.matrices[verbs[rows[0]]]
+            result[rows] = vectors[rows] @ (V if slot == "subject" else V.T)
+        return result
+
+    def matrix(self, verb: int) -> np.ndarray:
+        return self.matrices[verb]
+
+    def check(self, table: WordTable) -> None:
+        if self.matrices.shape != (len(self.verbs), *(table.n_columns,) * 2):
+            raise ValueError(
+                f"The matrices have shape {self.matrices.shape}. Give one K x K matrix "
+                f"for each of the {len(self.verbs)} verbs, with K = {table.n_columns}."
+            )
+
+
+def verb_model_kinds() -> dict[str, type[VerbModel]]:
+    """The classes that can be saved, by kind."""
+    import_module("sktensorcomp.verbs")  # which defines the built-in ones
+    return _KINDS
+
+
+def check_matrices_fit(shape: tuple[int, ...], dtype: Any) -> None:
+    """Refuse verb matrices that cannot fit in memory."""
+    check_fits_in_memory(
+        shape,
+        dtype,
+        "The verb matrices",
+        "Give the words fewer columns first, as with KLNMF(100), or keep fewer verbs "
+        "with Corpus.limit.",
+    )
+
+
+def with_unit_vectors(phrases: Phrases, slots: Iterable[str]) -> Phrases:
+    """NMF factors are tiny, and their products would underflow in float32."""
+    vectors = {slot: unit_rows(phrases.vectors(slot)) for slot in slots}
+    return replace(phrases, slot_vectors=phrases.slot_vectors | vectors)
+
+
+def role_fit(roles: np.ndarray, nouns: np.ndarray) -> np.ndarray:
+    """From the cosines of unit rows to fits between -1 and 1."""
+    return np.tanh(_FIT_SLOPE * np.vecdot(roles, nouns))
+
+
+def bilinear_scores(phrases: Phrases, *, unit: bool) -> np.ndarray:
+    """``s' V o`` for each phrase, with ones for an absent noun."""
+    assert phrases.verb_model is not None
+    scores, order = np.empty(len(phrases)), np.argsort(phrases.codes["verb"])
+    for batch in batches(len(phrases), phrases.verb_model.n_components):
+        P = with_unit_vectors(phrases[order[batch]], ARGUMENTS if unit else ())
+        scores[order[batch]] = np.vecdot(
+            P.apply_verb("subject", as_matrix=True), P.vectors("object")
+        )
+    return scores

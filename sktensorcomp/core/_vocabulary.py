@@ -1,0 +1,117 @@
+"""Words and their integer ids."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import polars as pl
+
+ABSENT_ID = -1
+UNKNOWN_ID = -2
+_MAX_TRANSLATIONS = 4
+
+
+class _Absent(str):
+    """Stands for a missing subject or object: a composition's identity.
+
+    It counts as ones in a product and as zeros in a sum. It equals the string
+    ``"<absent>"``, so it survives in string arrays, frames and files.
+    """
+
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+    def __reduce__(self) -> str:
+        return "ABSENT"
+
+
+ABSENT = _Absent("<absent>")
+
+
+def normalize_word(word: str) -> str:
+    """The form in which words are stored and looked up."""
+    return unicodedata.normalize("NFC", word.strip().lower())
+
+
+def word_set(words: Any, name: str) -> set[str]:
+    """The normalised words of a string, or of any nesting or table of strings."""
+    if isinstance(words, str):
+        return {normalize_word(words)}
+    if nw.dependencies.is_into_dataframe(words):
+        frame = nw.from_native(words, eager_only=True)
+        words = frame.select(~nw.selectors.numeric()).rows()
+    if not isinstance(words, Iterable):
+        raise TypeError(f"{name} must hold strings, but holds {words!r:.60}.")
+    return set().union(*(word_set(part, name) for part in words))
+
+
+class Vocabulary(tuple[str, ...]):
+    """A tuple of words with constant-time lookup, such as ``WordTable.nouns``.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import Vocabulary
+    >>> Vocabulary(["cat", "owl"]).ids(["owl", "dog"])
+    array([ 1, -2], dtype=int32)
+    """
+
+    __module__ = "sktensorcomp.base"
+
+    @cached_property
+    def _id_of(self) -> dict[str, int]:
+        return {word: position for position, word in enumerate(self)}
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and normalize_word(word) in self._id_of
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (tuple(self),)
+
+    def ids(self, words: Iterable[str]) -> np.ndarray:
+        """Return the positions of lower-case words, and -2 for the missing ones."""
+        id_of = self._id_of
+        return np.array([id_of.get(word, UNKNOWN_ID) for word in words], np.int32)
+
+    def take(self, ids: np.ndarray) -> "Vocabulary":
+        """Return the words at these positions."""
+        return Vocabulary(self[position] for position in ids.tolist())
+
+
+def translate(codes: np.ndarray, words: Vocabulary, known: Vocabulary) -> np.ndarray:
+    """From positions in ``words`` to positions in ``known``; ``ABSENT_ID`` stays."""
+    if words is known:
+        return codes
+    # Every block of a transform asks again. Holding `known` keeps its id its own.
+    recent = vars(words).setdefault("translations", {})
+    if (found := recent.get(id(known))) is None:
+        if len(recent) >= _MAX_TRANSLATIONS:
+            recent.clear()
+        # The extra last entry is what ABSENT_ID, being -1, picks.
+        ids = np.append(known.ids(words), np.int32(ABSENT_ID))
+        found = recent[id(known)] = ids, known
+    return found[0][codes]
+
+
+def encode_words(
+    columns: Sequence[Sequence[str] | pl.Series],
+) -> tuple[Vocabulary, list[np.ndarray]]:
+    """The sorted vocabulary of some columns of words, and each column as ids."""
+    spellings = [
+        column.unique().to_list() if isinstance(column, pl.Series) else set(column)
+        for column in columns
+    ]
+    word_of = {raw: normalize_word(raw) for distinct in spellings for raw in distinct}
+    vocabulary = Vocabulary(sorted(set(word_of.values()) - {ABSENT}))
+    position = {word: i for i, word in enumerate(vocabulary)}
+    id_of = {raw: position.get(word, ABSENT_ID) for raw, word in word_of.items()}
+
+    def encode(column: Sequence[str] | pl.Series, distinct: Any) -> np.ndarray:
+        if not isinstance(column, pl.Series):
+            return np.fromiter(map(id_of.__getitem__, column), np.int32, len(column))
+        codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        return np.array([id_of[raw] for raw in distinct], np.int32)[codes]
+
+    return vocabulary, list(map(encode, columns, spellings))

@@ -1,0 +1,230 @@
+"""Rows of counts or vectors, labelled by word and part of speech."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.utils import check_array
+
+from .._utils import Immutable, Memo, fingerprint, freeze, upcast_integers
+from ._vocabulary import UNKNOWN_ID, Vocabulary, normalize_word
+
+# A worker process unpickles its corpus anew for each task; the copies share this.
+_UNPICKLED_MEMO = Memo()
+_FIELDS = (
+    *("nouns", "noun_rows", "noun_frequencies"),
+    *("verbs", "verb_rows", "verb_frequencies"),
+    "columns",
+)
+
+
+class WordTable(Immutable):
+    """Immutable sparse counts or dense vectors for nouns and for verbs.
+
+    The noun *run* and the verb *run* have separate rows. ``clone`` and
+    ``deepcopy`` share a table instead of copying it. Each parameter is also a
+    read-only attribute.
+
+    Parameters
+    ----------
+    nouns : sequence of str
+        Distinct words. Letter case and outer spaces are dropped.
+    noun_rows : {array-like, sparse matrix} of shape (n_nouns, n_columns)
+        One row for each noun.
+    verbs : sequence of str, default=()
+        Distinct words.
+    verb_rows : {array-like, sparse matrix} of shape (n_verbs, n_columns), default=None
+        One row for each verb.
+    columns : sequence of str, default=None
+        The contexts' names, or None for vectors.
+    noun_frequencies, verb_frequencies : array-like, default=None
+        Corpus frequencies. Without them, frequency matching and
+        :meth:`Corpus.limit` go by how often a word occurs in the triples.
+
+    Examples
+    --------
+    >>> from sktensorcomp import WordTable
+    >>> WordTable(["cat", "mouse"], [[1, 0], [1, 2]], ["chase"], [[3, 1]])
+    WordTable(2 nouns, 1 verbs, 2 dense columns)
+    """
+
+    nouns: Vocabulary
+    noun_rows: Any
+    noun_frequencies: np.ndarray | None
+    verbs: Vocabulary
+    verb_rows: Any
+    verb_frequencies: np.ndarray | None
+    columns: tuple[str, ...] | None
+    memo: Memo  # the fits on this table
+
+    def __init__(
+        self,
+        nouns: Sequence[str],
+        noun_rows: Any,
+        verbs: Sequence[str] = (),
+        verb_rows: Any = None,
+        *,
+        columns: Sequence[str] | None = None,
+        noun_frequencies: ArrayLike | None = None,
+        verb_frequencies: ArrayLike | None = None,
+    ) -> None:
+        if len(nouns) == 0:
+            raise ValueError("A word table needs at least one noun, but has none.")
+        noun_part = _check_part("noun", nouns, noun_rows, noun_frequencies)
+        if verb_rows is None:
+            verb_rows = noun_part[1][:0]
+        if verbs is nouns and verb_rows is noun_rows:
+            verb_part = (*noun_part[:2], _check_frequencies(verb_frequencies, verbs))
+        else:
+            verb_part = _check_part("verb", verbs, verb_rows, verb_frequencies)
+        width, verb_width = noun_part[1].shape[1], verb_part[1].shape[1]
+        if verb_width != width or (columns is not None and len(columns) != width):
+            raise ValueError(
+                f"noun_rows has {width} columns, and verb_rows ({verb_width}) and "
+                "the column names must have as many."
+            )
+        names = None if columns is None else tuple(map(str, columns))
+        vars(self).update(zip(_FIELDS, (*noun_part, *verb_part, names), strict=True))
+        vars(self).update(memo=Memo())
+
+    @classmethod
+    def from_vectors(cls, source: Any) -> "WordTable":
+        """Make a table from word vectors, each serving as noun and as verb.
+
+        Of spellings that differ only in letter case the first is kept, which in a
+        published file is the most frequent.
+
+        Parameters
+        ----------
+        source : mapping, KeyedVectors or path
+            Words mapped to vectors, anything with gensim's ``index_to_key`` and
+            ``vectors``, or a word2vec or GloVe text file.
+
+        Returns
+        -------
+        WordTable
+            Dense float32 rows.
+
+        Examples
+        --------
+        >>> from sktensorcomp import WordTable
+        >>> WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1]}).verbs
+        ('cat', 'chase')
+        """
+        from ..io import table_from_vectors
+
+        return table_from_vectors(cls, source)
+
+    @property
+    def n_columns(self) -> int:
+        """The length of a row: K, once the rows are vectors."""
+        return self.noun_rows.shape[1]
+
+    @property
+    def dtype(self) -> type[np.floating]:
+        """The precision of everything computed from this table."""
+        return np.float64 if self.noun_rows.dtype == np.float64 else np.float32
+
+    def noun_vectors(self, ids: np.ndarray) -> np.ndarray:
+        """Return dense rows by ``nouns.ids``, with the mean for an unknown noun."""
+        return self._gather(self.noun_rows, ids, "mean_noun")
+
+    def verb_vectors(self, ids: np.ndarray) -> np.ndarray:
+        """Return dense rows by ``verbs.ids``, with the mean for an unknown verb."""
+        return self._gather(self.verb_rows, ids, "mean_verb")
+
+    def _gather(self, rows: Any, ids: np.ndarray, mean: str) -> np.ndarray:
+        vectors = rows[np.maximum(ids, 0)]
+        if not isinstance(vectors, np.ndarray):
+            vectors = vectors.toarray()
+        vectors = vectors.astype(self.dtype, copy=False)
+        if (unknown := ids == UNKNOWN_ID).any():
+            if mean not in vars(self):
+                vars(self)[mean] = rows.mean(axis=0, dtype=np.float64)
+            vectors[unknown] = vars(self)[mean]
+        return vectors
+
+    def __repr__(self) -> str:
+        kind = "sparse" if sparse.issparse(self.noun_rows) else "dense"
+        return (
+            f"WordTable({len(self.nouns):,} nouns, {len(self.verbs):,} verbs, "
+            f"{self.n_columns:,} {kind} columns)"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**table_fields(self), "_fingerprint": self._fingerprint}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({name: freeze(value) for name, value in state.items()})
+        vars(self).update(memo=_UNPICKLED_MEMO.after(self._fingerprint))
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return fingerprint(*table_fields(self).values())
+
+
+def table_fields(table: WordTable) -> dict[str, Any]:
+    """The arguments that would make the table again."""
+    return {name: getattr(table, name) for name in _FIELDS}
+
+
+def has_counts(table: WordTable) -> bool:
+    """Whether the rows are context counts rather than ready vectors."""
+    return table.columns is not None or sparse.issparse(table.noun_rows)
+
+
+def with_rows(
+    table: WordTable, noun_rows: Any, verb_rows: Any, memo: Memo
+) -> WordTable:
+    """The same words with new rows, whose own fits go to ``memo``."""
+    changes = {"noun_rows": noun_rows, "verb_rows": verb_rows, "columns": None}
+    table = WordTable(**table_fields(table) | changes)
+    vars(table).update(memo=memo)
+    return table
+
+
+def _check_part(
+    part: str, words: Sequence[str], rows: Any, frequencies: ArrayLike | None
+) -> tuple[Vocabulary, Any, np.ndarray | None]:
+    """Own, read-only copies of one part of speech's words, rows and frequencies."""
+    if not isinstance(words, Vocabulary):
+        words = Vocabulary(normalize_word(word) for word in words)
+    if len(set(words)) < len(words):
+        raise ValueError(
+            f"The {part} {Counter(words).most_common(1)[0][0]!r} has several rows "
+            "(letter case is ignored). Merge them or keep one."
+        )
+    if sparse.issparse(rows) and not getattr(rows, "has_canonical_format", False):
+        rows = upcast_integers(rows, np.int64)
+    rows = check_array(
+        rows,
+        accept_sparse="csr",
+        order="C",
+        copy=True,
+        ensure_min_samples=0,
+        input_name=f"{part}_rows",
+    )
+    if sparse.issparse(rows):
+        rows = sparse.csr_array(rows)
+        rows.sum_duplicates()
+    if rows.shape[0] != len(words):
+        raise ValueError(
+            f"There are {len(words)} {part}s but {rows.shape[0]} {part}_rows. "
+            "Give one row for each word."
+        )
+    return words, freeze(rows), _check_frequencies(frequencies, words)
+
+
+def _check_frequencies(
+    frequencies: ArrayLike | None, words: Sequence[str]
+) -> np.ndarray | None:
+    if frequencies is None:
+        return None
+    values = np.array(frequencies, dtype=np.float64)
+    if values.shape != (len(words),) or not (np.isfinite(values) & (values >= 0)).all():
+        raise ValueError("Give one finite, non-negative frequency for each word.")
+    return freeze(values)

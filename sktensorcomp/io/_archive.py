@@ -1,0 +1,114 @@
+"""The versioned zip of JSON and arrays in which corpora and models are stored."""
+
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._utils import StrPath, atomic_write
+from ..core import WordTable, table_fields
+
+_MANIFEST = "manifest.json"
+_OPENERS = {"corpus": "Corpus.load", "model": "load_model"}
+_CSR_PARTS = ("data", "indices", "indptr")
+
+
+def write_archive(
+    path: StrPath, kind: str, version: int, contents: Mapping[str, Any]
+) -> None:
+    """Store arrays as ``.npy`` members, and everything else in the manifest."""
+    manifest = {"format": f"sktensorcomp.{kind}", "version": version}
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.compresslevel = 1
+        for name, value in contents.items():
+            if not isinstance(value, np.ndarray):
+                manifest[name] = value
+                continue
+            # Counts and ids shrink severalfold; floats hardly at all, and slowly.
+            shrinks = kind == "corpus"
+            archive.compression = (
+                zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
+            )
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, value, allow_pickle=False)
+        archive.writestr(_MANIFEST, json.dumps(manifest), zipfile.ZIP_DEFLATED)
+
+
+class WrongFile(Exception):
+    """A sound archive that this reader cannot use."""
+
+
+@contextmanager
+def read_archive(path: StrPath, kind: str, newest: int) -> Iterator[dict[str, Any]]:
+    """Yield what ``write_archive`` stored; faults in using it become one error."""
+    try:
+        with zipfile.ZipFile(Path(path).expanduser()) as archive:
+            contents = json.loads(archive.read(_MANIFEST))
+            _check_header(contents, kind, newest)
+            for name in archive.namelist():
+                if name.endswith(".npy"):
+                    with archive.open(name) as member:
+                        array = np.lib.format.read_array(member, allow_pickle=False)
+                    contents[name.removesuffix(".npy")] = array
+        yield contents
+    except WrongFile as error:
+        raise ValueError(f"{path} {error}") from None
+    except (
+        *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError),
+        *(AttributeError, LookupError, TypeError, ValueError),
+    ) as error:
+        raise ValueError(
+            f"{path} is truncated, damaged or not a sktensorcomp {kind} file "
+            f"({error}). Check the path, or save the {kind} again."
+        ) from error
+
+
+def _check_header(manifest: dict[str, Any], kind: str, newest: int) -> None:
+    found = str(manifest["format"]).removeprefix("sktensorcomp.")
+    if found != kind:
+        raise WrongFile(f"holds a {found}, not a {kind}. Use {_OPENERS[found]}.")
+    if manifest["version"] > newest:
+        raise WrongFile(
+            f"has the newer format version {manifest['version']}; this release reads "
+            f"up to version {newest}. Upgrade sktensorcomp."
+        )
+
+
+def table_to_contents(table: WordTable) -> dict[str, Any]:
+    """A word table as JSON values and dense arrays."""
+    contents = {**table_fields(table), "width": table.n_columns}
+    if table.verb_rows is table.noun_rows:
+        del contents["verbs"], contents["verb_rows"]
+    for name in ("noun_rows", "verb_rows"):
+        if sparse.issparse(contents.get(name)):
+            rows = contents.pop(name)
+            contents.update({f"{name}.{key}": getattr(rows, key) for key in _CSR_PARTS})
+    return contents
+
+
+def table_from_contents(contents: Mapping[str, Any]) -> WordTable:
+    """The inverse of ``table_to_contents``."""
+
+    def read_part(part: str) -> tuple[list[str], Any]:
+        words, name = contents[f"{part}s"], f"{part}_rows"
+        if name in contents:
+            return words, contents[name]
+        arrays = tuple(contents[f"{name}.{key}"] for key in _CSR_PARTS)
+        rows = sparse.csr_array(arrays, shape=(len(words), contents["width"]))
+        rows.check_format(full_check=True)
+        return words, rows
+
+    nouns = read_part("noun")
+    return WordTable(
+        *nouns,
+        *(read_part("verb") if "verbs" in contents else nouns),
+        columns=contents["columns"],
+        noun_frequencies=contents["noun_frequencies"],
+        verb_frequencies=contents["verb_frequencies"],
+    )

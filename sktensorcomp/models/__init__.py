@@ -1,0 +1,10 @@
+"""Whole models, their storage, and one way to look into any of them."""
+
+from .._utils import publish
+from ._similarity import PhraseSimilarity, as_similarity
+from ._storage import load_model, save_model
+from ._text_vectorizer import TextVectorizer
+from ._vectorizer import SVOVectorizer
+from ._view import ModelView, fitted_steps, unwrapped
+
+publish(globals())

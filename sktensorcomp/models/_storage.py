@@ -1,0 +1,110 @@
+"""Saving and loading the steps from phrases to features."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+
+from .._utils import StrPath, overrides
+from ..base import StoredVerbs
+from ..compose import SVOComposer
+from ..core import SLOTS, word_table
+from ..io import read_model, write_model
+from ..words import WordLookup
+from ._similarity import PhraseSimilarity
+from ._text_vectorizer import TextVectorizer
+from ._view import ModelView, starts_with_words, unwrapped
+
+_RUN_AFTER_FIT = ("transform", "predict", "compose", "blocks")
+
+
+def save_model(model: Any, path: StrPath) -> None:
+    """Write what ``transform`` and the neighbour search need, atomically.
+
+    That is the final word vectors, the verb model and the composer's settings. The
+    corpus and the steps that learned from it are not stored. Nor is any code, so a
+    model is refused if its features depend on a user's own.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted :class:`SVOVectorizer`, a pipeline that ends in an
+        :class:`SVOComposer`, a :class:`PhraseSimilarity` of either, or a search over
+        any of them.
+    path : path
+        Where to write.
+
+    Examples
+    --------
+    >>> from sktensorcomp import SVOVectorizer, load_model, save_model
+    >>> from sktensorcomp.datasets import make_corpus
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     save_model(SVOVectorizer(make_corpus()).fit(), f"{folder}/toy.model")
+    ...     model = load_model(f"{folder}/toy.model")
+    >>> len(model.transform([("noun0", "verb0", "noun1")]))
+    1
+    """
+    model, view = unwrapped(model), ModelView(model)
+    takes_text = any(isinstance(part, TextVectorizer) for part in view.parts)
+    if view.composition is None or view.later_steps or takes_text:
+        raise ValueError(
+            "save_model stores the steps from phrases to an SVOComposer's features, "
+            "and would lose the rest of this model. Save that part alone, such as "
+            "pipeline[:-1] or a TextVectorizer's featurizer_, or use pickle."
+        )
+    own_code = [part for part in view.parts if overrides(part, *_RUN_AFTER_FIT)]
+    own_code += [step for step in view.readers if not starts_with_words(step)]
+    composer = view.composition
+    if own_code or not isinstance(composer, SVOComposer):
+        raise ValueError(
+            "A saved model holds no code, only an SVOComposer's settings, and would "
+            f"lose what {type([*own_code, composer][0]).__name__} does. Use pickle, "
+            "and define that class or function wherever the model is loaded."
+        )
+    phrases = view.sample()
+    weights = composer.block_weights(composer.blocks(phrases)) or None
+    settings: dict[str, Any] = {
+        "language": phrases.language,
+        "composer": _settings(composer, "method", "normalize", "handle_unknown"),
+    }
+    settings["composer"]["weights"] = weights
+    if isinstance(model, PhraseSimilarity):
+        settings["similarity"] = _settings(model, "contextualize_landmark", "metric")
+    write_model(path, word_table(phrases), phrases.verb_model, settings)
+
+
+def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:
+    """Read a file that :func:`save_model` wrote. No code in it can run.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+
+    Returns
+    -------
+    Pipeline or PhraseSimilarity
+        A fitted pipeline, inside a :class:`PhraseSimilarity` if one was saved.
+        Cloning and fitting it change nothing, so it can precede any classifier.
+
+    Examples
+    --------
+    See :func:`save_model`.
+    """
+    with read_model(path) as (table, verbs, settings):
+        steps = {
+            "lookup": WordLookup(table, language=settings["language"]),
+            "verbs": "passthrough" if verbs is None else StoredVerbs(verbs),
+            "composition": SVOComposer(**settings["composer"]),
+        }
+        # These steps learn nothing, so any words will do.
+        model = Pipeline(list(steps.items()))
+        if "similarity" not in settings:
+            return model.fit([SLOTS])
+        return PhraseSimilarity(model, **settings["similarity"]).fit([SLOTS * 2])
+
+
+def _settings(estimator: Any, *names: str) -> dict[str, Any]:
+    # A search may have set NumPy scalars, which JSON does not take.
+    return {name: np.asarray(getattr(estimator, name)).item() for name in names}

@@ -1,0 +1,289 @@
+"""The whole pipeline, bound to its corpus."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils.validation import check_is_fitted, check_memory
+
+from .._utils import cloned_parts, output_arrays
+from ..base import (
+    BaseComposition,
+    BaseVerbStep,
+    BaseWordStep,
+    TakesPhrases,
+    feature_names,
+)
+from ..compose import SVOComposer
+from ..core import SLOTS, Corpus, as_phrases, check_handle_unknown, has_counts
+from ..datasets import load_wikipedia
+from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
+from ..words import OnWords, WordLookup
+from . import _presets
+from ._corpus_fit import fit_on_corpus
+from ._nested_params import DefaultSteps
+from ._view import ModelView, own_compositions, reported
+
+_VERB_STEP_FOR = {"roles": RoleVectorBuilder, "matrix": TuckerCoreBuilder}
+
+
+class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
+    """Turn (subject, verb, object) phrases into features, learned from a corpus.
+
+    This is the pipeline of :class:`WordLookup`, word steps, verb step and
+    :class:`SVOComposer`. ``fit`` learns from the corpus and not from ``X``, so it
+    can stand in front of any classifier. The corpus remembers its last few seeded
+    fits, and a search repeats none of them.
+
+    Parameters
+    ----------
+    corpus : Corpus, default=None
+        None is the bundled :func:`~sktensorcomp.datasets.load_wikipedia`.
+    words : transformer or "passthrough", default=None
+        Any matrix transformer from context counts to word vectors. None is
+        ``make_pipeline(PMIWeighter(smoothing=0.75), WhitenedSVD(), Normalizer())``,
+        or ``StandardScaler`` and ``Normalizer`` for a corpus of ready vectors. The
+        nested parameters of every default can be set too.
+    verbs : verb step or "passthrough", default=None
+        None is what the composition needs: ``TuckerCoreBuilder()`` for verb matrices,
+        no step for verb vectors, or else ``RoleVectorBuilder()``.
+    composition : str or transformer, default=None
+        A method of :class:`SVOComposer`, or any transformer of :class:`Phrases`, such
+        as a ``FunctionTransformer`` or a :class:`~sktensorcomp.base.BaseComposition`.
+        It is fitted on up to 10,000 of the corpus's triples. None is "roles", or "add"
+        with ``verbs="passthrough"``.
+    handle_unknown : {"warn", "ignore", "error"}, default="warn"
+        The mean vector or matrix stands in for an unknown word. "warn" also says
+        how many and which, once for each call.
+    language : str or None, default="en"
+        The language in which unknown words are lemmatised. See :class:`WordLookup`.
+    random_state : int, RandomState or None, default=0
+        Seeds every step that has no seed of its own.
+    memory : str or joblib.Memory, default=None
+        A folder in which the word and verb fits outlive the process.
+    n_jobs : int, default=None
+        Given to every step that has no ``n_jobs`` of its own.
+    verbose : bool, default=False
+        Whether the steps show progress bars.
+
+    Attributes
+    ----------
+    pipeline_ : Pipeline
+        The fitted steps, named ``lookup``, ``words``, ``verbs`` and ``composition``.
+    n_features_in_, feature_names_in_ : int and ndarray of str
+        The number of columns of ``X`` in ``fit``, and their names if they had any.
+
+    Examples
+    --------
+    >>> from sktensorcomp import SVOVectorizer
+    >>> from sktensorcomp.datasets import make_corpus
+    >>> corpus = make_corpus()
+    >>> model = SVOVectorizer.van_de_cruys_2013(corpus, n_components=4)
+    >>> model.fit_transform(corpus.triples.head(2)).shape
+    (2, 16)
+    """
+
+    _step_names = ("words", "composition", "verbs")  # each default follows the last
+
+    def __init__(
+        self,
+        corpus: Corpus | None = None,
+        *,
+        words: Any = None,
+        verbs: Any = None,
+        composition: Any = None,
+        handle_unknown: str = "warn",
+        language: str | None = "en",
+        random_state: int | np.random.RandomState | None = 0,
+        memory: Any = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.corpus = corpus
+        self.words = words
+        self.verbs = verbs
+        self.composition = composition
+        self.handle_unknown = handle_unknown
+        self.language = language
+        self.random_state = random_state
+        self.memory = memory
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    @classmethod
+    def van_de_cruys_2013(
+        cls, corpus: Corpus | None = None, n_components: int = 300, **params: Any
+    ) -> Self:
+        """The 2013 paper's model: PPMI, KL-NMF, a Tucker core and ``relational``.
+
+        Parameters
+        ----------
+        corpus : Corpus, default=None
+            The paper's scale is ``limit(nouns=10_000, verbs=1_000, contexts=2_000)``.
+        n_components : int, default=300
+            The number of latent factors.
+        **params : dict
+            Any other parameters of the class.
+
+        Returns
+        -------
+        SVOVectorizer
+        """
+        return cls(
+            corpus,
+            words=_presets.words_2013(n_components),
+            verbs=TuckerCoreBuilder(),
+            composition="relational",
+        ).set_params(**params)
+
+    @classmethod
+    def polajnar_2014(
+        cls, corpus: Corpus | None = None, n_components: int = 300, **params: Any
+    ) -> Self:
+        """The 2014 paper's model: tTest and SVD, *reg* and ``frobenius_add``.
+
+        Parameters
+        ----------
+        corpus : Corpus, default=None
+            None is the bundled one.
+        n_components : int, default=300
+            The length of the noun vectors; at most the number of contexts.
+        **params : dict
+            Any other parameters of the class.
+
+        Returns
+        -------
+        SVOVectorizer
+        """
+        if isinstance(corpus, Corpus):
+            n_components = min(n_components, corpus.contexts.n_columns)
+        return cls(
+            corpus,
+            words=_presets.words_2014(n_components),
+            verbs=LogisticVerbMatrix(),
+            composition="frobenius_add",
+        ).set_params(**params)
+
+    def fit(self, X: Any = None, y: Any = None) -> Self:
+        """Learn from the corpus.
+
+        Parameters
+        ----------
+        X : phrases, default=None
+            Checked if given, and otherwise ignored.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        check_handle_unknown(self.handle_unknown)
+        if not isinstance(X, Iterator | None):  # checking would use an iterator up
+            as_phrases(X)
+        corpus = load_wikipedia() if self.corpus is None else self.corpus
+        if not isinstance(corpus, Corpus):
+            raise TypeError(
+                f"corpus must be a Corpus, got {type(corpus).__name__}. Make one with "
+                "Corpus.from_tables, Corpus.load or count_corpus."
+            )
+        steps = {"lookup": WordLookup(corpus.contexts, language=self.language)}
+        steps |= {
+            name: self._configured(name) for name in ("words", "verbs", "composition")
+        }
+        memory = check_memory(self.memory)
+        self.pipeline_ = fit_on_corpus(steps, corpus, memory, self.random_state)
+        self._note_columns(X)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Compose each phrase.
+
+        Parameters
+        ----------
+        X : phrases
+            Tuples, a string array or a frame of subject, verb and object.
+
+        Returns
+        -------
+        ndarray of shape (n_phrases, n_features)
+        """
+        check_is_fitted(self, "pipeline_")
+        *readers, (_, composition) = self.pipeline_.steps
+        for _, step in readers:  # Pipeline.transform takes twice as long
+            X = X if step == "passthrough" else step.transform(X)
+        parts = own_compositions(composition)
+        if not parts or any("handle_unknown" not in vars(part) for part in parts):
+            X = reported(X, composition, self.handle_unknown)
+        return composition.transform(X)
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Return the composition's feature names, or else number its features."""
+        check_is_fitted(self, "pipeline_")
+        if hasattr(composition := self.pipeline_[-1], "get_feature_names_out"):
+            return composition.get_feature_names_out()
+        view = ModelView(self.pipeline_)
+        (row,) = view.compose(replace(view.read([SLOTS]), reported=True))
+        return feature_names({"composition": row.shape})
+
+    def _step(self, name: str) -> Any:
+        value = super()._step(name)
+        is_method = name == "composition" and isinstance(value, str)
+        return SVOComposer(value) if is_method else value
+
+    def _defaults(self, name: str) -> list[Any]:
+        if name == "composition":
+            return [SVOComposer("add" if self.verbs == "passthrough" else "roles")]
+        if name == "words":
+            counts = not isinstance(self.corpus, Corpus) or has_counts(
+                self.corpus.contexts
+            )
+            return [_presets.default_words(each) for each in (counts, not counts)]
+        needs = set()
+        for part in own_compositions(self._step("composition")):
+            with suppress(ValueError):  # fit names a method that does not exist
+                needs.add(part.verb_as)
+        steps = [step() for need, step in _VERB_STEP_FOR.items() if need in needs]
+        if needs == {"vector"}:
+            steps.append("passthrough")
+        # The others serve a grid that crosses their parameters with compositions.
+        return [*steps, *(step() for step in _VERB_STEP_FOR.values())]
+
+    def _configured(self, name: str) -> Any:
+        """A clone of a step, with this vectorizer's settings handed down."""
+        step = self._step(name)
+        if isinstance(step, str) and step == "passthrough":
+            return step
+        if not hasattr(step, "transform") or isinstance(step, type):
+            raise TypeError(
+                f"{name} must be a transformer instance or 'passthrough'; got {step!r}."
+            )
+        step = OnWords(clone(step)) if name == "words" else clone(step)
+        for part in cloned_parts(step):
+            self._hand_down(part)
+        output_arrays(step)
+        return step
+
+    def _hand_down(self, part: BaseEstimator) -> None:
+        params = part.get_params(deep=False)
+        for name in ("random_state", "n_jobs"):
+            if params.get(name, 0) is None:
+                part.set_params(**{name: getattr(self, name)})
+        if (
+            self.verbose
+            and isinstance(part, BaseWordStep | BaseVerbStep)
+            and "verbose" in params
+        ):
+            part.set_params(verbose=self.verbose)
+        # "error" is about the user's phrases, not about the corpus's.
+        concerned = isinstance(part, BaseComposition) or (
+            isinstance(part, BaseVerbStep) and self.handle_unknown == "ignore"
+        )
+        if concerned and params.get("handle_unknown") == "warn":
+            part.set_params(handle_unknown=self.handle_unknown)

@@ -1,1 +1,0 @@
-"""Phrase steps: from words and verb matrices to features."""

@@ -1,0 +1,3 @@
+"""Verb matrices trained as classifiers of plausibility."""
+
+from ._estimator import LogisticVerbMatrix

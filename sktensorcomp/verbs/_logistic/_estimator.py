@@ -1,0 +1,209 @@
+"""The *reg* and *reg+* verb steps of Polajnar, Rimell and Clark 2014."""
+
+import warnings
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_random_state, check_scalar, column_or_1d
+
+from ..._utils import check_number, check_option, group_rows
+from ...base import BaseVerbStep
+from ...core import (
+    ARGUMENTS,
+    SLOTS,
+    FrequencyBuckets,
+    Phrases,
+    VerbMatrices,
+    add_up,
+    bilinear_scores,
+    concatenate,
+    noun_totals,
+    report_unknown,
+    unknown_words,
+    word_table,
+)
+from .._triples import noun_factors, top_triples
+from ._training import Examples, Trainer
+
+
+class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
+    """Learn each verb's matrix as a classifier of plausible (subject, object) pairs.
+
+    The probability of a phrase is ``sigmoid(s' V o)``, and V minimises
+    ``C * sum(cross_entropy) + |V|^2 / 2``, as in ``LogisticRegression`` with no
+    intercept.
+
+    Parameters
+    ----------
+    negatives : {"dissimilar", "random", "none", "labels"}, default="dissimilar"
+        Where implausible examples come from. "dissimilar" is *reg* of Polajnar et
+        al. 2014: as many as there are positives, made by replacing the subject, the
+        object or both with the least similar noun of like frequency, and never an
+        attested triple. "random" takes any noun of like frequency. "none" is *reg+*.
+        "labels" reads two classes from ``y`` and weights each row by its count and
+        its ``sample_weight``.
+    C : float, default=1.0
+        The inverse strength of the L2 penalty.
+    rescale : bool, default=True
+        Whether nouns that are on average shorter than unit length, as after ``KLNMF``,
+        are all stretched to it by one factor for training. The penalty would otherwise
+        leave every probability at a half. V still applies to the nouns as given.
+    solver : {"newton", "adadelta"}, default="newton"
+        "newton" finds the exact optimum. "adadelta" is the paper's: batches of 100,
+        stopped early on a tenth of the examples.
+    max_triples : int or None, default=1000
+        How many of each verb's most frequent triples are positives. None uses all,
+        as "labels" always does.
+    max_iter : int, default=50
+        The most Newton steps or epochs for one verb.
+    tol : float, default=1e-4
+        Newton stops when the optimality condition holds for each example's
+        probability to within this. ADADELTA stops after three epochs that lower the
+        held-out loss by less.
+    handle_unknown : {"warn", "ignore", "error"}, default="warn"
+        What to do about unknown words. ``fit`` leaves their triples out, and
+        predictions use the mean vector or matrix.
+    random_state : int, RandomState or None, default=None
+        Seeds the negatives and the batches.
+    n_jobs : int, default=None
+        How many verbs train at once, in threads or on joblib's current backend. None
+        follows ``joblib.parallel_config``, or else is as many as BLAS may use.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    verbs_ : ndarray of shape (n_verbs,)
+        The verbs that had a triple, in alphabetical order.
+    verb_matrices_ : ndarray of shape (n_verbs, K, K)
+        Their matrices: subject factors by object factors.
+    classes_ : ndarray of shape (2,)
+        The labels, or 0 for implausible and 1 for plausible.
+    n_iter_ : ndarray of shape (n_verbs,)
+        The Newton steps or epochs that each verb took.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import LogisticVerbMatrix, WordLookup, WordTable
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "mouse": [0, 1]})
+    >>> model = make_pipeline(WordLookup(table), LogisticVerbMatrix("labels"))
+    >>> phrases = [("cat", "chase", "mouse"), ("mouse", "chase", "cat")]
+    >>> model.fit(phrases, [1, 0]).predict(phrases)
+    array([1, 0])
+    """
+
+    classes_: np.ndarray
+
+    def __init__(
+        self,
+        negatives: str = "dissimilar",
+        *,
+        C: float = 1.0,
+        rescale: bool = True,
+        solver: str = "newton",
+        max_triples: int | None = 1000,
+        max_iter: int = 50,
+        tol: float = 1e-4,
+        handle_unknown: str = "warn",
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.negatives = negatives
+        self.C = C
+        self.rescale = rescale
+        self.solver = solver
+        self.max_triples = max_triples
+        self.max_iter = max_iter
+        self.tol = tol
+        self.handle_unknown = handle_unknown
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def learn(self, phrases: Phrases, y: Any = None) -> VerbMatrices:
+        """Return each verb's trained matrix."""
+        modes = ("dissimilar", "random", "none", "labels")
+        check_option(self.negatives, "negatives", modes)
+        check_option(self.solver, "solver", ("newton", "adadelta"))
+        check_number(self.C, "C", above=0)
+        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
+        check_number(self.tol, "tol", at_least=0)
+
+        if self.negatives == "labels":
+            by_class = (add_up(phrases[y == label]) for label in self.classes_)
+            phrases = concatenate(implausible := next(by_class), next(by_class))
+            targets = (np.arange(len(phrases)) >= len(implausible)).astype(float)
+            chosen, weights = np.ones(len(phrases), dtype=bool), phrases.counts
+        else:
+            self.classes_ = np.array([0, 1])
+            chosen = top_triples(phrases, self.max_triples)
+            targets = weights = np.ones(len(phrases))
+        pairs = np.stack([phrases.codes[slot] for slot in ARGUMENTS], axis=1)
+        examples, by_verb = [], group_rows(phrases.codes["verb"])
+        for verb, rows in zip(phrases.verbs, by_verb, strict=True):
+            used = rows[chosen[rows]]
+            examples.append(
+                Examples(verb, pairs[used], targets[used], weights[used], pairs[rows])
+            )
+
+        nouns = noun_factors(phrases)
+        mean_square = float(np.vecdot(nouns, nouns).mean(dtype=np.float64))
+        gain = 1 / mean_square if self.rescale and 1e-30 < mean_square < 1 else 1.0
+        trainer = Trainer(
+            nouns * gain**0.5,
+            FrequencyBuckets(word_table(phrases), noun_totals(phrases)),
+            *(self.negatives, self.solver, self.C, self.max_iter, self.tol),
+            seed=check_random_state(self.random_state).randint(2**31 - 1),
+        )
+        matrices, self.n_iter_, converged = trainer.train_all(
+            examples, self.n_jobs, self.verbose
+        )
+        matrices *= gain
+        if not converged.all():
+            warnings.warn(
+                f"{np.sum(~converged)} verbs did not converge in max_iter steps. "
+                "Raise max_iter, lower C, or scale the words by OnWords(Normalizer()).",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return VerbMatrices(phrases.verbs, matrices)
+
+    def _check_labels(self, y: Any, n_phrases: int) -> np.ndarray:
+        labels = column_or_1d(super()._check_labels(y, n_phrases))
+        if len(classes := np.unique(labels)) != 2:
+            raise ValueError(
+                f"y must have two classes, implausible and plausible; it has "
+                f"{len(classes)}. For more, put a classifier after SVOComposer."
+            )
+        self.classes_ = classes
+        return labels
+
+    def decision_function(self, X: Phrases) -> np.ndarray:
+        """Return ``s' V o``, the log-odds that each of n phrases is plausible."""
+        phrases = self.transform(X)
+        ids = {slot: phrases.ids(slot) for slot in SLOTS}
+        report_unknown(unknown_words(phrases, ids), self.handle_unknown)
+        return bilinear_scores(replace(phrases, reported=True), unit=False)
+
+    def predict_proba(self, X: Phrases) -> np.ndarray:
+        """Return the n x 2 probabilities of the classes, for n phrases."""
+        scores = self.decision_function(X)
+        return expit(np.stack([-scores, scores], axis=1))
+
+    def predict(self, X: Phrases) -> np.ndarray:
+        """Return each phrase's likelier class."""
+        plausible = self.decision_function(X) > 0
+        return self.classes_[plausible.astype(int)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.target_tags.required = self.negatives == "labels"
+        return tags

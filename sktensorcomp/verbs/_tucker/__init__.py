@@ -1,0 +1,5 @@
+"""Verb matrices that project the tensor of triples onto the words."""
+
+from ._core import tucker_core
+from ._distributional import DistributionalVerbMatrix
+from ._estimator import TuckerCoreBuilder

@@ -1,0 +1,147 @@
+"""The verb step of Van de Cruys, Poibeau and Korhonen 2013."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import tensorly
+from sklearn.utils.validation import check_is_fitted
+from tensorly.tenalg import mode_dot
+from tensorly.tucker_tensor import TuckerTensor
+
+from ..._utils import check_option
+from ...base import BaseVerbStep
+from ...core import Phrases, VerbMatrices, VerbModel, Vocabulary, WordTable, word_table
+from .._triples import noun_factors
+from ._backend import on_numpy
+from ._compression import check_rank, compress
+from ._core import tucker_core
+from ._weighting import weighted_tensor
+
+
+class TuckerCoreBuilder(BaseVerbStep):
+    """Project each verb's weighted triples onto the noun factors.
+
+    A verb's matrix is the sum of ``weight * outer(subject, object)`` over its
+    triples: eq. 7 of Van de Cruys et al. 2013.
+
+    Parameters
+    ----------
+    weighting : {"pmi", "count", "uniform"} or PMIWeighter, default="pmi"
+        The weight of a triple. "pmi" is positive three-way PMI, the paper's eq. 10.
+    rank : int, float or tuple of three, default=None
+        Compresses the core by TensorLy's Tucker decomposition; None keeps it whole. An
+        integer is the rank of the subject and object modes, and 0.1 picks the one that
+        leaves a tenth of the size. A tuple gives the verb mode a rank too, with None
+        for a whole mode. Features keep their number, but may turn slightly negative.
+    latent_verbs : bool, default=False
+        Whether to project the verb mode too, onto the verbs' own word vectors, as the
+        paper's footnote 3 suggests. Similar verbs then share their evidence.
+    handle_unknown : {"warn", "ignore", "error"}, default="warn"
+        What to do about triples that ``fit`` leaves out for an unknown word.
+    n_jobs : int, default=None
+        The number of threads. None is as many as BLAS may use.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    verbs_ : ndarray of shape (n_verbs,)
+        The verbs that had a triple, in alphabetical order.
+    core_ : ndarray of shape (n_verbs, K, K)
+        The core, by verb, subject factor and object factor. With ``latent_verbs`` its
+        shape is (K, K, K), and with ``rank`` it is the ranks.
+    verb_matrices_ : ndarray of shape (n_verbs, K, K)
+        Each verb's matrix. With ``rank`` they are expanded on request only.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import KLNMF, PMIWeighter, TuckerCoreBuilder
+    >>> from sktensorcomp.datasets import make_corpus
+    >>> model = make_pipeline(PMIWeighter(), KLNMF(4), TuckerCoreBuilder())
+    >>> model.fit(make_corpus().triples)[-1].core_.shape
+    (12, 4, 4)
+    >>> model[-1].set_params(rank=(6, 3, 3))
+    TuckerCoreBuilder(rank=(6, 3, 3))
+    >>> model.fit(make_corpus().triples)[-1].core_.shape
+    (6, 3, 3)
+    """
+
+    def __init__(
+        self,
+        weighting: Any = "pmi",
+        *,
+        rank: int | float | tuple[int | None, int | None, int | None] | None = None,
+        latent_verbs: bool = False,
+        handle_unknown: str = "warn",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.weighting = weighting
+        self.rank = rank
+        self.latent_verbs = latent_verbs
+        self.handle_unknown = handle_unknown
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
+        """Return the verbs' matrices, whole or compressed."""
+        table, verbs = word_table(phrases), phrases.verbs
+        shape = check_rank(self.rank, len(verbs), table.n_columns)
+        self._noun_factors = noun_factors(phrases)
+        self._verb_factors = (
+            table.verb_vectors(table.verbs.ids(verbs)) if self.latent_verbs else None
+        )
+        tensor = weighted_tensor(self.weighting, phrases)
+        if tensor.nnz == 0:
+            warnings.warn(
+                "Every triple has weight zero, and so will every feature: none is more "
+                "frequent than chance. Use more triples, or weighting='count'.",
+                UserWarning,
+                stacklevel=2,
+            )
+        self.core_ = matrices = tucker_core(
+            tensor,
+            self._noun_factors,
+            verb_factors=self._verb_factors,
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
+        )
+        if self._verb_factors is not None:
+            matrices = on_numpy(mode_dot, self.core_, self._verb_factors, mode=0)
+        if self.rank is None:
+            return VerbMatrices(verbs, matrices)
+        model = compress(VerbMatrices(verbs, matrices), shape)
+        self.core_, self._verb_factors = model.core, model.verb_factors
+        return model
+
+    def to_tucker(self) -> TuckerTensor:
+        """Return the core and its factors as TensorLy's ``TuckerTensor``.
+
+        Returns
+        -------
+        TuckerTensor
+            The factors are for verbs, subjects and objects. The first is an identity
+            matrix unless ``latent_verbs`` or ``rank`` reduces the verb mode.
+        """
+        check_is_fitted(self, "core_")
+        verbs, nouns = self._verb_factors, self._noun_factors
+        factors = [
+            np.eye(len(self.verbs_), dtype=nouns.dtype) if verbs is None else verbs
+        ]
+        for name in ("subject_factors", "object_factors"):
+            basis = self.model_.arrays.get(name)
+            factors.append(nouns if basis is None else nouns @ basis)
+        return TuckerTensor(
+            (tensorly.tensor(self.core_), [tensorly.tensor(rows) for rows in factors])
+        )
+
+    def _known_verbs(self, table: WordTable) -> Vocabulary | None:
+        check_option(self.latent_verbs, "latent_verbs", (True, False))
+        if self.latent_verbs and not table.verbs:
+            raise ValueError(
+                "latent_verbs=True needs a table with rows for verbs. Add them, or "
+                "set latent_verbs=False."
+            )
+        return table.verbs if self.latent_verbs else None

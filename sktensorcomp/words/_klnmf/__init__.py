@@ -1,0 +1,3 @@
+"""KL-NMF: its estimator, its solver and its kernels."""
+
+from ._estimator import KLNMF

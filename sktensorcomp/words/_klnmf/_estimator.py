@@ -1,0 +1,260 @@
+"""Non-negative matrix factorisation under the Kullback-Leibler divergence."""
+
+import warnings
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags, check_array, check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..._utils import (
+    check_fits_in_memory,
+    check_number,
+    check_option,
+    progress,
+    thread_pool,
+    upcast_integers,
+)
+from ...base import BaseWordStep
+from ._blocks import as_csr, without_denormals
+from ._projection import project
+from ._solver import Factorization, factorize
+from ._start import auto_start, custom_start, random_start, svd_start
+
+_STARTS = {"auto": auto_start, "random": random_start, "nndsvd": svd_start}
+_DEFAULT_TOL = {"accelerated": 1e-2, "mu": 1e-3}
+_FLOATS = [np.float64, np.float32]
+
+
+class KLNMF(BaseWordStep):
+    """Latent factors by non-negative matrix factorisation with the KL divergence.
+
+    Finds non-negative ``W`` and ``H`` that minimise the generalised Kullback-Leibler
+    divergence of ``X`` from ``W @ H``. Time and memory follow the nonzeros of ``X``.
+
+    Parameters
+    ----------
+    n_components : int, default=100
+        Number of latent factors. It may exceed the sides of ``X``.
+    init : {"auto", "random", "nndsvd", "custom"}, default="auto"
+        The start: random components; the non-negative parts of singular vectors, with
+        small random values for their zeros; or the ``W`` and ``H`` given to ``fit``.
+        ``"auto"`` is ``"nndsvd"`` if under 2% of ``X`` is nonzero, else ``"random"``.
+    solver : {"accelerated", "mu"}, default="accelerated"
+        ``"mu"`` is Lee and Seung's multiplicative update, as in scikit-learn.
+        ``"accelerated"`` adds momentum to it and lets vanished entries grow back, so
+        it needs far fewer iterations. Neither raises the loss.
+    max_iter : int, default=200
+        Most iterations in ``fit``.
+    tol : float, default=None
+        ``fit`` stops once ten iterations lower the loss by less than this share of
+        it, or of its distance from the loss of one component if that is smaller.
+        None is 1e-2 for ``"accelerated"`` and 1e-3 for ``"mu"``; 0 never stops early.
+    random_state : int, RandomState instance or None, default=None
+        Seeds the start.
+    n_jobs : int, default=None
+        Number of threads; None is as many as BLAS may use. It never changes a result.
+    verbose : bool, default=False
+        Show a progress bar on standard error.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_components, n_features)
+        ``H``, scaled so that the columns of the training ``W`` sum to one (or to zero,
+        for a component that no row uses). With ``init="custom"`` it is not rescaled.
+    n_components_ : int
+        Number of latent factors.
+    n_iter_ : int
+        Number of iterations run.
+    loss_curve_ : ndarray of shape (n_iter,)
+        The KL divergence after each iteration.
+    reconstruction_err_ : float
+        As in scikit-learn, the square root of twice the KL divergence of the training
+        data from its reconstruction.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if ``X`` had string names.
+    table_ : WordTable
+        The words' factors, after a fit on phrases.
+
+    Notes
+    -----
+    ``transform`` solves each row on its own until it has converged, whatever
+    ``solver``, ``max_iter`` and ``tol`` are. ``fit_transform(X)`` is
+    ``fit(X).transform(X)``, except with ``init="custom"``, where it is the last
+    iteration's ``W``, as in scikit-learn.
+
+    Examples
+    --------
+    >>> from sktensorcomp import KLNMF
+    >>> model = KLNMF(1, random_state=0)
+    >>> W = model.fit_transform([[1, 9], [2, 3]])
+    >>> W.round(2)
+    array([[0.67],
+           [0.33]])
+    >>> model.inverse_transform(W).round(2)
+    array([[2., 8.],
+           [1., 4.]])
+    """
+
+    def __init__(
+        self,
+        n_components: int = 100,
+        *,
+        init: str = "auto",
+        solver: str = "accelerated",
+        max_iter: int = 200,
+        tol: float | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.init = init
+        self.solver = solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    # H is kept as rows that sum to one, and their sums. Rescaling it then cannot change
+    # a bit of what `transform` solves, so `fit_transform` need not solve twice.
+    @property
+    def components_(self) -> np.ndarray:
+        """The factor ``H``, of shape (n_components, n_features)."""
+        check_is_fitted(self)
+        H = self._profiles * self._masses[:, None]
+        return without_denormals(H, self._profiles.dtype)
+
+    @components_.setter
+    def components_(self, H: np.ndarray) -> None:
+        masses = H.sum(axis=1, dtype=np.float64)
+        self._masses = np.where(masses > 0, masses, 1.0)
+        self._profiles = without_denormals(H / self._masses[:, None], H.dtype)
+        self.n_components_ = self._n_features_out = len(H)
+
+    def inverse_transform(self, X: ArrayLike) -> np.ndarray:
+        """Reconstruct rows from their factors.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_components)
+            Factors, as from ``transform``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            ``X @ components_``.
+        """
+        H = self.components_
+        W = check_array(X, accept_sparse="csr", dtype=_FLOATS)
+        if W.shape[1] != len(H):
+            raise ValueError(
+                f"X has {W.shape[1]} columns, but KLNMF has {len(H)} components. "
+                "Pass the output of transform."
+            )
+        shape, dtype = (W.shape[0], H.shape[1]), np.result_type(W.dtype, H.dtype)
+        check_fits_in_memory(shape, dtype, "The reconstruction", "Pass fewer rows.")
+        return W @ H
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+    def fit_rows(self, X: Any, y: Any = None, **start: Any) -> None:
+        self.fit_transform_rows(X, **start)
+
+    def fit_transform_rows(  # type: ignore[override]
+        self,
+        X: Any,
+        y: Any = None,
+        W: ArrayLike | None = None,
+        H: ArrayLike | None = None,
+    ) -> np.ndarray:
+        check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        X = self._check_matrix(X, self.n_components, reset=True)
+        result = self._factorize(X, W, H)
+        self.components_ = result.H
+        self.loss_curve_, self.n_iter_ = result.losses, len(result.losses)
+        if self.init == "custom":
+            factors, loss = result.W, result.losses[-1]
+        else:
+            factors, loss = self._project(X)
+            sums = factors.sum(axis=0)
+            self._masses = np.where(sums > 0, sums, self._masses)
+            factors /= self._masses
+        self.reconstruction_err_ = float(np.sqrt(2 * loss))
+        return without_denormals(factors, X.dtype)
+
+    def transform_rows(self, X: Any) -> np.ndarray:
+        X = self._check_matrix(X, self.n_components_, reset=False)
+        factors, _ = self._project(X)
+        factors /= self._masses
+        return without_denormals(factors, X.dtype)
+
+    def _check_matrix(self, X: Any, n_components: int, reset: bool) -> sparse.csr_array:
+        X = upcast_integers(X)
+        X = as_csr(
+            validate_data(self, X, accept_sparse="csr", dtype=_FLOATS, reset=reset)
+        )
+        if X.data.min(initial=0) < 0:
+            raise ValueError(
+                "Negative values in data passed to KLNMF. It takes counts or other "
+                "non-negative weights, such as PMIWeighter's default, positive PMI."
+            )
+        # Beside each factor the solver holds two later versions and its momentum.
+        shape = (4, sum(X.shape), n_components)
+        check_fits_in_memory(shape, X.dtype, "KLNMF's factors", "Lower n_components.")
+        return X
+
+    def _factorize(
+        self, X: sparse.csr_array, W: ArrayLike | None, H: ArrayLike | None
+    ) -> Factorization:
+        check_option(self.init, "init", [*_STARTS, "custom"])
+        check_option(self.solver, "solver", _DEFAULT_TOL)
+        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
+        tol = _DEFAULT_TOL[self.solver] if self.tol is None else self.tol
+        check_number(tol, "tol", at_least=0)
+        if self.init != "custom" and (W is not None or H is not None):
+            raise ValueError("W and H are a start only with init='custom'.")
+        with (
+            thread_pool(self.n_jobs) as run,
+            progress("Factorising", self.max_iter, self.verbose) as advance,
+        ):
+            if self.init == "custom":
+                start = custom_start(X, self.n_components, W, H)
+            else:
+                rng = check_random_state(self.random_state)
+                start = _STARTS[self.init](X, self.n_components, rng)
+            result = factorize(
+                X,
+                *start,
+                accelerate=self.solver == "accelerated",
+                max_iter=self.max_iter,
+                tol=tol,
+                run=run,
+                advance=advance,
+            )
+        if tol > 0 and not result.converged:
+            warnings.warn(
+                f"KLNMF was still improving after max_iter={self.max_iter} iterations. "
+                "Raise max_iter or tol.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return result
+
+    def _project(self, X: sparse.csr_array) -> tuple[np.ndarray, float]:
+        with (
+            thread_pool(self.n_jobs) as run,
+            progress("Solving rows", X.shape[0], self.verbose) as advance,
+        ):
+            return project(X, self._profiles, run, advance)

@@ -1,0 +1,128 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+
+from sktensorcomp import ABSENT
+from sktensorcomp.core import as_phrase_pairs, as_phrases, holds_phrases
+
+ROWS = [("cat", "chase", "mouse"), ("owl", "see", "cat")]
+NAMES = ["subject", "verb", "object"]
+FRAME = pd.DataFrame(ROWS, columns=NAMES)
+
+
+def tuples(phrases):
+    return list(zip(*map(phrases.words, ("subject", "verb", "object")), strict=True))
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        ROWS,
+        [list(row) for row in ROWS],
+        [(" Cat", "CHASE ", "Mouse"), ("owl", "see", "cAt")],
+        np.array(ROWS),
+        np.array(ROWS, dtype=object),
+        np.array(ROWS, dtype=np.dtypes.StringDType()),
+        pd.Series(ROWS),
+        pd.DataFrame(ROWS),
+        FRAME,
+        FRAME.astype("category"),
+        FRAME[["verb", "object", "subject"]].assign(label=[0, 1]),
+        FRAME.rename(columns=str.title),
+        pl.DataFrame(ROWS, orient="row"),
+        pl.DataFrame(ROWS, NAMES, orient="row").select("object", "verb", "subject"),
+        pl.DataFrame(ROWS, NAMES, orient="row").cast(pl.Categorical),
+    ],
+)
+def test_every_form_gives_the_same_phrases(X):
+    assert holds_phrases(X)
+    assert tuples(as_phrases(X)) == ROWS
+    assert as_phrases(X).counts.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize("wrap", [list, np.array, pd.DataFrame])
+def test_a_fourth_column_is_the_count(wrap):
+    assert as_phrases(wrap([(*ROWS[0], 2), (*ROWS[1], 0.5)])).counts.tolist() == [
+        2,
+        0.5,
+    ]
+
+
+def test_words_that_look_like_values_stay_words():
+    rows = [("null", "nan", "007"), ("true", "none", "na")]
+    assert tuples(as_phrases(np.array(rows))) == rows
+
+
+@pytest.mark.parametrize("missing", [None, np.nan, pd.NA, "", "  ", 7, ["cat"]])
+@pytest.mark.parametrize("wrap", [list, pd.DataFrame])
+def test_a_missing_word_is_named_by_row_and_column(missing, wrap):
+    with pytest.raises(ValueError, match=r"Row 1, column 'object'.*ABSENT"):
+        as_phrases(wrap([ROWS[0], ("owl", "see", missing)]))
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (
+            pl.DataFrame([("a", None, "c"), ROWS[0]], orient="row"),
+            "Row 0, column 'verb'",
+        ),
+        (
+            pd.DataFrame(columns=["verb", "subj", "obj", "label"]),
+            "subject, verb, object",
+        ),
+        ([], "empty"),
+        (FRAME[:0], "empty"),
+        (ROWS[0], "single phrase in a list"),
+        ([("a", "b")], "Expected 3 columns"),
+        ([ROWS[0], ("a", "b")], "Row 1 has 2 values"),
+        ([(*ROWS[0], -1)], "non-negative"),
+        ([(*ROWS[0], np.inf)], "finite"),
+        ([(*ROWS[0], None)], "finite"),
+        ([(*ROWS[0], "many")], "must hold numbers"),
+        ([("cat", ABSENT, "mouse")], "Give a verb"),
+        (np.ones((2, 3)), "order of steps"),
+        (sparse.eye_array(3), "order of steps"),
+    ],
+)
+def test_bad_input_names_its_cause(X, message):
+    with pytest.raises(ValueError, match=message):
+        as_phrases(X)
+
+
+def test_a_path_is_not_phrases():
+    with pytest.raises(TypeError, match="from_tables"):
+        as_phrases("triples.csv")
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [list, np.array, pd.DataFrame, lambda rows: pl.DataFrame(rows, orient="row")],
+)
+def test_absent_survives_any_container(wrap):
+    (row,) = tuples(as_phrases(wrap([(ABSENT, "run", "race")])))
+    assert row[0] is ABSENT is pickle.loads(pickle.dumps(ABSENT))
+
+
+def test_pairs_are_split_into_left_and_right():
+    assert tuples(as_phrase_pairs([ROWS[0] + ROWS[1]])) == ROWS
+    with pytest.raises(ValueError, match="Expected 6 columns"):
+        as_phrase_pairs(ROWS)
+    with pytest.raises(ValueError, match="column 'verb2'"):
+        as_phrase_pairs([(*ROWS[0], "a", None, "b")])
+
+
+def test_phrases_index_by_row_and_refuse_to_be_an_array():
+    phrases = as_phrases(FRAME.set_axis(["a", "b"]))
+    assert phrases.shape == (2, 3)
+    for key in (1, [1], slice(1, 2), np.array([False, True]), (np.array([1]), ...)):
+        assert tuples(phrases[key]) == ROWS[1:]
+        assert list(phrases[key].index) == ["b"]
+    with pytest.raises(IndexError, match="by row"):
+        phrases[:, 0]
+    with pytest.raises(TypeError, match="add an SVOComposer"):
+        np.asarray(phrases)

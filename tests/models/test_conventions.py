@@ -1,0 +1,142 @@
+"""Parameters, weights and labels, as scikit-learn's users expect them."""
+
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import sktensorcomp as stc
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+
+TABLE = stc.WordTable(["a", "b"], np.array([[1.0, 0], [0, 2]]))
+PHRASES = [("a", "v", "b"), ("b", "v", "a"), ("a", "v", "b")]
+
+
+@pytest.mark.parametrize(
+    ("settings", "verbs"),
+    [
+        ({"verbs__n_jobs": 1, "composition": "relational"}, stc.TuckerCoreBuilder),
+        ({"verbs__rank": 2, "composition": "copy_object"}, stc.TuckerCoreBuilder),
+        ({"verbs__prior": 0, "composition": "relational"}, stc.RoleVectorBuilder),
+        (
+            {"verbs__n_jobs": 1, "composition__method": "relational", "language": None},
+            stc.TuckerCoreBuilder,
+        ),
+    ],
+)
+def test_the_order_of_set_params_does_not_matter(corpus, settings, verbs):
+    expected = stc.SVOVectorizer(corpus).set_params(**settings).fit()
+    assert type(expected.pipeline_["verbs"]) is verbs
+    for order in permutations(settings):
+        model = stc.SVOVectorizer(corpus)
+        for name in order:
+            model = clone(model.set_params(**{name: settings[name]}))
+        assert settings.items() <= model.get_params().items()
+        features = model.fit_transform(corpus.triples)
+        assert_array_equal(features, expected.transform(corpus.triples))
+
+
+def flat():
+    steps = stc.PMIWeighter(), stc.KLNMF(random_state=0), stc.TuckerCoreBuilder()
+    return make_pipeline(*steps, stc.SVOComposer())
+
+
+def test_metadata_routing_changes_no_score(corpus):
+    def scores():
+        search = GridSearchCV(flat(), {"klnmf__n_components": [1, 4]}, cv=2)
+        return search.fit(corpus.triples).cv_results_["mean_test_score"]
+
+    expected = scores()
+    with config_context(enable_metadata_routing=True):
+        assert_array_equal(scores(), expected)
+    assert expected[1] > 0.7
+
+
+def test_score_takes_weights_and_warns_about_labels(corpus):
+    test, train = corpus.triples[:200], corpus.triples[200:]
+    model = flat().set_params(klnmf__n_components=2).fit(train)
+    weights = np.arange(200) % 5
+    weighted = model.score(test, sample_weight=weights)
+    assert weighted == model.score(test.with_columns(test["count"] * weights))
+    assert weighted != model.score(test)
+    with pytest.warns(UserWarning, match="y is not used"):
+        assert model.score(test, weights > 1) == model.score(test)
+    assert not hasattr(stc.SVOVectorizer(corpus).fit(), "score")
+
+
+def test_the_input_columns_are_noted(corpus):
+    frame, model = corpus.triples.to_pandas(), stc.SVOVectorizer(corpus)
+    for fitted in (clone(model).fit(frame), make_pipeline(model).fit(frame)):
+        assert fitted.n_features_in_ == 4
+        assert fitted.feature_names_in_.tolist() == list(frame.columns)
+    model.fit([("noun0", "verb0", "noun1")])
+    assert model.n_features_in_ == 3
+    assert not hasattr(model, "feature_names_in_")
+    assert not hasattr(model.fit(), "n_features_in_")
+
+
+@pytest.mark.parametrize("routed", [False, True])
+def test_a_labelled_row_counts_by_its_weight(routed):
+    labels, weights = [1, 0, 0], [1, 2, 3]
+    model = make_pipeline(stc.WordLookup(TABLE), stc.LogisticVerbMatrix("labels"))
+    expected = clone(model).fit(
+        np.repeat(PHRASES, weights, 0), np.repeat(labels, weights)
+    )
+    with config_context(enable_metadata_routing=routed):
+        if routed:
+            model[-1].set_fit_request(sample_weight=True)
+        prefix = "" if routed else "logisticverbmatrix__"
+        model.fit(PHRASES, labels, **{f"{prefix}sample_weight": weights})
+    assert_allclose(model[-1].verb_matrices_, expected[-1].verb_matrices_)
+    assert model.predict(PHRASES[:1]) == 0
+
+
+@pytest.mark.parametrize("weights", [[1, 2], [1, -1, 1], [1, np.nan, 1]])
+def test_bad_weights_are_refused(weights):
+    phrases = stc.WordLookup(TABLE).fit_transform(PHRASES)
+    with pytest.raises(ValueError, match="sample_weight"):
+        stc.TuckerCoreBuilder().fit(phrases, sample_weight=weights)
+
+
+@pytest.mark.parametrize("routed", [False, True])
+def test_weights_reach_the_transformer_of_words(routed):
+    phrases = stc.WordLookup(TABLE).fit_transform(
+        [("a", "v", "a"), *[("b", "v", "b")] * 2]
+    )
+    with config_context(enable_metadata_routing=routed):
+        scaler = StandardScaler()
+        step = stc.OnWords(
+            scaler.set_fit_request(sample_weight=True) if routed else scaler
+        )
+        for X, weights in (
+            (TABLE.noun_rows, [3, 1]),
+            (phrases, [3, 1]),
+            (phrases, [3, 0, 2]),
+        ):
+            step.fit(X, sample_weight=weights)
+            assert_allclose(step.transformer_.mean_, [0.75, 0.5])
+        assert_allclose(step.fit(phrases).transformer_.mean_, [0.5, 1])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [1, np.nan, 1],
+        np.array([1, np.nan, 0]),
+        ["yes", np.nan, "yes"],
+        ["yes", None, "no"],
+        pd.Series([True, pd.NA, False], dtype="boolean"),
+    ],
+)
+def test_a_missing_label_is_refused(labels):
+    model = make_pipeline(stc.WordLookup(TABLE), stc.LogisticVerbMatrix("labels"))
+    with pytest.raises(ValueError, match="label in row 1"):
+        model.fit(PHRASES, labels)

@@ -1,0 +1,150 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from sktensorcomp import (
+    KLNMF,
+    Corpus,
+    PMIWeighter,
+    SVOVectorizer,
+    TextVectorizer,
+)
+from sktensorcomp.models import _text_vectorizer
+
+spacy = pytest.importorskip("spacy")
+
+
+def document(triples):
+    """A parsed text of one sentence per triple, after one that has none."""
+    words = ["hello", *(word for triple in triples for word in triple)]
+    return spacy.tokens.Doc(
+        spacy.vocab.Vocab(),
+        words=words,
+        pos=["INTJ"] + ["PROPN", "VERB", "NOUN"] * len(triples),
+        deps=["ROOT"] + ["nsubj", "ROOT", "dobj"] * len(triples),
+        heads=[0, *(2 + 3 * (i // 3) for i in range(3 * len(triples)))],
+    )
+
+
+@pytest.fixture
+def groups(corpus):
+    triples = [row[:3] for row in corpus.triples.rows()[::50]]
+    return [[], triples[:3], triples[3:4], [], triples[4:8], []]
+
+
+@pytest.fixture
+def docs(groups):
+    return list(map(document, groups))
+
+
+@pytest.fixture
+def vectorizer(corpus):
+    words = make_pipeline(PMIWeighter(), KLNMF(3))
+    return TextVectorizer(SVOVectorizer(corpus, words=words, composition="add"))
+
+
+@pytest.mark.parametrize("pooling", ["mean", "sum", "max"])
+@pytest.mark.parametrize("values_per_chunk", [6, 1000])
+def test_pools_each_texts_triples(
+    pooling, values_per_chunk, vectorizer, groups, docs, monkeypatch
+):
+    monkeypatch.setattr(_text_vectorizer, "_VALUES_PER_CHUNK", values_per_chunk)
+    signed = make_pipeline(vectorizer.featurizer, StandardScaler())
+    features = vectorizer.set_params(featurizer=signed, pooling=pooling).fit_transform(
+        docs
+    )
+    for row, triples in zip(features, groups, strict=True):
+        each = vectorizer.featurizer_.transform(triples) if triples else [[0, 0, 0]]
+        assert_allclose(row, getattr(np, pooling)(each, axis=0), atol=1e-6)
+    assert_array_equal(vectorizer.transform(iter(docs)), features)
+    assert_array_equal(vectorizer.transform(docs[:1]), features[:1], strict=True)
+    assert vectorizer.transform([]).shape == (0, 3)
+
+
+def test_featurizer_may_learn_from_the_texts(docs, groups):
+    features = TextVectorizer(OneHotEncoder(), pooling="sum").fit_transform(docs)
+    assert features.sum(axis=1).tolist() == [3 * len(triples) for triples in groups]
+
+
+def test_clone_and_pickle(vectorizer, docs):
+    features = vectorizer.fit_transform(docs)
+    assert not hasattr(vectorizer.featurizer, "pipeline_")
+    assert_array_equal(pickle.loads(pickle.dumps(vectorizer)).transform(docs), features)
+    with pytest.raises(NotFittedError):
+        clone(vectorizer).transform(docs)
+    assert_array_equal(clone(vectorizer).fit(docs).transform(docs), features)
+
+
+def test_parameters_of_the_default_featurizer():
+    assert TextVectorizer().get_params()["featurizer__random_state"] == 0
+    vectorizer = TextVectorizer().set_params(featurizer__composition="add")
+    assert clone(vectorizer).featurizer.composition == "add"
+    assert TextVectorizer().get_params()["featurizer__composition"] is None
+
+
+def test_output_has_names_and_the_inputs_index(vectorizer, docs):
+    texts = pd.Series(docs, index=list("uvwxyz"))
+    features = vectorizer.fit_transform(texts)
+    names = vectorizer.featurizer_.get_feature_names_out()
+    expected = pd.DataFrame(features, texts.index, names)
+    with config_context(transform_output="pandas"):
+        pd.testing.assert_frame_equal(clone(vectorizer).fit_transform(texts), expected)
+    vectorizer.set_output(transform="pandas")
+    pd.testing.assert_frame_equal(vectorizer.transform(texts), expected)
+    vectorizer.set_output(transform="polars")
+    assert vectorizer.transform(texts).columns == list(names)
+
+
+def test_in_a_column_transformer(vectorizer, docs):
+    frame = pd.DataFrame({"text": pd.Series(docs), "size": range(6)})
+    model = make_column_transformer((vectorizer, "text"), remainder="passthrough")
+    assert_allclose(model.fit_transform(frame)[:, :3], vectorizer.fit_transform(docs))
+
+
+def test_overlong_sentence_is_left_out(vectorizer, docs):
+    n = 1001
+    long = spacy.tokens.Doc(
+        docs[0].vocab, ["a"] * n, pos=["X"] * n, deps=["dep"] * n, heads=[0] * n
+    )
+    with pytest.warns(UserWarning, match="1,000 words.*text 1"):
+        features = vectorizer.fit_transform([docs[1], long])
+    assert features.any(axis=1).tolist() == [True, False]
+
+
+def test_bad_input(vectorizer, docs):
+    for one in ("Cats chase mice.", docs[1]):
+        with pytest.raises(ValueError, match="Put it in a list"):
+            vectorizer.fit(one)
+    with pytest.raises(TypeError, match="Text 1 is None"):
+        vectorizer.fit([docs[1], None])
+    with pytest.raises(TypeError, match=r"shape \(1, 1\)"):
+        vectorizer.fit(pd.DataFrame({"text": ["Cats chase mice."]}))
+    with pytest.raises(ValueError, match="None of the texts has"):
+        vectorizer.fit(docs[:1])
+    with pytest.raises(ValueError, match="pooling must be one of"):
+        vectorizer.set_params(pooling="median").fit(docs)
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.Series, pl.Series])
+def test_classifies_raw_text(container):
+    pytest.importorskip("en_core_web_sm", reason="needs spaCy's English model")
+    corpus = Corpus.from_tables(
+        triples=[("cat", "chase", "mouse"), ("firm", "hire", "worker")]
+    )
+    featurizer = SVOVectorizer(corpus, words=PMIWeighter(), composition="add")
+    model = make_pipeline(TextVectorizer(featurizer), LogisticRegression())
+    texts = ["The cats chased the mice.", "The firm hired a worker."]
+    model.fit(container(texts), ["pets", "work"])
+    passives = ["Workers were hired by the firm.", "A mouse was chased by the cat."]
+    assert model.predict(container(passives)).tolist() == ["work", "pets"]

@@ -1,0 +1,114 @@
+import pickle
+import warnings
+from functools import partial
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+
+from sktensorcomp import (
+    KLNMF,
+    LogisticVerbMatrix,
+    PMIWeighter,
+    SVOVectorizer,
+    TuckerCoreBuilder,
+)
+from sktensorcomp._utils._memo import MAX_BYTES, MAX_ENTRIES, Memo, fit_key
+
+
+def recalled(memo, key, size=0):
+    return memo.recall(key, object, lambda value: size)
+
+
+def test_the_least_recently_used_goes_first():
+    memo = Memo()
+    first, second = recalled(memo, "first"), recalled(memo, "second")
+    for key in range(MAX_ENTRIES - 1):
+        assert recalled(memo, "first") is first
+        recalled(memo, key)
+    assert recalled(memo, "second") is not second
+
+
+def test_size_is_bounded():
+    memo = Memo()
+    small = recalled(memo, "small", 2)
+    assert recalled(memo, "huge", MAX_BYTES + 1) is not recalled(memo, "huge", 2**40)
+    assert recalled(memo, "small") is small
+    recalled(memo, "large", MAX_BYTES - 1)
+    assert recalled(memo, "small") is not small
+
+
+def test_keys_tell_fits_apart():
+    assert fit_key(make_pipeline(PMIWeighter(), KLNMF())) is None
+    assert fit_key(KLNMF(random_state=np.random.RandomState(0))) is None
+    assert fit_key(KLNMF(random_state=0)) == fit_key(KLNMF(random_state=0))
+    different = [
+        KLNMF(random_state=0),
+        KLNMF(random_state=1),
+        *map(FunctionTransformer, (np.sqrt, np.log1p)),
+        *(
+            make_pipeline(FrozenEstimator(StandardScaler().fit([[value]])))
+            for value in (1, 2)
+        ),
+    ]
+    assert len(set(map(fit_key, different))) == len(different)
+
+
+def test_fits_stay_out_of_the_pickle_but_copies_share_theirs(corpus):
+    size = len(pickle.dumps(corpus))
+    SVOVectorizer(corpus).fit()
+    stored = pickle.dumps(corpus)
+    assert len(stored) < 1.01 * size
+    first, second = (SVOVectorizer(pickle.loads(stored)).fit() for _ in range(2))
+    assert first.pipeline_["verbs"].model_ is second.pipeline_["verbs"].model_
+
+
+SETTINGS = {"power": 1}
+
+
+def raised(X):
+    return X ** SETTINGS["power"]
+
+
+@pytest.mark.parametrize("function", [raised, partial(raised), lambda X: raised(X)])
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_a_function_that_reads_state_is_refitted(
+    corpus, function, on_disk, monkeypatch, tmp_path
+):
+    words = make_pipeline(FunctionTransformer(function, accept_sparse=True))
+    model = SVOVectorizer(corpus, words=words, memory=str(tmp_path) * on_disk or None)
+    model.set_params(verbs=TuckerCoreBuilder(), composition="copy_object")
+    before = model.fit().pipeline_
+    monkeypatch.setitem(SETTINGS, "power", 2)
+    after = model.fit().pipeline_
+    rows = [fit["words"].table_.noun_rows.toarray() for fit in (before, after)]
+    assert_allclose(rows[1], rows[0] ** 2)
+    assert not np.allclose(before["verbs"].core_, after["verbs"].core_)
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"words": KLNMF(3, max_iter=1)},
+        {"verbs": LogisticVerbMatrix(max_iter=1, C=1e4)},
+    ],
+)
+def test_a_remembered_fit_warns_again(corpus, params, on_disk, tmp_path):
+    model = SVOVectorizer(corpus, memory=str(tmp_path) * on_disk or None, **params)
+    with warnings.catch_warnings(action="ignore"):
+        model.fit()
+    for each in (corpus, corpus.limit()):  # the second remembers nothing itself
+        with pytest.warns(ConvergenceWarning) as caught:
+            model.set_params(corpus=each).fit()
+        assert len(caught) == 1
+
+
+def test_recalled_fits_do_not_share_their_transformer(corpus):
+    first, second = (SVOVectorizer(corpus).fit().pipeline_["words"] for _ in range(2))
+    assert first.table_ is second.table_
+    assert first.transformer_ is not second.transformer_
