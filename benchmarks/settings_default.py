@@ -1,12 +1,10 @@
 """Vary the default model's settings: ``python -m benchmarks.settings_default``."""
 
 from itertools import product
-from unittest import mock
 
 import numpy as np
 from scipy.stats import rankdata, spearmanr
 from sklearn.model_selection import GroupKFold
-from sktensorcomp.phrases._role_recipe import BLOCK_WEIGHTS
 
 from sktensorcomp import PhraseSimilarity, SVOVectorizer
 from sktensorcomp.datasets import fetch_gs2011, fetch_ks2014, load_wikipedia
@@ -38,12 +36,10 @@ def development_table() -> str:
     training, pairs, labels = paraphrase_task(load_wikipedia())
     rows = []
     for label, params, weights in VARIANTS:
-        model = (
-            SVOVectorizer(training, handle_unknown="ignore").set_params(**params).fit()
-        )
-        with mock.patch.dict(BLOCK_WEIGHTS, weights):
-            paraphrase = pair_auc(model, pairs, labels)
-            pep3k = plausibility_auc(model, "pep3k", by_verb=True).mean()
+        model = SVOVectorizer(training, handle_unknown="ignore")
+        model.set_params(composition__weights=weights, **params).fit()
+        paraphrase = pair_auc(model, pairs, labels)
+        pep3k = plausibility_auc(model, "pep3k", by_verb=True).mean()
         rows.append([label, short(paraphrase, 3), short(pep3k, 3)])
     return markdown_table(["Variant", f"{len(pairs):,} paraphrases", "pep3k"], rows)
 
@@ -53,13 +49,11 @@ def nested_cross_validation(n_folds: int = 10) -> list[float]:
     sets = []
     for fetch in (fetch_gs2011, fetch_ks2014):
         ratings = fetch(data_home=DATA / "judgements")
-        model = PhraseSimilarity(SVOVectorizer(handle_unknown="ignore")).fit(
-            ratings.data
-        )
+        model = PhraseSimilarity(SVOVectorizer(handle_unknown="ignore"))
         ranks = []  # which put different weights' cosines on one scale
         for weights in NESTED_GRID:
-            with mock.patch.dict(BLOCK_WEIGHTS, weights):
-                ranks.append(rankdata(model.predict(ratings.data)))
+            model.set_params(featurizer__composition__weights=weights).fit(ratings.data)
+            ranks.append(rankdata(model.predict(ratings.data)))
         folds = list(GroupKFold(n_folds).split(ratings.data, groups=ratings.data[:, 1]))
         sets.append(
             (np.array(ranks), ratings.target, folds, np.empty(len(ratings.data)))

@@ -12,6 +12,7 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.preprocessing import normalize
 
 from sktensorcomp import Corpus, PhraseSimilarity, WordTable
+from sktensorcomp.core import SLOTS, encoded
 
 from .wikipedia import DATA
 
@@ -58,7 +59,8 @@ def paraphrase_task(corpus: Corpus) -> tuple[Corpus, np.ndarray, np.ndarray]:
     the held-out triples, the pairs of phrases and their labels.
     """
     rng, table = np.random.default_rng(0), corpus.contexts
-    ids = corpus._triples._ids_in(table.nouns, table.verbs)
+    triples = encoded(corpus.counts.triples, table.nouns, table.verbs)
+    ids = np.column_stack([triples.codes[slot] for slot in SLOTS])
     eligible = ~np.isin(ids[:, ::2], table.nouns.ids(PRONOUNS)).any(axis=1)
     eligible &= ids[:, 0] != ids[:, 2]
     verb = ids[eligible, 1]
@@ -80,9 +82,8 @@ def paraphrase_task(corpus: Corpus) -> tuple[Corpus, np.ndarray, np.ndarray]:
             for s, o in map(table.nouns.take, frames[[yes, no]]):
                 pairs.append((s, table.verbs[v], o, s, table.verbs[other], o))
 
-    kept = np.ones(
-        len(clauses := corpus._clauses()), dtype=bool
-    )  # the triples come first
+    clauses = corpus.counts.clauses()  # the triples come first
+    kept = np.ones(len(clauses), dtype=bool)
     kept[np.flatnonzero(eligible)[held_out]] = False
     training = Corpus.from_tables(table, clauses[kept])
     return training, np.array(pairs), np.tile([1, 0], len(pairs) // 2)

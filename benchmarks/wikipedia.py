@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from sktensorcomp.data._triples import add_up, triple_keys
 
 from sktensorcomp import Corpus
+from sktensorcomp.core import UNKNOWN_ID, add_up, encoded, triple_keys
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("SKTENSORCOMP_BENCHMARK_DATA", ROOT.parent / "shared/data"))
@@ -49,12 +49,12 @@ def write_bundled_cut() -> Path:
         arrays |= _pack(
             name, np.ravel_multi_index(cells.coords, cells.shape), cells.data
         )
-    for name, phrases in (("triples", corpus._triples), ("pairs", corpus._pairs)):
-        ids = phrases._ids_in(table.nouns, table.verbs)
-        if ids.min() < -1:
+    for name in ("triples", "pairs"):
+        phrases = encoded(getattr(corpus.counts, name), table.nouns, table.verbs)
+        if any(UNKNOWN_ID in codes for codes in phrases.codes.values()):
             raise ValueError(f"Some {name} have words with no context counts.")
-        ids, counts = add_up(ids, phrases.counts, len(table.nouns))
-        arrays |= _pack(name, triple_keys(ids, len(table.nouns)), counts)
+        phrases = add_up(phrases)
+        arrays |= _pack(name, triple_keys(phrases), phrases.counts)
 
     path = ROOT / "sktensorcomp/datasets/data/wikipedia.npz"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_LZMA) as archive:

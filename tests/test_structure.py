@@ -15,7 +15,7 @@ LAYERS = [
 ]
 # Released methods of the containers that read or write files, and import as they run.
 UPWARD = {("core/_corpus.py", "io"), ("core/_word_table.py", "io")}
-NAMED_TUPLE_API = {"_replace", "_asdict", "_fields"}
+NAMED_TUPLE_API = {"_replace", "_asdict", "_fields", "_make"}
 FAMILIES = {
     *(model.__name__ for model in verb_model_kinds().values()),
     *("DistributionalVerbMatrix", "LogisticVerbMatrix"),

@@ -8,10 +8,11 @@ import sparse
 from scipy.sparse import coo_array
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sktensorcomp.verbs._weighting import weighted_tensor
 from tensorly.contrib.sparse.tenalg import multi_mode_dot
 
 import sktensorcomp as stc
+from sktensorcomp.core import add_up, encoded
+from sktensorcomp.verbs._tucker._weighting import weighted_tensor
 
 from ._measure import Comparison, peak_megabytes, require, timed
 
@@ -26,9 +27,7 @@ def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     )
     phrases = words.fit_transform(cut.triples)
     table = phrases.table
-    ids = phrases._ids_in(table.nouns, table.verbs)
-    order = np.lexsort(ids.T[[2, 0, 1]])
-    tensor = weighted_tensor("pmi", ids[order], phrases.counts[order], 1_000, 10_000)
+    tensor = weighted_tensor("pmi", add_up(encoded(phrases, table.nouns, table.verbs)))
     yield core_of_all_verbs(phrases, tensor)
     yield core_of_200_verbs(tensor, table.noun_rows)
 

@@ -2,6 +2,7 @@
 
 from ._checks import (
     check_fits_in_memory,
+    check_fitted,
     check_number,
     check_option,
     check_weights,
@@ -15,6 +16,7 @@ from ._nested import cloned_parts, output_arrays, overrides
 from ._progress import progress
 from ._public import publish
 from ._rows import (
+    add_parts,
     batches,
     dense_floats,
     group_rows,

@@ -11,13 +11,15 @@ import numpy as np
 import psutil
 from numpy.typing import DTypeLike
 from sklearn.utils import check_scalar
+from sklearn.utils.validation import check_is_fitted
 
+_SCALARS = str | bool | np.bool_ | None
 _ALWAYS_FITS = 2**24  # bytes; spares small calls the system query
 
 
 def check_option(value: Any, name: str, options: Collection[Any]) -> None:
     """Refuse a parameter that is not one of ``options``."""
-    if not isinstance(value, str | bool | np.bool_ | None) or value not in options:
+    if not isinstance(value, _SCALARS) or value not in options:
         choices = ", ".join(map(repr, options))
         raise ValueError(f"{name} must be one of {choices}; got {value!r}.")
 
@@ -30,6 +32,12 @@ def check_number(
     if not above < value < math.inf:
         bound = f" and above {above}" * (above > -math.inf)
         raise ValueError(f"{name} must be finite{bound}; got {value!r}.")
+
+
+def check_fitted(estimator: Any, attribute: str) -> None:
+    """``check_is_fitted``, which alone would take a tenth of a call on one phrase."""
+    if attribute not in vars(estimator):
+        check_is_fitted(estimator, attribute)
 
 
 def check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:

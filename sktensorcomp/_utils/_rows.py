@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ._jit import kernel
+
 _VALUES_PER_BATCH = 2**22
 
 
@@ -15,11 +17,14 @@ def batches(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
-def group_rows(labels: np.ndarray) -> list[np.ndarray]:
-    """The row numbers of each distinct label, in order."""
+def group_rows(labels: np.ndarray) -> list[tuple[int, Any]]:
+    """Each distinct label, in order, with its rows: a slice if they are sorted."""
     order = np.argsort(labels, kind="stable")
-    starts = np.flatnonzero(np.diff(labels[order], prepend=np.inf)).tolist()
-    return [order[start:stop] for start, stop in pairwise([*starts, len(order)])]
+    ordered = labels[order]
+    bounds = [0, *((ordered[1:] != ordered[:-1]).nonzero()[0] + 1).tolist(), len(order)]
+    runs = [slice(*ends) for ends in pairwise(bounds)] if len(order) else []
+    is_sorted = (ordered == labels).all()
+    return [(ordered[run.start], run if is_sorted else order[run]) for run in runs]
 
 
 def is_among(keys: np.ndarray, sorted_keys: np.ndarray) -> np.ndarray:
@@ -47,6 +52,41 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
         squares[unreliable] = np.maximum(np.vecdot(rows, rows), 1)
     X *= (1 / np.sqrt(squares))[:, None]
     return X
+
+
+@kernel
+def add_parts(
+    out: np.ndarray,
+    rows: np.ndarray,
+    parts: tuple[np.ndarray, ...],
+    weights: np.ndarray,
+    layout: np.ndarray,
+    normalize: bool,
+) -> None:
+    """Set ``out[rows]`` to a weighted sum of parts, and then perhaps to unit length.
+
+    ``weights`` is parts by rows. ``layout`` gives each part its first column, and
+    whether its rows are taken at unit length. Rows of zeros stay so.
+    """
+
+    def inverse_length(row: np.ndarray) -> float:
+        square = 0.0  # in float64, where tiny factors do not underflow
+        for k in range(len(row)):
+            square += np.float64(row[k]) ** 2
+        return 1 / np.sqrt(square) if square > 0 else 0.0
+
+    for i in range(len(rows)):
+        whole = out[rows[i]]
+        whole[:] = 0
+        for j in range(len(parts)):
+            row, target = parts[j][i], whole[layout[j, 0] :]
+            scale = weights[j, i] * (inverse_length(row) if layout[j, 1] else 1.0)
+            for k in range(len(row)):
+                target[k] += out.dtype.type(scale) * row[k]
+        if normalize:
+            scale = inverse_length(whole)
+            for k in range(len(whole)):
+                whole[k] *= out.dtype.type(scale)
 
 
 def upcast_integers(X: Any, dtype: type = np.float64) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._utils import unit_rows
+from .._utils import add_parts, unit_rows
 from ..core import ARGUMENTS, WordTable
 
 
@@ -55,18 +55,21 @@ def join_blocks(
     normalize: bool,
 ) -> None:
     """Weight the parts that a formula gave, and write them to ``features[rows]``."""
-    joined, stop = np.empty((len(rows), features.shape[1]), features.dtype), 0
+    flat, layout, n, start = [], [], len(rows), 0
     for name, block in blocks.items():
         part = np.asarray(parts[name] if isinstance(parts, Mapping) else parts)
-        start, stop = stop, stop + math.prod(block.shape)
-        if part.shape[:1] != rows.shape or part.size != len(rows) * (stop - start):
+        if part.shape[:1] != (n,) or part.size != n * math.prod(block.shape):
             raise ValueError(
-                f"The block {name!r} has shape {part.shape} for {len(rows)} phrases. "
-                f"Give each phrase a row of shape {block.shape}."
+                f"The block {name!r} has shape {part.shape} for {n} phrases. Give each "
+                f"phrase a row of shape {block.shape}."
             )
-        out = joined[:, start:stop]
-        out[:] = part.reshape(len(rows), -1)
-        if name in weights:
-            out = unit_rows(out) if part.ndim > 1 else out
-            out *= weights[name]
-    features[rows] = unit_rows(joined) if normalize else joined
+        flat.append(np.ascontiguousarray(part.reshape(n, -1), features.dtype))
+        layout.append((start, name in weights and part.ndim > 1))
+        start += flat[-1].shape[1]
+    if weights:
+        flat = [part if part.flags.writeable else part.copy() for part in flat]
+        each = np.array([[weights.get(name, 1.0)] for name in blocks]).repeat(n, axis=1)
+        add_parts(features, rows, tuple(flat), each, np.array(layout), bool(normalize))
+    else:  # which spares the plain formulas numba's start
+        joined = np.hstack(flat)
+        features[rows] = unit_rows(joined) if normalize else joined

@@ -9,11 +9,11 @@ from typing import Any, Self
 import narwhals.stable.v2 as nw
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted
 
 from .._compat import upgraded_composer
 from .._utils import (
     check_fits_in_memory,
+    check_fitted,
     check_number,
     check_option,
     check_weights,
@@ -194,7 +194,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         self, input_features: ArrayLike | None = None
     ) -> np.ndarray:
         """Return names such as ``add3``, or ``relational3_7`` for a pair of factors."""
-        check_is_fitted(self, "blocks_")
+        check_fitted(self, "blocks_")
         return feature_names(self.blocks_)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -220,7 +220,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         features = np.empty(shape, dtype)
 
         def fill(rows: np.ndarray) -> None:
-            parts = self.compose(phrases[rows])
+            parts = self.compose(phrases[rows] if len(phrases) > 1 else phrases)
             join_blocks(features, rows, parts, blocks, weights, self.normalize)
 
         order = np.argsort(phrases.codes["verb"], kind="stable")  # few verbs a batch
@@ -248,7 +248,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         return {name: float(w) for name, w in weights.items() if w is not None}
 
     def _check_fitted(self, X: Any) -> Phrases:
-        check_is_fitted(self, "n_components_")
+        check_fitted(self, "n_components_")
         phrases = self._check_phrases(X)
         if (width := word_table(phrases).n_columns) != self.n_components_:
             raise ValueError(

@@ -6,10 +6,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted
 
 from .._compat import upgraded_verb_step
-from .._utils import check_weights
+from .._utils import check_fitted, check_weights
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
@@ -116,7 +115,7 @@ class BaseVerbStep(GivesPhrases):
 
     def transform(self, X: Any) -> Phrases:
         """Return the phrases, which come from the word steps, with the verb model."""
-        check_is_fitted(self, "model_")
+        check_fitted(self, "model_")
         (phrases, table), model = self._check_phrases(X), self.model_
         same_nouns = table.nouns is self._nouns or table.nouns == self._nouns
         if table.n_columns != model.n_components or not (

@@ -28,13 +28,10 @@ def _outer(A: np.ndarray, B: np.ndarray) -> np.ndarray:
 
 
 def _relational(P: Phrases) -> np.ndarray:
-    Z, verbs = _outer(P.vectors("subject"), P.vectors("object")), P.ids("verb")
-    assert P.verb_model is not None
-    for rows in group_rows(verbs):
-        verb = verbs[rows[0]]
-        V = P.verb_model.matrix(verb) if verb >= 0 else P.verb_model.mean_matrix
-        is_run = rows[-1] - rows[0] < len(rows)  # and so needs no copy
-        Z[slice(rows[0], rows[-1] + 1) if is_run else rows] *= V
+    Z, model = _outer(P.vectors("subject"), P.vectors("object")), P.verb_model
+    assert model is not None
+    for verb, rows in group_rows(P.ids("verb")):
+        Z[rows] *= model.matrix(verb) if verb >= 0 else model.mean_matrix
     return Z
 
 

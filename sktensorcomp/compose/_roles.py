@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from .._utils import unit_rows
+from .._utils import add_parts
 from ..base import Block
 from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases, word_table
 
 _NOUN_AXES = 60
 _UNKNOWN_LENGTH = 1e-3  # the mean of centred vectors has no direction worth stretching
+_OVERLAID = np.array([(0, True)] * len(SLOTS))
 
 
 def role_blocks(P: Phrases) -> dict[str, Block]:
@@ -28,9 +29,7 @@ def role_blocks(P: Phrases) -> dict[str, Block]:
 def roles(P: Phrases) -> dict[str, np.ndarray]:
     """The blocks' values, before they are weighted. Absent nouns give zeros."""
     assert P.verb_model is not None
-    parts = {"topic": _topic_word(P, SLOTS[0])}
-    for slot in SLOTS[1:]:
-        parts["topic"] += _topic_word(P, slot)
+    parts = {"topic": _topic(P)}
     for slot in ARGUMENTS:
         vectors, nouns, fits = P.verb_model.fill_role(P, slot)
         parts[f"{slot}_role"], parts[f"{slot}_fit"] = vectors, fits
@@ -38,16 +37,15 @@ def roles(P: Phrases) -> dict[str, np.ndarray]:
     return parts
 
 
-def _topic_word(P: Phrases, slot: str) -> np.ndarray:
-    """Unit vectors. Verbs are centred, so zero if the table or the model lacks them."""
-    table, unknown = word_table(P), P.ids(slot) == UNKNOWN_ID
-    if slot != "verb":
-        vectors = unit_rows(P.vectors(slot, absent=0))
-    elif table.verbs:
-        vectors = P.vectors(slot)
-        vectors -= table.verb_vectors(np.array([UNKNOWN_ID]))
-        unit_rows(vectors)
-    else:
-        vectors = np.zeros((len(P), table.n_columns), table.dtype)
-    vectors[unknown] *= 0 if slot == "verb" else _UNKNOWN_LENGTH
-    return vectors
+def _topic(P: Phrases) -> np.ndarray:
+    """The sum of unit vectors. Verbs are centred, so an unknown one is zero."""
+    table = word_table(P)
+    slots = SLOTS if table.verbs else ARGUMENTS
+    words = tuple(P.vectors(slot, absent=0) for slot in slots)
+    lengths = np.where([P.ids(s) == UNKNOWN_ID for s in slots], _UNKNOWN_LENGTH, 1.0)
+    if table.verbs:
+        np.subtract(words[1], table.mean_verb, out=words[1])
+        lengths[1] = lengths[1] == 1
+    total = np.empty_like(words[0])
+    add_parts(total, np.arange(len(P)), words, lengths, _OVERLAID, False)
+    return total

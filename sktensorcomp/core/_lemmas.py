@@ -35,21 +35,19 @@ def lemmatize(
     if language is None:
         return words
     ids, found = known.ids(words), list(words)
-    for position in np.flatnonzero(ids == UNKNOWN_ID):
+    for position in (ids == UNKNOWN_ID).nonzero()[0]:
         parts = words[position].split()
         lemmas = [_lemma(part, language) for part in parts]
         # Counting joins a verb to its particle, as in lay_off.
         spellings = "_".join(parts), " ".join(lemmas), "_".join(lemmas)
         found[position] = next((s for s in spellings if s in known), words[position])
     if frequencies is not None and len(frequencies):
-        thresholds = np.where(
-            ids >= 0, _STRAY * frequencies[np.maximum(ids, 0)], np.inf
-        )
-        for position in np.flatnonzero(thresholds < frequencies.max()):
+        thresholds = _STRAY * frequencies.take(ids, mode="clip")
+        for position in ((ids >= 0) & (thresholds < frequencies.max())).nonzero()[0]:
             (lemma,) = known.ids([_lemma(words[position], language)])
             if lemma >= 0 and frequencies[lemma] > thresholds[position]:
                 found[position] = known[lemma]
-    return Vocabulary(found)
+    return words if tuple(found) == words else Vocabulary(found)
 
 
 def _lemma(word: str, language: str) -> str:

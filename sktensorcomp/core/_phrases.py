@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from .._utils import check_option, group_rows
+from .._utils import check_option, freeze, group_rows
 from ._unknown import report_unknown
 from ._vocabulary import ABSENT, ABSENT_ID, UNKNOWN_ID, Vocabulary, translate
 from ._word_table import WordTable
@@ -74,7 +75,7 @@ class Phrases:
             sum.
         """
         table = word_table(self)
-        ids = self.ids(slot, table.verbs if slot == "verb" else table.nouns)
+        ids = self.ids(slot, table.verbs if slot == "verb" else None)
         self._warn(slot, ids)
         if slot in self.slot_vectors:
             vectors = self.slot_vectors[slot].copy()
@@ -113,7 +114,7 @@ class Phrases:
         if not as_matrix and (result := model.contextualize(self, slot)) is not None:
             return result
         if (known := verbs >= 0).all():
-            return np.array(model.apply(verbs, vectors, slot), vectors.dtype)
+            return np.require(model.apply(verbs, vectors, slot), vectors.dtype, "W")
         mean = model.mean_matrix
         vectors[~known] = vectors[~known] @ (mean if slot == "subject" else mean.T)
         if known.any():
@@ -121,7 +122,7 @@ class Phrases:
         return vectors
 
     def ids(self, slot: str, vocabulary: Vocabulary | None = None) -> np.ndarray:
-        """Return the n words' positions: -1 for ``ABSENT``, -2 for an unknown word.
+        """Return n read-only positions: -1 for ``ABSENT``, -2 for an unknown word.
 
         Parameters
         ----------
@@ -130,23 +131,29 @@ class Phrases:
         vocabulary : Vocabulary, default=None
             None is the table's nouns; for verbs, the verb model's or else the table's.
         """
-        words, codes = self._slot(slot)
-        if vocabulary is None:
+        if vocabulary is not None:
+            words, codes = self._slot(slot)
+            return freeze(translate(codes, words, vocabulary).view())
+        if (ids := self._ids.get(slot)) is None:
             table = word_table(self)
-            verbs = (self.verb_model or table).verbs
-            vocabulary = verbs if slot == "verb" else table.nouns
-        return translate(codes, words, vocabulary).copy()
+            known = (self.verb_model or table).verbs if slot == "verb" else table.nouns
+            ids = self._ids[slot] = self.ids(slot, known)
+        return ids
 
     def by_verb(self) -> "dict[str, Phrases]":
         """Return each verb's phrases, in alphabetical order of the verbs."""
         verbs = Vocabulary(sorted(set(self.verbs)))
-        ids = self.ids("verb", verbs)
-        return {verbs[ids[rows[0]]]: self[rows] for rows in group_rows(ids)}
+        return {verbs[i]: self[rows] for i, rows in group_rows(self.ids("verb", verbs))}
 
     @property
     def shape(self) -> tuple[int, int]:
         """``(n_phrases, 3)``."""
         return len(self), len(SLOTS)
+
+    @cached_property
+    def _ids(self) -> dict[str, np.ndarray]:
+        """Every block of a composition asks for them again."""
+        return {}
 
     def _slot(self, slot: str) -> tuple[Vocabulary, np.ndarray]:
         check_option(slot, "slot", SLOTS)
@@ -155,6 +162,9 @@ class Phrases:
     def _warn(self, slot: str, ids: np.ndarray) -> None:
         if not self.reported:
             report_unknown(unknown_words(self, {slot: ids}), "warn")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_ids"}
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -224,6 +234,6 @@ def unknown_words(phrases: Phrases, ids: dict[str, np.ndarray]) -> set[str]:
     return {
         f"{word!r:.40} ({'verb' if slot == 'verb' else 'noun'})"
         for slot, found in ids.items()
-        if (unknown := found == UNKNOWN_ID).any()
+        if np.count_nonzero(unknown := found == UNKNOWN_ID)
         for word in set(phrases[unknown].words(slot))
     }

@@ -183,8 +183,8 @@ class VerbMatrices(VerbModel):
 
     def apply(self, verbs: np.ndarray, vectors: np.ndarray, slot: str) -> np.ndarray:
         result = np.empty_like(vectors)
-        for rows in group_rows(verbs):
-            V = self.matrices[verbs[rows[0]]]
+        for verb, rows in group_rows(verbs):
+            V = self.matrices[verb]
             result[rows] = vectors[rows] @ (V if slot == "subject" else V.T)
         return result
 

@@ -90,7 +90,8 @@ def translate(codes: np.ndarray, words: Vocabulary, known: Vocabulary) -> np.nda
         if len(recent) >= _MAX_TRANSLATIONS:
             recent.clear()
         # The extra last entry is what ABSENT_ID, being -1, picks.
-        ids = np.append(known.ids(words), np.int32(ABSENT_ID))
+        ids = known.ids((*words, ABSENT))
+        ids[-1] = ABSENT_ID
         found = recent[id(known)] = ids, known
     return found[0][codes]
 

@@ -129,6 +129,16 @@ class WordTable(Immutable):
         """The precision of everything computed from this table."""
         return np.float64 if self.noun_rows.dtype == np.float64 else np.float32
 
+    @cached_property
+    def mean_noun(self) -> np.ndarray:
+        """What stands in for an unknown noun."""
+        return freeze(self.noun_rows.mean(axis=0, dtype=float).astype(self.dtype))
+
+    @cached_property
+    def mean_verb(self) -> np.ndarray:
+        """What stands in for an unknown verb."""
+        return freeze(self.verb_rows.mean(axis=0, dtype=float).astype(self.dtype))
+
     def noun_vectors(self, ids: np.ndarray) -> np.ndarray:
         """Return dense rows by ``nouns.ids``, with the mean for an unknown noun."""
         return self._gather(self.noun_rows, ids, "mean_noun")
@@ -138,14 +148,13 @@ class WordTable(Immutable):
         return self._gather(self.verb_rows, ids, "mean_verb")
 
     def _gather(self, rows: Any, ids: np.ndarray, mean: str) -> np.ndarray:
-        vectors = rows[np.maximum(ids, 0)]
-        if not isinstance(vectors, np.ndarray):
-            vectors = vectors.toarray()
+        if isinstance(rows, np.ndarray):
+            vectors = rows.take(ids, axis=0, mode="clip")
+        else:
+            vectors = rows[np.maximum(ids, 0)].toarray()
         vectors = vectors.astype(self.dtype, copy=False)
-        if (unknown := ids == UNKNOWN_ID).any():
-            if mean not in vars(self):
-                vars(self)[mean] = rows.mean(axis=0, dtype=np.float64)
-            vectors[unknown] = vars(self)[mean]
+        if np.count_nonzero(unknown := ids == UNKNOWN_ID):
+            vectors[unknown] = getattr(self, mean)
         return vectors
 
     def __repr__(self) -> str:

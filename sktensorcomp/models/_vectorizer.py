@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.utils.validation import check_is_fitted, check_memory
+from sklearn.utils.validation import check_memory
 
-from .._utils import cloned_parts, output_arrays
+from .._utils import check_fitted, cloned_parts, output_arrays
 from ..base import (
     BaseComposition,
     BaseVerbStep,
@@ -212,7 +212,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         -------
         ndarray of shape (n_phrases, n_features)
         """
-        check_is_fitted(self, "pipeline_")
+        check_fitted(self, "pipeline_")
         *readers, (_, composition) = self.pipeline_.steps
         for _, step in readers:  # Pipeline.transform takes twice as long
             X = X if step == "passthrough" else step.transform(X)
@@ -225,7 +225,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         self, input_features: ArrayLike | None = None
     ) -> np.ndarray:
         """Return the composition's feature names, or else number its features."""
-        check_is_fitted(self, "pipeline_")
+        check_fitted(self, "pipeline_")
         if hasattr(composition := self.pipeline_[-1], "get_feature_names_out"):
             return composition.get_feature_names_out()
         view = ModelView(self.pipeline_)

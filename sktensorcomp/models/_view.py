@@ -96,10 +96,14 @@ class ModelView:
         composition = self._composition(phrases)
         if self._override is not None:
             features = self._override.transform(word_rows(phrases))
-        else:
-            if unit and not overrides(composition, "transform"):
-                composition = _normalizing(composition)
+        elif not _is_built_in(composition):
             features = composition.transform(phrases)
+        else:
+            if unit and not composition.normalize:
+                # Its own normalising is early enough to keep products from underflow.
+                composition = copy(composition)
+                composition.normalize = True
+            return np.require(composition.transform(phrases), requirements="W")
         return unit_rows(dense_floats(features)) if unit else dense_floats(features)
 
     def blocks(self, phrases: Phrases, n_features: int) -> dict[str, Block]:
@@ -191,9 +195,5 @@ def _overrides_transform(wrapper: Any) -> bool:
     )
 
 
-def _normalizing(composition: Any) -> Any:
-    """Its own normalising comes early enough to keep tiny products from underflow."""
-    if isinstance(composition, BaseComposition) and not composition.normalize:
-        composition = copy(composition)
-        composition.normalize = True
-    return composition
+def _is_built_in(step: Any) -> bool:
+    return isinstance(step, BaseComposition) and not overrides(step, "transform")

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from typing import Any, Self
 
-from sklearn.utils.validation import check_is_fitted
-
+from .._utils import check_fitted
 from ..base import GivesPhrases
 from ..core import Phrases, WordTable, as_phrases, check_language, lemmatize
 
@@ -59,7 +58,7 @@ class WordLookup(GivesPhrases):
 
     def transform(self, X: Any) -> Phrases:
         """Return phrases in any form as ``Phrases``, with the table attached."""
-        check_is_fitted(self, "table_")
+        check_fitted(self, "table_")
         phrases, table, language = _check_phrases(X), self.table_, self.language
         return replace(
             phrases,

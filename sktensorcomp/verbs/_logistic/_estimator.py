@@ -146,12 +146,10 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
             chosen = top_triples(phrases, self.max_triples)
             targets = weights = np.ones(len(phrases))
         pairs = np.stack([phrases.codes[slot] for slot in ARGUMENTS], axis=1)
-        examples, by_verb = [], group_rows(phrases.codes["verb"])
-        for verb, rows in zip(phrases.verbs, by_verb, strict=True):
-            used = rows[chosen[rows]]
-            examples.append(
-                Examples(verb, pairs[used], targets[used], weights[used], pairs[rows])
-            )
+        examples = []
+        for verb, rows in group_rows(phrases.codes["verb"]):
+            used = [values[rows][chosen[rows]] for values in (pairs, targets, weights)]
+            examples.append(Examples._make([phrases.verbs[verb], *used, pairs[rows]]))
 
         nouns = noun_factors(phrases)
         mean_square = float(np.vecdot(nouns, nouns).mean(dtype=np.float64))

@@ -28,8 +28,8 @@ class TuckerVerbs(VerbModel):
         latent, groups = vectors @ inward, group_rows(verbs)
         result = np.empty((len(latent), outward.shape[1]), latent.dtype)
         for batch in batches(len(groups), self.core[0].size):
-            slices = self._slices([verbs[rows[0]] for rows in groups[batch]])
-            for rows, G in zip(groups[batch], slices, strict=True):
+            slices = self._slices([verb for verb, _ in groups[batch]])
+            for (_, rows), G in zip(groups[batch], slices, strict=True):
                 result[rows] = latent[rows] @ (G if slot == "subject" else G.T)
         return result @ outward.T
 
