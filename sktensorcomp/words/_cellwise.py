@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import Tags
-from sklearn.utils.validation import validate_data
 
-from .._utils import upcast_integers
-from ..base import BaseWordStep
+from ._matrix_step import MatrixStep
 
 _CELLS_PER_BLOCK = 2**17  # keeps float64 temporaries in cache
 
 
-class CellwiseStep(BaseWordStep):
+class CellwiseStep(MatrixStep):
     """Subclasses implement ``_rewrite``, which maps some rows to their new values."""
 
     def _rewrite(self, rows: sparse.csr_array) -> np.ndarray:
@@ -23,16 +20,12 @@ class CellwiseStep(BaseWordStep):
 
     def _check_matrix(self, X: Any, *, reset: bool) -> sparse.csr_array:
         """``X`` as float CSR, sorted, with no duplicate and no stored zero."""
-        X = upcast_integers(X)
-        X = validate_data(
-            self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32]
-        )
-        X = sparse.csr_array(X)
+        X = sparse.csr_array(super()._check_matrix(X, reset=reset))
         if not (X.has_canonical_format and X.data.all()):
             X = X.copy()
             X.sum_duplicates()
             X.eliminate_zeros()
-        if self.__sklearn_tags__().input_tags.positive_only:
+        if self._positive_only:
             check_counts(X.data, type(self).__name__)
         return X
 
@@ -45,12 +38,6 @@ class CellwiseStep(BaseWordStep):
         if not sparse.issparse(X):
             return result.toarray()
         return sparse.csr_matrix(result) if sparse.isspmatrix(X) else result
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
 
 def check_counts(values: np.ndarray, whom: str) -> None:

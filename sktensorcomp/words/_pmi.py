@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import Tags, assert_all_finite
+from sklearn.utils import assert_all_finite
 
 from .._utils import check_number, check_option, upcast_integers
 from ._cellwise import (
@@ -60,6 +60,8 @@ class PMIWeighter(CellwiseStep):
     array([[0.693, 0.   ],
            [0.   , 0.693]])
     """
+
+    _positive_only = True
 
     def __init__(
         self,
@@ -126,11 +128,6 @@ class PMIWeighter(CellwiseStep):
             pmi /= np.maximum(limit, np.maximum(pmi, _ROUNDING))
             np.maximum(pmi, -1, out=pmi)
         return pmi
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
-        return tags
 
 
 def _is_three_way(X: Any) -> bool:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import Tags
 
 from ._cellwise import CellwiseStep, column_totals, row_total_of_cells
 
@@ -35,6 +34,8 @@ class TTestWeighter(CellwiseStep):
            [-0.25,  0.25]])
     """
 
+    _positive_only = True
+
     def fit_rows(self, X: Any, y: Any = None) -> None:
         self.context_counts_ = column_totals(self._check_matrix(X, reset=True))
 
@@ -47,8 +48,3 @@ class TTestWeighter(CellwiseStep):
         return np.divide(
             excess, np.sqrt(chance), out=np.zeros_like(excess), where=chance > 0
         )
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.positive_only = True
-        return tags

@@ -4,17 +4,15 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import Tags, check_random_state, check_scalar
-from sklearn.utils.validation import validate_data
+from sklearn.utils import check_random_state, check_scalar
 
-from .._utils import upcast_integers
-from ..base import BaseWordStep
+from ._matrix_step import MatrixStep
 from ._svd_solver import supported_rank, top_axes
 
 _AUTO_COMPONENTS = 300
 
 
-class WhitenedSVD(BaseWordStep):
+class WhitenedSVD(MatrixStep):
     """Project rows onto their leading singular vectors, and standardise each axis.
 
     This is ``TruncatedSVD`` followed by ``StandardScaler``, except that it uses
@@ -95,18 +93,3 @@ class WhitenedSVD(BaseWordStep):
         projected -= self.mean_
         projected /= self.scale_
         return projected
-
-    def _check_matrix(self, X: Any, *, reset: bool) -> Any:
-        return validate_data(
-            self,
-            upcast_integers(X),
-            reset=reset,
-            accept_sparse="csr",
-            dtype=[np.float64, np.float32],
-        )
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags

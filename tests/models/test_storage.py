@@ -102,9 +102,9 @@ def test_a_corpus_of_format_1_still_opens():
     assert corpus.contexts.noun_rows.sum(axis=1).tolist() == [8, 8, 2]
 
 
-@pytest.mark.parametrize("name", ["v1-matrices", "v1-roles"])
-def test_a_model_of_format_1_still_gives_its_features(name):
-    expected = json.loads((STORED / "v1-features.json").read_text())
+@pytest.mark.parametrize("name", ["v1-matrices", "v1-roles", "v2-tucker", "v2-weights"])
+def test_a_model_of_each_format_still_gives_its_features(name):
+    expected = json.loads((STORED / f"{name[:2]}-features.json").read_text())
     features = load_model(STORED / f"{name}.model").transform(expected["phrases"])
     assert_allclose(features, expected[name], atol=1e-5)
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_array, check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import check_array, check_random_state, check_scalar
+from sklearn.utils.validation import check_is_fitted
 
 from ..._utils import (
     check_fits_in_memory,
@@ -17,9 +17,8 @@ from ..._utils import (
     check_option,
     progress,
     thread_pool,
-    upcast_integers,
 )
-from ...base import BaseWordStep
+from .._matrix_step import FLOATS, MatrixStep
 from ._blocks import as_csr, without_denormals
 from ._projection import project
 from ._solver import Factorization, factorize
@@ -27,10 +26,9 @@ from ._start import auto_start, custom_start, random_start, svd_start
 
 _STARTS = {"auto": auto_start, "random": random_start, "nndsvd": svd_start}
 _DEFAULT_TOL = {"accelerated": 1e-2, "mu": 1e-3}
-_FLOATS = [np.float64, np.float32]
 
 
-class KLNMF(BaseWordStep):
+class KLNMF(MatrixStep):
     """Latent factors by non-negative matrix factorisation with the KL divergence.
 
     Finds non-negative ``W`` and ``H`` that minimise the generalised Kullback-Leibler
@@ -102,6 +100,8 @@ class KLNMF(BaseWordStep):
            [1., 4.]])
     """
 
+    _positive_only = True
+
     def __init__(
         self,
         n_components: int = 100,
@@ -153,7 +153,7 @@ class KLNMF(BaseWordStep):
             ``X @ components_``.
         """
         H = self.components_
-        W = check_array(X, accept_sparse="csr", dtype=_FLOATS)
+        W = check_array(X, accept_sparse="csr", dtype=FLOATS)
         if W.shape[1] != len(H):
             raise ValueError(
                 f"X has {W.shape[1]} columns, but KLNMF has {len(H)} components. "
@@ -162,12 +162,6 @@ class KLNMF(BaseWordStep):
         shape, dtype = (W.shape[0], H.shape[1]), np.result_type(W.dtype, H.dtype)
         check_fits_in_memory(shape, dtype, "The reconstruction", "Pass fewer rows.")
         return W @ H
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = tags.input_tags.positive_only = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
     def fit_rows(self, X: Any, y: Any = None, **start: Any) -> None:
         self.fit_transform_rows(X, **start)
@@ -180,7 +174,7 @@ class KLNMF(BaseWordStep):
         H: ArrayLike | None = None,
     ) -> np.ndarray:
         check_scalar(self.n_components, "n_components", Integral, min_val=1)
-        X = self._check_matrix(X, self.n_components, reset=True)
+        X = self._check_counts(X, self.n_components, reset=True)
         result = self._factorize(X, W, H)
         self.components_ = result.H
         self.loss_curve_, self.n_iter_ = result.losses, len(result.losses)
@@ -195,16 +189,13 @@ class KLNMF(BaseWordStep):
         return without_denormals(factors, X.dtype)
 
     def transform_rows(self, X: Any) -> np.ndarray:
-        X = self._check_matrix(X, self.n_components_, reset=False)
+        X = self._check_counts(X, self.n_components_, reset=False)
         factors, _ = self._project(X)
         factors /= self._masses
         return without_denormals(factors, X.dtype)
 
-    def _check_matrix(self, X: Any, n_components: int, reset: bool) -> sparse.csr_array:
-        X = upcast_integers(X)
-        X = as_csr(
-            validate_data(self, X, accept_sparse="csr", dtype=_FLOATS, reset=reset)
-        )
+    def _check_counts(self, X: Any, n_components: int, reset: bool) -> sparse.csr_array:
+        X = as_csr(self._check_matrix(X, reset=reset))
         if X.data.min(initial=0) < 0:
             raise ValueError(
                 "Negative values in data passed to KLNMF. It takes counts or other "
