@@ -37,7 +37,7 @@ def development_table() -> str:
     rows = []
     for label, params, weights in VARIANTS:
         model = SVOVectorizer(training, handle_unknown="ignore")
-        model.set_params(composition__weights=weights, **params).fit()
+        model.set_params(composition__block_weights=weights, **params).fit()
         paraphrase = pair_auc(model, pairs, labels)
         pep3k = plausibility_auc(model, "pep3k", by_verb=True).mean()
         rows.append([label, short(paraphrase, 3), short(pep3k, 3)])
@@ -52,7 +52,9 @@ def nested_cross_validation(n_folds: int = 10) -> list[float]:
         model = PhraseSimilarity(SVOVectorizer(handle_unknown="ignore"))
         ranks = []  # which put different weights' cosines on one scale
         for weights in NESTED_GRID:
-            model.set_params(featurizer__composition__weights=weights).fit(ratings.data)
+            model.set_params(featurizer__composition__block_weights=weights).fit(
+                ratings.data
+            )
             ranks.append(rankdata(model.predict(ratings.data)))
         folds = list(GroupKFold(n_folds).split(ratings.data, groups=ratings.data[:, 1]))
         sets.append(

@@ -13,7 +13,8 @@ _RELEASED_PACKAGES = ("data", "phrases", "storage")
 _RELEASED_MODULES = {
     "data": "_corpus _phrases _verb_matrices _vocabulary _word_table",
     "phrases": "_composer _held_out _similarity _text_vectorizer _vectorizer",
-    "verbs": "_distributional _stored",
+    "verbs": "_distributional _stored _tucker_core",
+    "inspection": "_neighbours",
 }
 _ROLE_WEIGHTS = {
     **{"topic": 1.0, "subject_role": 0.7, "object_role": 1.0},
@@ -33,12 +34,9 @@ def block_weights_of_format_1(method: str) -> dict[str, float]:
 
 def upgraded_composer(state: dict) -> dict:
     """Today's attributes of a pickled ``SVOComposer``."""
-    if "method" not in state or "weights" in state:
-        return state
-    state = {**state, "weights": None}
     if "_blocks" in state:
         state["blocks_"] = state.pop("_blocks")
-        state["weights_"] = block_weights_of_format_1(state["method"])
+        state["block_weights_"] = block_weights_of_format_1(state["method"])
         old = vars(state["_training"])
         state["_training"] = old["_verbs"], old["_keys"], old["noun_totals"]
     return state

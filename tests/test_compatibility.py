@@ -84,3 +84,16 @@ def test_a_released_pickle_can_be_refitted_and_saved(name):
     expected = np.array(EXPECTED[name]["transform"])
     for each in (released.reloaded(model), clone(model).fit(released.TRAINING)):
         assert_allclose(each.transform(released.PHRASES), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("module", "name"),
+    [
+        ("inspection._neighbours", "most_similar_verbs"),
+        ("verbs._tucker_core", "tucker_core"),
+        ("storage", "load_model"),
+    ],
+)
+def test_a_function_that_moved_is_found(module, name):
+    pickled = f"csktensorcomp.{module}\n{name}\n.".encode()
+    assert pickle.loads(pickled) is getattr(import_module("sktensorcomp"), name)

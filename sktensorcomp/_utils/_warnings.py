@@ -1,13 +1,18 @@
 """Keeping the warnings of a fit, so that they can be given again with its result."""
 
+import threading
 import warnings
 from collections.abc import Callable
+from contextlib import ExitStack
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 _log: ContextVar[list[Warning] | None] = ContextVar("log", default=None)
+_lock, _undo = threading.Lock(), ExitStack()
+_recorders: list[object] = []
 
 
 class _MatchesWhileRecording(type):
@@ -21,19 +26,27 @@ class _Recorded(Warning, metaclass=_MatchesWhileRecording):
 
 def with_warnings(function: Callable[[], T]) -> tuple[T, list[Warning]]:
     """The function's result, and its warnings, whatever the filters say."""
-    with warnings.catch_warnings(action="always", category=_Recorded):
-        show, caught = warnings.showwarning, []  # type: ignore[var-annotated]
+    caught: list[Warning] = []
+    with _lock:  # overlapping callers share one change of the process's settings
+        if not _recorders:
+            _undo.enter_context(
+                warnings.catch_warnings(action="always", category=_Recorded)
+            )
+            warnings.showwarning = partial(_route, warnings.showwarning)
+        _recorders.append(token := _log.set(caught))
+    try:
+        return function(), caught
+    finally:
+        _log.reset(token)
+        with _lock:
+            _recorders.pop()
+            if not _recorders:
+                _undo.close()
 
-        def route(message: Any, *details: Any) -> None:
-            log = _log.get()
-            show(message, *details) if log is None else log.append(message)
 
-        warnings.showwarning = route  # type: ignore[assignment]
-        token = _log.set(caught)
-        try:
-            return function(), caught
-        finally:
-            _log.reset(token)
+def _route(show: Callable[..., None], message: Any, *details: Any) -> None:
+    log = _log.get()
+    show(message, *details) if log is None else log.append(message)
 
 
 def warn_again(result: T, caught: list[Warning]) -> T:

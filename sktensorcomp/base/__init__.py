@@ -2,7 +2,7 @@
 
 from .._utils import publish
 from ..core import VerbMatrices, VerbModel, Vocabulary
-from ._blocks import Block, feature_names, word_block
+from ._blocks import Block, feature_names, weights_of, word_block
 from ._check import check_step
 from ._composition import BaseComposition, read_ids
 from ._mixins import GivesPhrases, TakesPhrases

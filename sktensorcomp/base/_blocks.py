@@ -36,6 +36,14 @@ def word_block(name: str, shape: tuple[int, ...], table: WordTable) -> Block:
     return Block(shape or (1,), None, dict.fromkeys(ARGUMENTS, loadings))
 
 
+def weights_of(
+    blocks: Mapping[str, Block], chosen: Mapping[str, float]
+) -> dict[str, float]:
+    """The chosen weights, or else the blocks' own."""
+    weights = {name: chosen.get(name, block.weight) for name, block in blocks.items()}
+    return {name: float(w) for name, w in weights.items() if w is not None}
+
+
 def feature_names(shapes: Mapping[str, tuple[int, ...]]) -> np.ndarray:
     """Each block's name with each position in it."""
     names = [
@@ -61,7 +69,7 @@ def join_blocks(
         if part.shape[:1] != (n,) or part.size != n * math.prod(block.shape):
             raise ValueError(
                 f"The block {name!r} has shape {part.shape} for {n} phrases. Give each "
-                f"phrase a row of shape {block.shape}."
+                "phrase a row of the same shape, in a dense array or a dict of them."
             )
         flat.append(np.ascontiguousarray(part.reshape(n, -1), features.dtype))
         layout.append((start, name in weights and part.ndim > 1))

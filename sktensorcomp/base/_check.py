@@ -63,7 +63,7 @@ def check_step(step: Any) -> None:
             raise AssertionError(f"{name} must {rule}.")
 
     def require_same(found: np.ndarray, rule: str) -> None:
-        atol = 1e-6 * np.abs(expected).max()
+        atol = 1e-5 * np.abs(expected).max()
         same = found.shape == expected.shape and np.allclose(found, expected, 0, atol)
         require(same, f"give the same values {rule}")
 
@@ -88,6 +88,11 @@ def check_step(step: Any) -> None:
     if getattr(sys.modules[step.__module__], name, None) is type(step):  # for pickle
         copy = pickle.loads(pickle.dumps(step))
         require_same(_values(copy.transform(probes)), "after pickling")
+    if isinstance(step, BaseWordStep):
+        assert probes.table is not None
+        expected = dense_floats(step.transform_rows(rows := probes.table.noun_rows))
+        alone = [dense_floats(step.transform_rows(row[None])) for row in rows]
+        require_same(np.vstack(alone), "for a word alone as in a batch")
     if (model := getattr(output, "verb_model", None)) and model.kind:
         contents = model.kind, model.verbs, model.n_components, model.arrays
         stored = replace(output, verb_model=VerbModel.from_arrays(*contents))

@@ -28,7 +28,7 @@ from ..core import (
     unknown_words,
     word_table,
 )
-from ._blocks import Block, feature_names, join_blocks, word_block
+from ._blocks import Block, feature_names, join_blocks, weights_of, word_block
 from ._held_out import held_out_accuracy, note_training
 from ._mixins import TakesPhrases, Wrapped
 
@@ -40,13 +40,14 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
     """Base of the steps that turn phrases into features.
 
     A subclass writes :meth:`compose`. It gets the parameters below, feature names,
-    ``set_output``, batches in threads, and a score on held-out triples.
+    ``set_output``, batches in threads, and a score on held-out triples. One that
+    learns does so in ``fit``, before it calls this class's, which composes a phrase.
 
     Parameters
     ----------
-    weights : dict of str to float, default=None
-        Weights by block name. A weighted block is scaled to that length; one that is a
-        single number for each phrase is multiplied by it.
+    block_weights : dict of str to float, default=None
+        Weights by block name. A weighted block's rows are scaled to that length; a
+        one-dimensional block is multiplied by it.
     normalize, handle_unknown, random_state, n_jobs : optional
         As in :class:`~sktensorcomp.SVOComposer`.
 
@@ -59,7 +60,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         verb step follows it: ``TuckerCoreBuilder``, ``RoleVectorBuilder`` or none.
     n_components_ : int
         K, the length of the word vectors.
-    blocks_, weights_ : dict
+    blocks_, block_weights_ : dict
         By name, the shape of each run of features, and its weight if it has one.
 
     Examples
@@ -68,13 +69,13 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
     >>> class Predictions(BaseComposition):
     ...     def compose(self, P):
     ...         return {"who": P.apply_verb("object"), "what": P.apply_verb("subject")}
-    >>> check_step(Predictions(weights={"who": 0.5, "what": 1}))
+    >>> check_step(Predictions(block_weights={"who": 0.5, "what": 1}))
     """
 
     slots: Any = SLOTS
     verb_as: Any = "matrix"
     # For a subclass that does not take them.
-    weights: Mapping[str, float] | None = None
+    block_weights: Mapping[str, float] | None = None
     normalize, handle_unknown = True, "warn"
     random_state: Any = 0
     n_jobs: int | None = None
@@ -82,13 +83,13 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
     def __init__(
         self,
         *,
-        weights: Mapping[str, float] | None = None,
+        block_weights: Mapping[str, float] | None = None,
         normalize: bool = True,
         handle_unknown: str = "warn",
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
     ) -> None:
-        self.weights = weights
+        self.block_weights = block_weights
         self.normalize = normalize
         self.handle_unknown = handle_unknown
         self.random_state = random_state
@@ -125,8 +126,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         """
         phrases = self._check_phrases(X)
         blocks = self.blocks(phrases)
-        self.__dict__.pop("weights_", None)
-        self.weights_ = self.block_weights(blocks)
+        self.block_weights_ = weights_of(blocks, self._check_block_weights(blocks))
         self.blocks_ = {name: block.shape for name, block in blocks.items()}
         self._training = note_training(phrases)
         self.n_components_ = word_table(phrases).n_columns
@@ -207,7 +207,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
             report_unknown(found, self.handle_unknown)
         phrases = replace(phrases, index=None, reported=True)
         blocks = self.blocks(phrases)
-        weights = self.block_weights(blocks)
+        weights = weights_of(blocks, self.block_weights_)
         width = sum(math.prod(block.shape) for block in blocks.values())
         shape, dtype = (len(phrases), width), word_table(phrases).dtype
         check_fits_in_memory(
@@ -233,19 +233,16 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
                 run(fill, batches)
         return features
 
-    def block_weights(self, blocks: dict[str, Block]) -> dict[str, float]:
-        """Return the weights in force: the parameter's, the fitted or the blocks'."""
-        given = {} if self.weights is None else self.weights
-        fitted = getattr(self, "weights_", {})
+    def _check_block_weights(self, blocks: dict[str, Block]) -> Mapping[str, float]:
+        given = {} if self.block_weights is None else self.block_weights
         if not isinstance(given, Mapping) or not given.keys() <= blocks.keys():
             raise ValueError(
-                f"weights must map some of the blocks {', '.join(blocks)} to numbers; "
-                f"got {given!r}."
+                f"block_weights must map some of the blocks {', '.join(blocks)} to "
+                f"numbers; got {given!r}."
             )
         for name, weight in given.items():
             check_number(weight, f"The weight of {name!r}", at_least=0)
-        weights = {n: given.get(n, fitted.get(n, b.weight)) for n, b in blocks.items()}
-        return {name: float(w) for name, w in weights.items() if w is not None}
+        return given
 
     def _check_fitted(self, X: Any) -> Phrases:
         check_fitted(self, "n_components_")

@@ -1,7 +1,7 @@
 """The step that learns a verb model, and hands it to the phrases."""
 
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -64,6 +64,8 @@ class BaseVerbStep(GivesPhrases):
     """
 
     learns_from = "triples"
+    # Weights that are routed to a later classifier need no word about this step.
+    __metadata_request__fit: ClassVar = {"sample_weight": False}
     handle_unknown = "warn"  # for a subclass that does not take it
 
     def __init__(self, *, handle_unknown: str = "warn") -> None:

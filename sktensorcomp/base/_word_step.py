@@ -7,13 +7,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import (
-    ClassNamePrefixFeaturesOutMixin,
     OneToOneFeatureMixin,
     clone,
 )
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._utils import Memo, buffers, fit_key
+from .._utils import Memo, buffers, fit_key, overrides
 from ..core import (
     SLOTS,
     Phrases,
@@ -23,6 +22,7 @@ from ..core import (
     role_contexts,
     with_rows,
 )
+from ._blocks import feature_names
 from ._mixins import Wrapped
 
 
@@ -31,7 +31,8 @@ class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-ar
 
     A subclass writes :meth:`transform_rows` and, if it learns, :meth:`fit_rows`. It
     then takes a matrix or phrases. Given phrases, it fits on the table's nouns and
-    carries its verbs along. The table remembers seeded fits by their parameters.
+    carries its verbs along. The table remembers seeded fits by their parameters,
+    so a fit may depend on no other state.
 
     Attributes
     ----------
@@ -50,7 +51,6 @@ class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-ar
 
     def fit_rows(self, X: Any, y: Any = None) -> None:
         """Learn from a dense or CSR matrix with a row for each word."""
-        self.n_features_in_ = np.shape(X)[1]
 
     def transform_rows(self, X: Any) -> Any:
         """Return the new rows of a matrix, which must be left as it is."""
@@ -82,6 +82,7 @@ class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-ar
         else:
             self.__dict__.pop("table_", None)
             self.fit_rows(X, y, **params)
+            validate_data(self, X, skip_check_array=True)
         return self
 
     def fit_transform(self, X: Any, y: ArrayLike | None = None, **params: Any) -> Any:
@@ -136,15 +137,22 @@ class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-ar
         return self._feature_names(input_features)
 
     def _feature_names(self, input_features: ArrayLike | None) -> np.ndarray:
-        numbered = hasattr(self, "_n_features_out")
-        mixin = ClassNamePrefixFeaturesOutMixin if numbered else OneToOneFeatureMixin
-        return mixin.get_feature_names_out(self, input_features)
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        width = getattr(self, "n_components_", None)
+        if overrides(self, "transform_rows"):
+            width = self.transform_rows(np.ones((1, len(names)))).shape[1]
+            width = None if width == len(names) else width
+        return (
+            feature_names({type(self).__name__.lower(): (width,)}) if width else names
+        )
 
     def _transform(self, X: Any) -> Any:
         return self.transform_rows(X)
 
     def _fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
-        return self.fit_transform_rows(X, y, **params)
+        rows = self.fit_transform_rows(X, y, **params)
+        validate_data(self, X, skip_check_array=True)
+        return rows
 
     def _check_phrases(self, X: Any) -> Phrases:
         phrases = as_phrases(X)
@@ -178,7 +186,7 @@ def _fit_table(
     step: BaseWordStep, table: WordTable, memo: Memo, params: dict[str, Any]
 ) -> dict[str, Any]:
     """Fit a clone, and return the attributes that this set."""
-    unfitted = set(vars(step))
+    unfitted = dict(vars(step))
     nouns, verbs = (
         rows.astype(table.dtype, copy=False)
         for rows in (table.noun_rows, table.verb_rows)
@@ -188,8 +196,9 @@ def _fit_table(
         verb_rows = noun_rows
     else:
         verb_rows = step.transform_rows(verbs) if table.verbs else None
+    step.n_features_in_ = table.n_columns
     step.table_ = with_rows(table, noun_rows, verb_rows, memo)
-    return {name: vars(step)[name] for name in vars(step).keys() - unfitted}
+    return {k: v for k, v in vars(step).items() if unfitted.get(k, step) is not v}
 
 
 def _size(table: WordTable) -> int:

@@ -54,14 +54,14 @@ class SVOComposer(BaseComposition):
         Seeds the corruptions in :meth:`score`.
     n_jobs : int, default=None
         The number of threads for many phrases. None is as many as BLAS may use.
-    weights : dict of str to float, default=None
+    block_weights : dict of str to float, default=None
         Other weights for the blocks of ``roles``, such as ``{"topic": 0}``.
 
     Attributes
     ----------
     n_components_ : int
         K, the length of the word vectors.
-    blocks_, weights_ : dict
+    blocks_, block_weights_ : dict
         By name, the shape of each run of features, and its weight if it has one.
 
     Examples
@@ -82,11 +82,11 @@ class SVOComposer(BaseComposition):
         handle_unknown: str = "warn",
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
-        weights: Mapping[str, float] | None = None,
+        block_weights: Mapping[str, float] | None = None,
     ) -> None:
         self.method = method
         super().__init__(
-            weights=weights,
+            block_weights=block_weights,
             normalize=normalize,
             handle_unknown=handle_unknown,
             random_state=random_state,

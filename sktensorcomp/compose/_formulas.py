@@ -36,7 +36,7 @@ def _relational(P: Phrases) -> np.ndarray:
 
 
 def _verb_object(P: Phrases) -> np.ndarray:
-    return P.apply_verb("object", as_matrix=True)
+    return P.apply_verb("object")
 
 
 def _copy_subject(P: Phrases) -> np.ndarray:
@@ -44,7 +44,7 @@ def _copy_subject(P: Phrases) -> np.ndarray:
 
 
 def _copy_object(P: Phrases) -> np.ndarray:
-    return P.apply_verb("subject", as_matrix=True) * P.vectors("object")
+    return P.apply_verb("subject") * P.vectors("object")
 
 
 def _of_copies(product: Callable[..., np.ndarray], n_axes: int) -> Formula:

@@ -88,20 +88,14 @@ class Phrases:
         vectors[ids == ABSENT_ID] = absent
         return vectors
 
-    def apply_verb(self, slot: str, *, as_matrix: bool = False) -> np.ndarray:
+    def apply_verb(self, slot: str) -> np.ndarray:
         """Return a new n x K array: each phrase's verb applied to an argument.
-
-        For a matrix V that is ``V @ o`` or ``s @ V``, with ones for ``ABSENT`` and the
-        mean matrix for an unknown verb. After :class:`RoleVectorBuilder` it is the
-        argument's role vector, as a mixture of word vectors.
 
         Parameters
         ----------
         slot : {"subject", "object"}
-            The argument.
-        as_matrix : bool, default=False
-            Whether to multiply by the verb's matrix even if the model has a better
-            way, as the matrix methods of :class:`SVOComposer` do.
+            For a verb's matrix V, these give ``s @ V`` and ``V @ o``. ``ABSENT`` counts
+            as ones, and an unknown verb gets the mean matrix.
         """
         check_option(slot, "slot", ARGUMENTS)
         if (model := self.verb_model) is None:
@@ -111,8 +105,6 @@ class Phrases:
             )
         self._warn("verb", verbs := self.ids("verb"))
         vectors = self.vectors(slot)
-        if not as_matrix and (result := model.contextualize(self, slot)) is not None:
-            return result
         if (known := verbs >= 0).all():
             return np.require(model.apply(verbs, vectors, slot), vectors.dtype, "W")
         mean = model.mean_matrix

@@ -85,6 +85,7 @@ class VerbModel:
         """Return n x K: n verbs, each applied to its row of subjects or objects.
 
         For a matrix V, that is ``s @ V`` if ``slot`` is "subject", or else ``V @ o``.
+        It must be linear in the vectors, since :meth:`matrix` is read from it.
         """
         raise NotImplementedError(f"{type(self).__name__} must define apply.")
 
@@ -118,11 +119,7 @@ class VerbModel:
         VerbModel.__init__(model, Vocabulary(verbs), n_components, **arrays)
         return model
 
-    # The next three serve models that know nouns as more than their word vectors.
-
-    def contextualize(self, phrases: Phrases, slot: str) -> np.ndarray | None:
-        """Return ``phrases.apply_verb(slot)``, or None to leave it to ``apply``."""
-        return None
+    # The next two serve models that know nouns as more than their word vectors.
 
     def fill_role(self, phrases: Phrases, slot: str) -> Role:
         """Return the role vectors, nouns and fits that the method "roles" joins."""
@@ -233,7 +230,5 @@ def bilinear_scores(phrases: Phrases, *, unit: bool) -> np.ndarray:
     scores, order = np.empty(len(phrases)), np.argsort(phrases.codes["verb"])
     for batch in batches(len(phrases), phrases.verb_model.n_components):
         P = with_unit_vectors(phrases[order[batch]], ARGUMENTS if unit else ())
-        scores[order[batch]] = np.vecdot(
-            P.apply_verb("subject", as_matrix=True), P.vectors("object")
-        )
+        scores[order[batch]] = np.vecdot(P.apply_verb("subject"), P.vectors("object"))
     return scores

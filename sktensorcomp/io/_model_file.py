@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from .._compat import block_weights_of_format_1
@@ -30,6 +31,13 @@ def write_model(
                 "Use pickle, return VerbMatrices, or give that class a `kind` and "
                 "define it wherever the model is loaded."
             )
+        for name in vars(verbs).keys() - {"verbs", "n_components", "arrays"}:
+            derived = isinstance(getattr(type(verbs), name, None), cached_property)
+            if not derived and vars(verbs)[name] is not verbs.arrays.get(name):
+                raise ValueError(
+                    f"A saved model would lose {type(verbs).__name__}.{name}. Pass it "
+                    "to VerbModel.__init__ as one of the arrays."
+                )
         contents["verb_model"] = {"kind": verbs.kind, "verbs": verbs.verbs}
         contents |= {f"verb_model.{name}": a for name, a in verbs.arrays.items()}
     write_archive(path, "model", _FORMAT_VERSION, contents)
@@ -43,7 +51,8 @@ def read_model(
     with read_archive(path, "model", _FORMAT_VERSION) as contents:
         if contents["version"] == 1:
             composer = contents["composer"]
-            composer["weights"] = block_weights_of_format_1(composer["method"]) or None
+            weights = block_weights_of_format_1(composer["method"])
+            composer["block_weights"] = weights or None
         table = table_from_contents(contents)
         yield table, _read_verbs(contents, table.n_columns), contents
 

@@ -1,5 +1,6 @@
 """Nested parameters of steps that are left to a default."""
 
+from contextlib import suppress
 from typing import Any, Self
 
 from sklearn.base import BaseEstimator
@@ -41,43 +42,42 @@ class DefaultSteps(BaseEstimator):
             keys = [key for key in nested if key.startswith(prefix)]
             own = {key.removeprefix(prefix): nested.pop(key) for key in keys}
             if name in implied or (own and getattr(self, name) is None):
-                step, earlier = implied.get(name, (None, {}))
-                implied[name] = self._imply(name, step, earlier, own), earlier | own
-                setattr(self, name, implied[name][0])
+                implied[name] = implied.get(name, {}) | own
+                setattr(self, name, self._imply(name, implied[name], own))
             elif own:
                 setattr(self, name, self._step(name))
                 super().set_params(**{prefix + key: own[key] for key in own})
-        self.__dict__.pop("_implied", None)
-        self.__dict__.update({"_implied": implied} if implied else {})
+        _note_implied(self, implied)
         return super().set_params(**nested)
 
     def __sklearn_clone__(self) -> Self:
         new = super().__sklearn_clone__()
-        if implied := self._implied_steps():
-            steps = {n: (getattr(new, n), own) for n, (_, own) in implied.items()}
-            vars(new).update(_implied=steps)
+        _note_implied(new, self._implied_steps())
         return new
 
-    def _implied_steps(self) -> dict[str, tuple[Any, dict[str, Any]]]:
-        """The steps that nested parameters made explicit, and those parameters."""
-        implied = vars(self).get("_implied", {}).items()
-        return {name: kept for name, kept in implied if getattr(self, name) is kept[0]}
+    def _implied_steps(self) -> dict[str, dict[str, Any]]:
+        """The parameters that made steps explicit, unless those were edited since."""
+        return {
+            name: params
+            for name, (outline, params) in vars(self).get("_implied", {}).items()
+            if _outline(getattr(self, name)) == outline
+        }
 
-    def _imply(
-        self, name: str, step: Any, earlier: dict[str, Any], own: dict[str, Any]
-    ) -> Any:
-        """The first default that takes all the settings; ``step`` if it is one such."""
+    def _imply(self, name: str, params: dict[str, Any], new: dict[str, Any]) -> Any:
+        """The first default that takes all the parameters."""
         defaults = [d for d in self._defaults(name) if hasattr(d, "set_params")]
         for default in defaults:
-            try:
-                default.set_params(**earlier).set_params(**own)
-            except ValueError:
-                continue
-            same = step is not None and _outline(step) == _outline(default)
-            return step.set_params(**own) if same else default
-        return (defaults[0] if step is None else step).set_params(**own)
+            with suppress(ValueError):
+                return default.set_params(**params)
+        step = getattr(self, name)
+        return (defaults[0] if step is None else step).set_params(**new)
 
 
-def _outline(step: Any) -> tuple[Any, ...]:
-    params = step.get_params()
-    return type(step), params.keys(), params.get("method")
+def _note_implied(model: DefaultSteps, implied: dict[str, dict[str, Any]]) -> None:
+    notes = {n: (_outline(getattr(model, n)), own) for n, own in implied.items()}
+    model.__dict__.pop("_implied", None)
+    model.__dict__.update({"_implied": notes} if notes else {})
+
+
+def _outline(step: Any) -> str:
+    return repr((type(step), hasattr(step, "get_params") and step.get_params()))

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from .._utils import StrPath, overrides
-from ..base import StoredVerbs
+from ..base import BaseWordStep, StoredVerbs, weights_of
 from ..compose import SVOComposer
 from ..core import SLOTS, word_table
 from ..io import read_model, write_model
@@ -53,7 +53,9 @@ def save_model(model: Any, path: StrPath) -> None:
             "and would lose the rest of this model. Save that part alone, such as "
             "pipeline[:-1] or a TextVectorizer's featurizer_, or use pickle."
         )
-    own_code = [part for part in view.parts if overrides(part, *_RUN_AFTER_FIT)]
+    # All that a word step does to phrases is in the table.
+    parts = [part for part in view.parts if not isinstance(part, BaseWordStep)]
+    own_code = [part for part in parts if overrides(part, *_RUN_AFTER_FIT)]
     own_code += [step for step in view.readers if not starts_with_words(step)]
     composer = view.composition
     if own_code or not isinstance(composer, SVOComposer):
@@ -63,12 +65,12 @@ def save_model(model: Any, path: StrPath) -> None:
             "and define that class or function wherever the model is loaded."
         )
     phrases = view.sample()
-    weights = composer.block_weights(composer.blocks(phrases)) or None
+    weights = weights_of(composer.blocks(phrases), composer.block_weights_) or None
     settings: dict[str, Any] = {
         "language": phrases.language,
         "composer": _settings(composer, "method", "normalize", "handle_unknown"),
     }
-    settings["composer"]["weights"] = weights
+    settings["composer"]["block_weights"] = weights
     if isinstance(model, PhraseSimilarity):
         settings["similarity"] = _settings(model, "contextualize_landmark", "metric")
     write_model(path, word_table(phrases), phrases.verb_model, settings)

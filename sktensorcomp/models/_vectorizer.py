@@ -26,7 +26,7 @@ from ..words import OnWords, WordLookup
 from . import _presets
 from ._corpus_fit import fit_on_corpus
 from ._nested_params import DefaultSteps
-from ._view import ModelView, own_compositions, reported
+from ._view import ModelView, formulas_in, reported
 
 _VERB_STEP_FOR = {"roles": RoleVectorBuilder, "matrix": TuckerCoreBuilder}
 
@@ -216,8 +216,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         *readers, (_, composition) = self.pipeline_.steps
         for _, step in readers:  # Pipeline.transform takes twice as long
             X = X if step == "passthrough" else step.transform(X)
-        parts = own_compositions(composition)
-        if not parts or any("handle_unknown" not in vars(part) for part in parts):
+        settings = (getattr(part, "__dict__", ()) for part in formulas_in(composition))
+        if any("handle_unknown" not in each for each in settings):  # so not handed down
             X = reported(X, composition, self.handle_unknown)
         return composition.transform(X)
 
@@ -226,8 +226,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     ) -> np.ndarray:
         """Return the composition's feature names, or else number its features."""
         check_fitted(self, "pipeline_")
-        if hasattr(composition := self.pipeline_[-1], "get_feature_names_out"):
-            return composition.get_feature_names_out()
+        with suppress(AttributeError):  # it, or a part of it, has no names
+            return self.pipeline_[-1].get_feature_names_out()
         view = ModelView(self.pipeline_)
         (row,) = view.compose(replace(view.read([SLOTS]), reported=True))
         return feature_names({"composition": row.shape})
@@ -246,9 +246,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             )
             return [_presets.default_words(each) for each in (counts, not counts)]
         needs = set()
-        for part in own_compositions(self._step("composition")):
+        for part in formulas_in(self._step("composition")):
             with suppress(ValueError):  # fit names a method that does not exist
-                needs.add(part.verb_as)
+                needs.add(getattr(part, "verb_as", "anything"))
         steps = [step() for need, step in _VERB_STEP_FOR.items() if need in needs]
         if needs == {"vector"}:
             steps.append("passthrough")
@@ -262,7 +262,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             return step
         if not hasattr(step, "transform") or isinstance(step, type):
             raise TypeError(
-                f"{name} must be a transformer instance or 'passthrough'; got {step!r}."
+                f"{name} must be a transformer instance or 'passthrough'; got "
+                f"{step!r}. Wrap a function in FunctionTransformer."
             )
         step = OnWords(clone(step)) if name == "words" else clone(step)
         for part in cloned_parts(step):

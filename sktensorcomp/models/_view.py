@@ -1,5 +1,6 @@
 """One view of any fitted model: reading phrases, composing them, and its verbs."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
@@ -7,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils import cloned_parts, dense_floats, overrides, unit_rows
@@ -54,7 +55,9 @@ class ModelView:
                 "word and verb steps, or one branch of a union."
             )
         n = max(i for i, step in enumerate(steps) if _gives_phrases(step, steps[:i]))
-        self.readers, self.later_steps = steps[: n + 1], steps[n + 1 :]
+        later = range(n + 1, len(steps))  # a user's own may pass phrases on too
+        n = next((i for i in later if _holds_composition(steps[i])), n + 1)
+        self.readers, self.later_steps = steps[:n], steps[n:]
         self.composition = None
         if self.later_steps and hasattr(self.later_steps[0], "transform"):
             self.composition = self.later_steps.pop(0)
@@ -104,7 +107,8 @@ class ModelView:
                 composition = copy(composition)
                 composition.normalize = True
             return np.require(composition.transform(phrases), requirements="W")
-        return unit_rows(dense_floats(features)) if unit else dense_floats(features)
+        features = dense_floats(features).reshape(len(phrases), -1)
+        return unit_rows(features) if unit else features
 
     def blocks(self, phrases: Phrases, n_features: int) -> dict[str, Block]:
         """What the features are, as far as the composition says."""
@@ -129,18 +133,29 @@ def reported(
     phrases: Phrases, composition: Any, policy: str, by: Any = None
 ) -> Phrases:
     """Report the unknown words that a transformer of phrases, or else ``by``, reads."""
-    for part in own_compositions(composition) or [composition]:
-        words = unknown_words(phrases, read_ids(by or part, phrases))
+    by_policy: dict[str, set[str]] = defaultdict(set)
+    for part in formulas_in(composition):
         own = getattr(part, "handle_unknown", "warn")
-        report_unknown(words, policy if own == "warn" else own)
+        words = unknown_words(phrases, read_ids(by or part, phrases))
+        by_policy[policy if own == "warn" else own] |= words
+    for each, words in by_policy.items():
+        report_unknown(words, each)
     return replace(phrases, reported=True)
 
 
-def own_compositions(transformer: Any) -> list[BaseComposition]:
-    """The compositions in a transformer, which may be a pipeline or union of them."""
-    if isinstance(transformer, BaseComposition):
-        return [transformer]
-    return [p for p in cloned_parts(transformer) if isinstance(p, BaseComposition)]
+def formulas_in(transformer: Any) -> list[Any]:
+    """What makes features of the phrases in a transformer, pipeline or union."""
+    if isinstance(transformer, FeatureUnion):
+        branches = [b for _, b in transformer.transformer_list if b != "drop"]
+        return [part for branch in branches for part in formulas_in(branch)]
+    if isinstance(transformer, Pipeline):
+        steps = [step for _, step in transformer.steps]
+        return formulas_in(next(filter(_holds_composition, steps), steps[0]))
+    return [transformer]
+
+
+def _holds_composition(step: Any) -> bool:
+    return any(isinstance(part, BaseComposition) for part in cloned_parts(step))
 
 
 def unwrapped(model: Any) -> Any:

@@ -14,9 +14,8 @@ from sklearn.utils.metadata_routing import (
     MethodMapping,
     process_routing,
 )
-from sklearn.utils.validation import validate_data
 
-from .._utils import check_fits_in_memory, check_weights, output_arrays
+from .._utils import check_fits_in_memory, check_weights, cloned_parts, output_arrays
 from ..base import BaseWordStep
 from ..core import Phrases, WordTable, encoded, noun_totals
 
@@ -30,8 +29,8 @@ class OnWords(BaseWordStep):
 
     Arguments of ``fit``, such as ``sample_weight``, go to the transformer, by metadata
     routing if that is enabled. Weights for phrases become weights for nouns: each gets
-    the mean over its phrases, or else over all. As many weights as the table has nouns
-    are the nouns' own.
+    the mean over its phrases, or else over all. Weights that match the table's nouns in
+    number, and not the phrases, are the nouns' own.
 
     Parameters
     ----------
@@ -70,17 +69,16 @@ class OnWords(BaseWordStep):
                 "Words need a transformer with fit and transform, such as "
                 f"TruncatedSVD(100); got {self.transformer!r}."
             )
-        transformer = clone(self.transformer)
+        transformer = self._clone()
         output_arrays(transformer)
         rows = self._prepare(X)
-        if get_config()["enable_metadata_routing"]:
+        if _routing():
             params = process_routing(self, "fit", **params).transformer[self._fitter()]
         with config_context(transform_output="default"):
             if hasattr(transformer, "fit_transform"):
                 result = transformer.fit_transform(rows, y, **params)
             else:
                 result = transformer.fit(rows, y, **params).transform(rows)
-        validate_data(self, X, skip_check_array=True)
         self.transformer_ = transformer
         return result
 
@@ -94,8 +92,18 @@ class OnWords(BaseWordStep):
         for caller in ("fit", "fit_transform"):
             mapping.add(caller=caller, callee=self._fitter())
         return MetadataRouter(owner=type(self).__name__).add(
-            transformer=self.transformer, method_mapping=mapping
+            transformer=self._clone(), method_mapping=mapping
         )
+
+    def _clone(self) -> Any:
+        """Metadata that the transformer has not asked for is meant for other steps."""
+        transformer = clone(self.transformer)
+        for part in cloned_parts(transformer) if _routing() else ():
+            if fit := getattr(part.get_metadata_routing(), "fit", None):
+                unset = [name for name, asked in fit.requests.items() if asked is None]
+                if unset:
+                    part.set_fit_request(**dict.fromkeys(unset, False))
+        return transformer
 
     def _fitter(self) -> str:
         return "fit_transform" if hasattr(self.transformer, "fit_transform") else "fit"
@@ -105,7 +113,7 @@ class OnWords(BaseWordStep):
     ) -> dict[str, Any]:
         return {
             name: _noun_weights(phrases, table, value)
-            if name.endswith("sample_weight") and np.size(value) != len(table.nouns)
+            if name.endswith("sample_weight")
             else value
             for name, value in params.items()
             if value is not None
@@ -136,7 +144,13 @@ class OnWords(BaseWordStep):
         return tags
 
 
+def _routing() -> bool:
+    return get_config()["enable_metadata_routing"]
+
+
 def _noun_weights(phrases: Phrases, table: WordTable, weights: Any) -> np.ndarray:
+    if np.size(weights) == len(table.nouns) != len(phrases):
+        return weights
     phrases = encoded(phrases, table.nouns, phrases.verbs)
     weighted = phrases.counts * check_weights(weights, len(phrases))
     sums, totals = noun_totals(replace(phrases, counts=weighted)), noun_totals(phrases)

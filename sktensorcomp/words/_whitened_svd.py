@@ -77,7 +77,7 @@ class WhitenedSVD(MatrixStep):
             rank = check_scalar(self.n_components, "n_components", Integral, min_val=1)
         rng = check_random_state(self.random_state)
         self.components_ = top_axes(X, rank, rng, self.n_jobs, self.verbose).T
-        self.n_components_ = self._n_features_out = len(self.components_)
+        self.n_components_ = len(self.components_)
         projected = X @ self.components_.T
         self.mean_ = projected.mean(axis=0, dtype=np.float64)
         spread = projected.std(axis=0, dtype=np.float64)

@@ -63,6 +63,11 @@ class Forgetful(BaseWordStep):
         super().fit(X)
 
 
+class Rescaled(BaseWordStep):
+    def transform_rows(self, X):
+        return X / X.max()
+
+
 class Scaled(VerbModel):
     kind, scale = "scaled", 1
 
@@ -82,6 +87,7 @@ class HiddenState(BaseVerbStep):
     ("step", "rule"),
     [
         (Centred(), "alone as in a batch"),
+        (Rescaled(), "a word alone"),
         (Logarithm(), "finite values"),
         (Unseeded(), "each seeded fit"),
         (Meddling(), "leave its parameters alone"),
@@ -97,3 +103,9 @@ def test_a_broken_rule_is_named(step, rule):
 def test_only_steps_are_checked():
     with pytest.raises(TypeError, match="Normalizer"):
         check_step(Normalizer())
+
+
+def test_state_outside_the_arrays_is_not_saved_in_silence(corpus, tmp_path):
+    model = stc.SVOVectorizer(corpus, words=stc.WhitenedSVD(6), verbs=HiddenState())
+    with pytest.raises(ValueError, match=r"would lose Scaled\.scale"):
+        stc.save_model(model.fit(), tmp_path / "model")

@@ -11,12 +11,18 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, normalize
 
 import sktensorcomp as stc
 from sktensorcomp import inspection
-from sktensorcomp.base import BaseComposition, BaseVerbStep, VerbMatrices, VerbModel
+from sktensorcomp.base import (
+    BaseComposition,
+    BaseVerbStep,
+    BaseWordStep,
+    VerbMatrices,
+    VerbModel,
+)
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -49,9 +55,10 @@ def test_the_page_adds_one_of_each_in_under_30_lines(page):
     assert page["model"].get_feature_names_out()[[0, -1]].tolist() == ["who0", "what3"]
 
 
-def test_the_one_line_formula_is_the_built_in_one(page, corpus):
+@pytest.mark.parametrize("verbs", [stc.TuckerCoreBuilder(), stc.RoleVectorBuilder()])
+def test_the_one_line_formula_is_the_built_in_one(page, corpus, verbs):
     own, built_in = (
-        stc.SVOVectorizer(corpus, verbs=stc.TuckerCoreBuilder(), composition=each)
+        stc.SVOVectorizer(corpus, verbs=verbs, composition=each)
         for each in (page["formula"], "copy_subject")
     )
     phrases = [*PHRASES, (stc.ABSENT, "verb1", "noun2")]
@@ -223,8 +230,11 @@ class WrongSize(BaseVerbStep):
     [
         ({"composition": WrongRows()}, "Give each phrase a row"),
         ({"composition": BaseComposition()}, "must define compose"),
-        ({"composition": WrongRows(weights={"topic": 1})}, "blocks wrongrows"),
-        ({"composition": stc.SVOComposer("roles", weights={"topic": -1})}, "'topic'"),
+        ({"composition": WrongRows(block_weights={"topic": 1})}, "blocks wrongrows"),
+        (
+            {"composition": stc.SVOComposer("roles", block_weights={"topic": -1})},
+            "'topic'",
+        ),
         ({"verbs": NotAModel()}, "Wrap matrices as VerbMatrices"),
         ({"verbs": WrongSize()}, "K = 4"),
         ({"composition": FunctionTransformer}, "transformer instance"),
@@ -238,3 +248,54 @@ def test_mistakes_name_the_way_out(corpus, params, message):
 def test_a_kind_cannot_be_taken_twice():
     with pytest.raises(ValueError, match="'matrices' is taken"):
         type("Other", (VerbModel,), {"kind": "matrices"})
+
+
+class FirstColumns(BaseWordStep):
+    def __init__(self):
+        self.top = None
+
+    def fit_rows(self, X, y=None):
+        self.top = X.max()
+
+    def transform_rows(self, X):
+        return X[:, :3] / self.top
+
+
+def test_a_word_step_keeps_what_it_learned_and_names_its_columns(corpus):
+    model = stc.SVOVectorizer(corpus, words=FirstColumns(), composition="verb")
+    assert model.fit_transform(PHRASES).shape == (8, 3)
+    assert FirstColumns().fit([("cat", "chase", "owl", 7)]).top == 7
+    frame = FirstColumns().set_output(transform="pandas").fit_transform(np.eye(5))
+    assert list(frame.columns) == [f"firstcolumns{i}" for i in range(3)]
+
+
+@pytest.mark.parametrize("method", ["add", "verb"])
+def test_a_formula_in_a_union_gets_its_verbs_and_its_policy(page, corpus, method):
+    union = make_union(stc.SVOComposer(method), page["formula"])
+    model = stc.SVOVectorizer(corpus, composition=union, handle_unknown="ignore")
+    unknown = [("zzz", "verb0", "noun1")]
+    assert model.fit_transform(unknown).size == len(model.get_feature_names_out()) == 8
+    with pytest.warns(UserWarning, match="'zzz'") as caught:
+        model.set_params(handle_unknown="warn").fit_transform(unknown)
+    assert len(caught) == 1
+    with pytest.raises(ValueError, match="'zzz'"):
+        model.set_params(handle_unknown="error").fit_transform(unknown)
+
+
+def test_a_formula_may_give_matrices_and_a_step_may_pass_phrases_on(corpus):
+    steps = stc.PMIWeighter(), stc.KLNMF(4, random_state=0), stc.TuckerCoreBuilder()
+    outer = FunctionTransformer(
+        lambda P: P.vectors("verb")[:, :, None] * P.vectors("verb")[:, None]
+    )
+    expected, *found = (
+        stc.most_similar_verbs(
+            make_pipeline(*steps, *last).fit(corpus.triples), "verb0"
+        )
+        for last in (
+            [stc.SVOComposer("kronecker")],
+            [FunctionTransformer(), stc.SVOComposer("kronecker")],
+            [outer],
+        )
+    )
+    for nearest in found:
+        assert_allclose([c for _, c in nearest], [c for _, c in expected], atol=1e-5)

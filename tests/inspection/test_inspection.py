@@ -101,3 +101,8 @@ def test_features_of_later_steps_are_not_explained(corpus):
     model = make_pipeline(SVOVectorizer(corpus), PCA(2)).fit(corpus.triples)
     with pytest.raises(ValueError, match="ends in its composer"):
         explain_similarity(model, PHRASE, OTHER)
+
+
+def test_a_noun_near_none_of_a_verbs_groups_still_ranks_them(corpus):
+    pairs = top_factor_pairs(SVOVectorizer(corpus).fit(), "noun1 verb0 noun2", 3)
+    assert min(pair.value for pair in pairs) > 0

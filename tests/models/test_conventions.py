@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -140,3 +142,29 @@ def test_a_missing_label_is_refused(labels):
     model = make_pipeline(stc.WordLookup(TABLE), stc.LogisticVerbMatrix("labels"))
     with pytest.raises(ValueError, match="label in row 1"):
         model.fit(PHRASES, labels)
+
+
+def test_weights_for_a_classifier_pass_the_other_steps_by(corpus):
+    X = corpus.triples[:40]
+    y, weights = np.arange(40) % 2, np.arange(40.0)
+    words = stc.OnWords(make_pipeline(StandardScaler(), PCA(3)))
+    steps = stc.PMIWeighter(), words, stc.TuckerCoreBuilder(), stc.SVOComposer()
+    model = make_pipeline(*steps, LogisticRegression())
+    expected = clone(model).fit(X, y, logisticregression__sample_weight=weights)
+    with config_context(enable_metadata_routing=True):
+        model[-1].set_fit_request(sample_weight=True)
+        model.fit(X, y, sample_weight=weights)
+    assert_allclose(model.predict_proba(X), expected.predict_proba(X), atol=1e-5)
+
+
+def test_as_many_weights_as_phrases_are_the_phrases_own():
+    phrases = stc.WordLookup(TABLE).fit_transform([("b", "v", "b"), ("a", "v", "a")])
+    step = stc.OnWords(StandardScaler()).fit(phrases, sample_weight=[1, 3])
+    assert_allclose(step.transformer_.mean_, [0.75, 0.5])
+
+
+def test_an_edited_default_step_stays_as_it_was_edited(corpus):
+    model = stc.SVOVectorizer(corpus).set_params(composition__normalize=False)
+    model.composition.set_params(method="add")
+    for each in (clone(model), model):
+        assert each.set_params(n_jobs=1).composition.method == "add"

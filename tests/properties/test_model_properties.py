@@ -35,7 +35,7 @@ COMPOSERS = st.builds(
 ) | st.builds(
     stc.SVOComposer,
     st.just("roles"),
-    weights=st.dictionaries(
+    block_weights=st.dictionaries(
         st.sampled_from(["topic", "object_fit"]), st.floats(0, 2, width=16)
     ),
 )

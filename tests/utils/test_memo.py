@@ -1,5 +1,8 @@
 import pickle
+import threading
+import time
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -112,3 +115,24 @@ def test_recalled_fits_do_not_share_their_transformer(corpus):
     first, second = (SVOVectorizer(corpus).fit().pipeline_["words"] for _ in range(2))
     assert first.table_ is second.table_
     assert first.transformer_ is not second.transformer_
+
+
+def test_overlapping_fits_keep_their_warnings_apart_and_leave_no_trace():
+    memo, both = Memo(), threading.Barrier(2)
+
+    def recall(name):
+        def fit():
+            both.wait()
+            time.sleep(0.05 * (name == "slow"))
+            warnings.warn(name, stacklevel=1)
+
+        memo.recall(name, fit, lambda value: 0)
+
+    with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(2) as threads:
+        before = warnings.showwarning, list(warnings.filters)
+        list(threads.map(recall, ["quick", "slow"]))
+        assert (warnings.showwarning, warnings.filters) == before
+    for name in ("quick", "slow"):
+        with pytest.warns(UserWarning, match=name) as caught:
+            recall(name)
+        assert len(caught) == 1

@@ -51,9 +51,9 @@ class RoleVectorBuilder(BaseVerbStep):
     verbs_ : ndarray of shape (n_verbs,)
         The verbs that had an argument, in alphabetical order.
     verb_matrices_ : ndarray of shape (n_verbs, K, K)
-        The outer product of each verb's typical subject and object, which the other
-        methods of :class:`SVOComposer` use. It is computed on request. Its rank is one,
-        so ``TuckerCoreBuilder`` serves those methods better.
+        The outer product of each verb's typical subject and object, which
+        :meth:`Phrases.apply_verb` and the other methods of :class:`SVOComposer` use. It
+        is computed on request. Its rank is one, so ``TuckerCoreBuilder`` serves better.
 
     Examples
     --------

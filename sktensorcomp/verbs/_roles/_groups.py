@@ -24,5 +24,6 @@ def group_fillers(
         centres.append(centre := claims.argmax())
         shares.append(near[centre] @ unclaimed)
         unclaimed *= np.maximum(1 - 2 * near[centre], 0)
-    # The small constant places nouns that the role never had.
-    return np.array(shares), closeness[:, centres] ** 2 * (weights[:, None] + 1e-6)
+    # The floors place nouns that are near no group, or that the role never had.
+    loadings = closeness[:, centres].clip(0.1) ** 2 * (weights[:, None] + 1e-6)
+    return np.array(shares), loadings

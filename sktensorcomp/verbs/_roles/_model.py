@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._utils import unit_rows
-from ...core import ARGUMENTS, Phrases, Role, VerbModel, WordTable, role_fit, word_table
+from ...core import ARGUMENTS, Phrases, Role, VerbModel, WordTable, role_fit
 from ._groups import group_fillers
 from ._kernel import add_attested_neighbors
 
@@ -47,20 +46,18 @@ class VerbRoles(VerbModel):
         """Return how typical both arguments are of their roles."""
         return np.add(*(self._typical(phrases, slot).fits for slot in ARGUMENTS))
 
-    def contextualize(self, phrases: Phrases, slot: str) -> np.ndarray:
-        table = word_table(phrases)
-        words = table.memo.recall(
-            "unit nouns",
-            lambda: unit_rows(table.noun_vectors(np.arange(len(table.nouns)))),
-            size=lambda rows: rows.nbytes,
-        )
-        typical = _rows(self.typical_words, _roles(phrases, slot))
-        return self._mix(typical, words, phrases, slot)
-
     def fill_role(self, phrases: Phrases, slot: str) -> Role:
-        role = self._typical(phrases, slot)
-        self._mix(role.vectors, self.fillers, phrases, slot)
-        return role
+        """Return the typical filler plus the argument's attested neighbors."""
+        vectors, nouns, fits = self._typical(phrases, slot)
+        vectors *= self.prior
+        roles = _roles(phrases, slot)
+        roles[roles < 0] = 2 * len(self.verbs) + ARGUMENTS.index(slot)
+        add_attested_neighbors(
+            *(vectors, roles, phrases.ids(slot)),
+            *(self.fillers, self.neighbors, self.closeness),
+            *(self.slot_starts, self.slot_nouns, self.slot_weights),
+        )
+        return Role(vectors, nouns, fits)
 
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
         """Return groups of the verb's own nouns, since whitened axes name nothing."""
@@ -92,20 +89,6 @@ class VerbRoles(VerbModel):
         typical = _rows(self.typical_fillers, _roles(phrases, slot))
         nouns = _rows(self.fillers, phrases.ids(slot))
         return Role(typical, nouns, role_fit(typical, nouns))
-
-    def _mix(
-        self, typical: np.ndarray, noun_rows: np.ndarray, phrases: Phrases, slot: str
-    ) -> np.ndarray:
-        """Turn typical fillers into role vectors, in place."""
-        typical *= self.prior
-        roles = _roles(phrases, slot)
-        roles[roles < 0] = 2 * len(self.verbs) + ARGUMENTS.index(slot)
-        add_attested_neighbors(
-            *(typical, roles, phrases.ids(slot)),
-            *(noun_rows, self.neighbors, self.closeness),
-            *(self.slot_starts, self.slot_nouns, self.slot_weights),
-        )
-        return typical
 
 
 def _roles(phrases: Phrases, slot: str) -> np.ndarray:

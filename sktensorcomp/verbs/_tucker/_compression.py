@@ -59,13 +59,15 @@ class TuckerVerbs(VerbModel):
 def check_rank(rank: Any, n_verbs: int, K: int) -> tuple[int, int, int]:
     """The core's shape for a ``rank`` parameter."""
     ranks = (None, rank, rank)
-    if isinstance(rank, float | np.floating) and 0 < rank < 1:
+    if isinstance(rank, float | np.floating) and 0 < rank <= 1:
         # The root of n_verbs r^2 + 2 K r = rank n_verbs K^2.
         side = K * (math.sqrt(1 + float(rank) * n_verbs**2) - 1) / n_verbs
         ranks = (None, *(max(int(side), 1),) * 2)
-    elif isinstance(rank, tuple | list) and len(rank) == 3:
+    elif isinstance(rank, tuple | list | np.ndarray) and len(rank) == 3:
         ranks = tuple(rank)
-    if not all(r is None or (isinstance(r, int | np.integer) and r > 0) for r in ranks):
+    if rank is True or not all(
+        r is None or (isinstance(r, int | np.integer) and r > 0) for r in ranks
+    ):
         raise ValueError(
             "rank must be None, a positive integer, a share between 0 and 1, or three "
             f"ranks for verbs, subjects and objects; got {rank!r}."

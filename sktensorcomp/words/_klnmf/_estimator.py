@@ -137,7 +137,7 @@ class KLNMF(MatrixStep):
         masses = H.sum(axis=1, dtype=np.float64)
         self._masses = np.where(masses > 0, masses, 1.0)
         self._profiles = without_denormals(H / self._masses[:, None], H.dtype)
-        self.n_components_ = self._n_features_out = len(H)
+        self.n_components_ = len(H)
 
     def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """Reconstruct rows from their factors.
