@@ -248,7 +248,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         needs = set()
         for part in formulas_in(self._step("composition")):
             with suppress(ValueError):  # fit names a method that does not exist
-                needs.add(getattr(part, "verb_as", "anything"))
+                needs.add(part.verb_as if isinstance(part, BaseComposition) else None)
         steps = [step() for need, step in _VERB_STEP_FOR.items() if need in needs]
         if needs == {"vector"}:
             steps.append("passthrough")

@@ -103,7 +103,7 @@ def _dense_slabs(X: np.ndarray, S: np.ndarray, O: np.ndarray) -> Slabs:
 def _sparse_slabs(X: sparse.coo_array, S: np.ndarray, O: np.ndarray) -> Slabs:
     is_sorted = (np.diff(X.coords[0]) >= 0).all()
     order = slice(None) if is_sorted else np.argsort(X.coords[0], kind="stable")
-    cells = [axis[order].astype(np.int32, copy=False) for axis in X.coords]
+    cells = [np.ascontiguousarray(axis[order]) for axis in X.coords]
     cells.append(X.data[order].astype(S.dtype))
     starts = np.searchsorted(cells[0], np.arange(X.shape[0] + 1)).tolist()
 
