@@ -22,6 +22,12 @@ SIGNED = [stc.PMIWeighter(positive=False), stc.TTestWeighter()]
 STEPS = st.sampled_from([*NON_NEGATIVE, *SIGNED, stc.WhitenedSVD(2, random_state=0)])
 
 
+def scale_of(step, X, weights):
+    """Local PMI multiplies the rounding of a logarithm by the count."""
+    is_local = getattr(step, "variant", None) == "local"
+    return max(np.abs(weights).max(), X.max() * is_local, 1)
+
+
 @settings(max_examples=250)
 @given(STEPS, drawn.counts(2), drawn.BATCH_SIZES)
 def test_shapes_signs_and_a_row_alone(step, counts, batch_size):
@@ -36,7 +42,7 @@ def test_shapes_signs_and_a_row_alone(step, counts, batch_size):
     assert step not in NON_NEGATIVE + SIGNED or not rows[~X.any(axis=1)].any()
     assert np.array_equal(before.astype(float).toarray(), cells.astype(float).toarray())
     alone = [dense(fitted.transform(row[None].astype(rows.dtype))) for row in X]
-    assert_close(np.vstack(alone), rows, np.float32, max(np.abs(rows).max(), 1))
+    assert_close(np.vstack(alone), rows, np.float32, scale_of(step, X, rows))
 
 
 @settings(max_examples=250)
@@ -49,7 +55,7 @@ def test_shapes_signs_and_a_row_alone(step, counts, batch_size):
 def test_format_repeated_cells_and_row_order_change_no_weight(step, counts, form, rng):
     X, cells = counts
     expected, order = clone(step).fit_transform(X), rng.permutation(len(X))
-    scale = max(np.abs(expected).max(), X.max() * (step in NON_NEGATIVE[2:3]), 1)
+    scale = scale_of(step, X, expected)
     assert_close(dense(clone(step).fit_transform(cells)), expected, cells.dtype, scale)
     shuffled = clone(step).fit_transform(form(X[order]))
     assert_close(dense(shuffled), expected[order], np.float64, scale)

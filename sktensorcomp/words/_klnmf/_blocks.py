@@ -37,7 +37,7 @@ def as_csr(X: Any) -> sparse.csr_array:
 
 
 def padded_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
-    """Zeros whose rows are upcast_integers to whole cache lines."""
+    """Zeros whose rows are widened to whole cache lines."""
     line = _LINE_BYTES // np.dtype(dtype).itemsize
     n_rows, width = shape[0], -(-shape[1] // line) * line
     buffer = np.zeros(n_rows * width + line, dtype)
