@@ -34,7 +34,7 @@ def block_weights_of_format_1(method: str) -> dict[str, float]:
 
 def upgraded_composer(state: dict) -> dict:
     """Today's attributes of a pickled ``SVOComposer``."""
-    if "_blocks" in state:
+    if isinstance(state.get("_training"), _TrainingTriples):
         state["blocks_"] = state.pop("_blocks")
         state["block_weights_"] = block_weights_of_format_1(state["method"])
         old = vars(state["_training"])
@@ -46,7 +46,7 @@ def upgraded_verb_step(state: dict) -> dict:
     """Today's attributes of a pickled verb step."""
     if "latent_verbs" in state:
         state = {"rank": None, **state}
-    if "_model" in state and "model_" not in state:
+    if {"_model", "verbs_"} <= state.keys() and "model_" not in state:
         state["model_"] = state.pop("_model")
     return state
 

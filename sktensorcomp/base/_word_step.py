@@ -6,10 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import (
-    OneToOneFeatureMixin,
-    clone,
-)
+from sklearn.base import OneToOneFeatureMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils import Memo, buffers, fit_key, overrides

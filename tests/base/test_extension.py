@@ -299,3 +299,12 @@ def test_a_formula_may_give_matrices_and_a_step_may_pass_phrases_on(corpus):
     )
     for nearest in found:
         assert_allclose([c for _, c in nearest], [c for _, c in expected], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("step_class", "name"), [(WrongRows, "_blocks"), (NotAModel, "_model")]
+)
+def test_own_attributes_are_not_taken_for_a_released_pickles(step_class, name):
+    step = step_class()
+    setattr(step, name, "its own")
+    assert vars(pickle.loads(pickle.dumps(step))) == vars(step)
