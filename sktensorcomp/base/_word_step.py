@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._utils import Memo, buffers, fit_key, overrides
 from ..core import (
+    PARTS,
     SLOTS,
     Phrases,
     WordTable,
@@ -28,7 +29,7 @@ class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-ar
 
     A subclass writes :meth:`transform_rows` and, if it learns, :meth:`fit_rows`. It
     then takes a matrix or phrases. Given phrases, it fits on the table's nouns and
-    carries its verbs along. The table remembers seeded fits by their parameters,
+    carries its other words along. The table remembers seeded fits by their parameters,
     so a fit may depend on no other state.
 
     Attributes
@@ -184,19 +185,17 @@ def _fit_table(
 ) -> dict[str, Any]:
     """Fit a clone, and return the attributes that this set."""
     unfitted = dict(vars(step))
-    nouns, verbs = (
-        rows.astype(table.dtype, copy=False)
-        for rows in (table.noun_rows, table.verb_rows)
-    )
-    noun_rows = step.fit_transform_rows(nouns, **params)
-    if table.verb_rows is table.noun_rows:
-        verb_rows = noun_rows
-    else:
-        verb_rows = step.transform_rows(verbs) if table.verbs else None
+    nouns = table.noun_rows.astype(table.dtype, copy=False)
+    rows = {"noun": step.fit_transform_rows(nouns, **params)}
+    for part in PARTS[1:]:
+        if (given := getattr(table, f"{part}_rows")) is table.noun_rows:
+            rows[part] = rows["noun"]
+        elif getattr(table, f"{part}s"):
+            rows[part] = step.transform_rows(given.astype(table.dtype, copy=False))
     step.n_features_in_ = table.n_columns
-    step.table_ = with_rows(table, noun_rows, verb_rows, memo)
+    step.table_ = with_rows(table, rows, memo)
     return {k: v for k, v in vars(step).items() if unfitted.get(k, step) is not v}
 
 
 def _size(table: WordTable) -> int:
-    return sum(a.nbytes for a in buffers(table.noun_rows) + buffers(table.verb_rows))
+    return sum(a.nbytes for p in PARTS for a in buffers(getattr(table, f"{p}_rows")))

@@ -1,7 +1,7 @@
 """Plain containers: word tables, corpora, phrases and verb models."""
 
 from .._utils import publish
-from ._clause_counts import pairs_in, phrases_frame
+from ._clause_counts import NO_PHRASES, ROLES, pairs_in, phrases_frame
 from ._corpus import Corpus, assemble_corpus, summary
 from ._counts import (
     add_up,
@@ -46,9 +46,18 @@ from ._vocabulary import (
     UNKNOWN_ID,
     Vocabulary,
     encode_words,
+    name_key,
     normalize_word,
     word_set,
 )
-from ._word_table import WordTable, has_counts, table_fields, with_rows
+from ._word_table import (
+    PARTS,
+    WordTable,
+    has_counts,
+    table_fields,
+    with_modifiers,
+    with_rows,
+)
+from ._written import encode_written, with_names
 
 publish(globals())

@@ -10,8 +10,12 @@ import polars as pl
 
 from .._utils import fingerprint
 from ._counts import add_up, concatenate
-from ._phrases import SLOTS, Phrases
+from ._phrases import SLOTS, Phrases, phrases_from_ids
 from ._vocabulary import ABSENT, ABSENT_ID
+from ._word_table import contents_of
+
+NO_PHRASES = phrases_from_ids((), (), np.empty((0, 3), np.int32), counts=np.empty(0))
+ROLES = ("subject", "object", "intransitive_subject")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,23 +24,22 @@ class ClauseCounts:
 
     triples: Phrases
     pairs: Phrases
+    intransitives: Phrases = NO_PHRASES
 
     def clauses(self) -> Phrases:
-        """The triples, then what the pairs count beyond them."""
+        """The triples, then what the pairs and the intransitives count beyond them."""
         covered = pairs_in(self.triples)
         covered = replace(covered, counts=-covered.counts)
-        return concatenate(self.triples, add_up(concatenate(covered, self.pairs)))
+        rest = add_up(concatenate(covered, self.pairs))
+        if self.intransitives:
+            rest = add_up(concatenate(rest, self.intransitives))
+        return concatenate(self.triples, rest)
 
     @cached_property
     def fingerprint(self) -> str:
         """Identifies the contents."""
-        return fingerprint(
-            *(
-                part
-                for p in (self.triples, self.pairs)
-                for part in (p.nouns, p.verbs, p.counts, *map(p.codes.get, SLOTS))
-            )
-        )
+        tables = self.triples, self.pairs, self.intransitives
+        return fingerprint(*(part for each in tables for part in contents_of(each)))
 
 
 def pairs_in(clauses: Phrases) -> Phrases:
@@ -74,12 +77,18 @@ def phrases_frame(phrases: Phrases) -> pl.DataFrame:
     return pl.DataFrame({**columns, "count": counts.astype("i8" if whole else "f8")})
 
 
-def pairs_frame(pairs: Phrases) -> pl.DataFrame:
+def modifiers_frame(modifiers: Phrases | None) -> pl.DataFrame:
+    """The columns ``modifier``, ``relation``, ``noun`` and ``count``."""
+    names = dict(zip(SLOTS, ("modifier", "relation", "noun"), strict=True))
+    return phrases_frame(modifiers or NO_PHRASES).rename(names)
+
+
+def pairs_frame(pairs: Phrases, subject: str = "subject") -> pl.DataFrame:
     """The columns ``verb``, ``role``, ``noun`` and ``count``."""
     if_subject = pl.when(pl.col("object") == str(ABSENT))
     return phrases_frame(pairs).select(
         "verb",
-        if_subject.then(pl.lit("subject")).otherwise(pl.lit("object")).alias("role"),
+        if_subject.then(pl.lit(subject)).otherwise(pl.lit("object")).alias("role"),
         if_subject.then("subject").otherwise("object").alias("noun"),
         "count",
     )

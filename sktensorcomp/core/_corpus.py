@@ -8,18 +8,26 @@ import numpy as np
 import polars as pl
 
 from .._utils import Immutable, StrPath
-from ._clause_counts import ClauseCounts, pairs_frame, phrases_frame, scattered
+from ._clause_counts import (
+    NO_PHRASES,
+    ROLES,
+    ClauseCounts,
+    modifiers_frame,
+    pairs_frame,
+    phrases_frame,
+    scattered,
+)
 from ._counts import noun_totals
 from ._limit import limit_phrases, limit_table, most_frequent
 from ._phrases import Phrases, word_rows
 from ._vocabulary import word_set
 from ._word_table import WordTable
 
-_PICKLED = ("triples", "pairs", "fingerprint")
+_PICKLED = ("triples", "pairs", "intransitives", "fingerprint")
 
 
 class Corpus(Immutable):
-    """Immutable context, triple and pair counts.
+    """Immutable context, triple, pair and modifier counts.
 
     Make one with :meth:`from_tables`, :meth:`load`, :func:`count_corpus` or
     :func:`~sktensorcomp.datasets.load_wikipedia`. ``clone`` and ``deepcopy`` share
@@ -50,24 +58,36 @@ class Corpus(Immutable):
 
     @classmethod
     def from_tables(
-        cls, contexts: Any = None, triples: Any = None, pairs: Any = None
+        cls,
+        contexts: Any = None,
+        triples: Any = None,
+        pairs: Any = None,
+        modifiers: Any = None,
     ) -> "Corpus":
         """Make a corpus from CSV, TSV or Parquet files, or from frames.
 
-        Repeated rows add up, and a row with no ``count`` column counts once.
+        Each table may be a list of them. Repeated rows add up, and a row with no
+        ``count`` column counts once.
 
         Parameters
         ----------
         contexts : path, frame or WordTable, default=None
-            Columns ``word``, ``pos`` (NOUN or VERB), ``context``, ``count``. If None,
-            a word's contexts are the words it shares a triple with, by role.
+            Columns ``word``, ``pos`` (NOUN, PROPN, VERB, ADJ or ADV), ``context``,
+            ``count``. A noun with a capital in the other tables is a name if it is a
+            PROPN here; otherwise letter case is ignored. If None, a word's contexts are
+            the words it shares a triple with, by role.
         triples : path or phrases
             Columns ``subject``, ``verb``, ``object``, ``count``. Rows with an
             ``ABSENT`` argument count only as pairs, and are added to ``pairs`` unless
-            that is already the count of these very rows.
+            that is already the count of these very rows. A predicate of several words,
+            such as ``take_part_in``, needs no contexts of its own.
         pairs : path or frame, default=None
-            Columns ``verb``, ``role`` (subject or object), ``noun``, ``count``. If
-            None, they are counted from the triples.
+            Columns ``verb``, ``role`` (subject, object or intransitive_subject),
+            ``noun``, ``count``. If None, they are counted from the triples.
+        modifiers : path or frame, default=None
+            Columns ``modifier``, ``relation`` (amod or compound), ``noun``, ``count``.
+            They teach how a modifier moves its noun. If None, a ``WordTable`` from
+            another corpus keeps those that it had.
 
         Returns
         -------
@@ -75,7 +95,7 @@ class Corpus(Immutable):
         """
         from ..io import corpus_from_tables
 
-        return corpus_from_tables(contexts, triples, pairs)
+        return corpus_from_tables(contexts, triples, pairs, modifiers)
 
     @property
     def triples(self) -> pl.DataFrame:
@@ -88,7 +108,14 @@ class Corpus(Immutable):
     @property
     def pairs(self) -> pl.DataFrame:
         """Counts of ``verb``, ``role``, ``noun``, whatever the other argument is."""
-        return pairs_frame(self.counts.pairs)
+        counts = self.counts
+        frames = pairs_frame(counts.pairs), pairs_frame(counts.intransitives, ROLES[2])
+        return pl.concat(frames, how="vertical_relaxed", rechunk=True)
+
+    @property
+    def modifiers(self) -> pl.DataFrame:
+        """Counts of ``modifier``, ``relation``, ``noun``; perhaps none."""
+        return modifiers_frame(self.contexts.modifiers)
 
     @property
     def clauses(self) -> pl.DataFrame:
@@ -107,7 +134,8 @@ class Corpus(Immutable):
         Parameters
         ----------
         nouns, verbs, contexts : int, default=None
-            How many of each to keep. None keeps all.
+            How many of each to keep. None keeps all. Names count as nouns, and
+            predicates of several words as verbs.
         keep : words or phrases, default=()
             Words that stay as nouns and as verbs, however rare.
 
@@ -132,10 +160,10 @@ class Corpus(Immutable):
                 (clauses.verbs, verb_totals),
             ),
         )
+        counts = self.counts.triples, self.counts.pairs, self.counts.intransitives
         return assemble_corpus(
             limit_table(table, *words, contexts),
-            limit_phrases(self.counts.triples, *words),
-            limit_phrases(self.counts.pairs, *words),
+            *(limit_phrases(phrases, *words) for phrases in counts),
         )
 
     def save(self, path: StrPath) -> None:
@@ -184,15 +212,16 @@ class Corpus(Immutable):
         return {"contexts": self.contexts, **counts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        counts = ClauseCounts(state["_triples"], state["_pairs"])
+        intransitives = state.get("_intransitives", NO_PHRASES)
+        counts = ClauseCounts(state["_triples"], state["_pairs"], intransitives)
         vars(counts).update(fingerprint=state["_fingerprint"])
         vars(self).update(contexts=state["contexts"], counts=counts)
 
 
-def assemble_corpus(contexts: WordTable, triples: Phrases, pairs: Phrases) -> Corpus:
-    """A corpus from triples and pairs that are already compact."""
+def assemble_corpus(contexts: WordTable, *counts: Phrases) -> Corpus:
+    """A corpus from triples, pairs and any intransitives that are already compact."""
     corpus = object.__new__(Corpus)
-    vars(corpus).update(contexts=contexts, counts=ClauseCounts(triples, pairs))
+    vars(corpus).update(contexts=contexts, counts=ClauseCounts(*counts))
     return corpus
 
 
@@ -204,7 +233,12 @@ def summary(corpus: Corpus) -> dict[str, tuple[int, Any]]:
         "verbs": (len(table.verbs), table.verbs[:8]),
         "contexts": (table.n_columns, (table.columns or ())[:8]),
     }
-    for name, phrases in (("triples", counts.triples), ("pairs", counts.pairs)):
+    if table.adjectives:
+        found["adjectives"] = len(table.adjectives), table.adjectives[:8]
+    tables = {"triples": counts.triples, "pairs": counts.pairs}
+    if counts.intransitives:
+        tables["intransitives"] = counts.intransitives
+    for name, phrases in tables.items():
         top = phrases[np.argsort(-phrases.counts, kind="stable")[:3]]
         found[name] = len(phrases), [" ".join(row) for row in word_rows(top)]
     return found

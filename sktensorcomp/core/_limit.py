@@ -7,8 +7,8 @@ from sklearn.utils import check_scalar
 
 from ._counts import compact, encoded
 from ._phrases import Phrases
-from ._vocabulary import UNKNOWN_ID, Vocabulary
-from ._word_table import WordTable, has_counts, table_fields
+from ._vocabulary import UNKNOWN_ID, Vocabulary, name_key
+from ._word_table import WordTable, has_counts, table_fields, with_modifiers
 
 
 def most_frequent(
@@ -29,7 +29,7 @@ def most_frequent(
     for row, (some, values) in zip(frequencies, sources, strict=True):
         row[words.ids(some)] = 0 if values is None else values
     top = words.take(np.lexsort(-frequencies[::-1])[:n])
-    return Vocabulary(sorted(set(top) | keep))
+    return Vocabulary(sorted({*top, *keep, *map(name_key, keep)}))
 
 
 def limit_phrases(phrases: Phrases, nouns: Vocabulary, verbs: Vocabulary) -> Phrases:
@@ -66,4 +66,10 @@ def limit_table(
         fields[f"{part}_frequencies"] = (
             None if frequencies is None else frequencies[kept]
         )
-    return WordTable(**fields)
+    if table.adjectives and columns is not None:
+        fields["adjective_rows"] = table.adjective_rows[:, columns]
+    elif not table.adjectives:
+        del fields["adjective_rows"]
+    if (modifiers := table.modifiers) is not None:
+        modifiers = compact(modifiers[modifiers.ids("object", nouns) != UNKNOWN_ID])
+    return with_modifiers(WordTable(**fields), modifiers)

@@ -11,7 +11,8 @@ import polars as pl
 from scipy import sparse
 
 from ._phrases import ARGUMENTS, SLOTS, Phrases
-from ._vocabulary import ABSENT, ABSENT_ID, encode_words
+from ._vocabulary import ABSENT, ABSENT_ID
+from ._written import encode_written
 
 PAIR_COLUMNS = tuple(f"{slot}{side}" for side in (1, 2) for slot in SLOTS)
 
@@ -174,8 +175,8 @@ def _encode(
 ) -> Phrases:
     for column, name in zip(columns, names, strict=True):
         _check_words(column, name)
-    nouns, noun_ids = encode_words(columns[0::3] + columns[2::3])
-    verbs, verb_ids = encode_words(columns[1::3])
+    nouns, noun_ids = encode_written(columns[0::3] + columns[2::3])
+    verbs, verb_ids = encode_written(columns[1::3])
     for column, name in zip(verb_ids, names[1::3], strict=True):
         if column.min() == ABSENT_ID:
             raise ValueError(

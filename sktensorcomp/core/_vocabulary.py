@@ -1,7 +1,7 @@
 """Words and their integer ids."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -36,6 +36,11 @@ def normalize_word(word: str) -> str:
     return unicodedata.normalize("NFC", word.strip().lower())
 
 
+def name_key(word: str) -> str:
+    """The form in which a name is stored: its one capital tells it from a noun."""
+    return normalize_word(word).capitalize()
+
+
 def word_set(words: Any, name: str) -> set[str]:
     """The normalised words of a string, or of any nesting or table of strings."""
     if isinstance(words, str):
@@ -59,21 +64,30 @@ class Vocabulary(tuple[str, ...]):
     """
 
     __module__ = "sktensorcomp.base"
+    written: tuple[str, ...] = ()  # each word as a user wrote it, if one did
 
     @cached_property
     def _id_of(self) -> dict[str, int]:
         return {word: position for position, word in enumerate(self)}
 
     def __contains__(self, word: object) -> bool:
-        return isinstance(word, str) and normalize_word(word) in self._id_of
+        id_of = self._id_of
+        return isinstance(word, str) and (
+            word in id_of or normalize_word(word) in id_of
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary, (tuple(self),)
+        state = {"written": self.written} if self.written else None
+        return Vocabulary, (tuple(self),), state
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
-        """Return the positions of lower-case words, and -2 for the missing ones."""
+        """Return the positions of words, spelt as stored, and -2 for missing ones."""
         id_of = self._id_of
         return np.array([id_of.get(word, UNKNOWN_ID) for word in words], np.int32)
+
+    def find(self, word: str) -> int:
+        """Return what :meth:`ids` does, for one word."""
+        return self._id_of.get(word, UNKNOWN_ID)
 
     def take(self, ids: np.ndarray) -> "Vocabulary":
         """Return the words at these positions."""
@@ -98,13 +112,14 @@ def translate(codes: np.ndarray, words: Vocabulary, known: Vocabulary) -> np.nda
 
 def encode_words(
     columns: Sequence[Sequence[str] | pl.Series],
+    key: Callable[[str], str] = normalize_word,
 ) -> tuple[Vocabulary, list[np.ndarray]]:
     """The sorted vocabulary of some columns of words, and each column as ids."""
     spellings = [
         column.unique().to_list() if isinstance(column, pl.Series) else set(column)
         for column in columns
     ]
-    word_of = {raw: normalize_word(raw) for distinct in spellings for raw in distinct}
+    word_of = {raw: key(raw) for distinct in spellings for raw in distinct}
     vocabulary = Vocabulary(sorted(set(word_of.values()) - {ABSENT}))
     position = {word: i for i, word in enumerate(vocabulary)}
     id_of = {raw: position.get(word, ABSENT_ID) for raw, word in word_of.items()}

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,19 +14,26 @@ from sklearn.utils import check_array
 from .._utils import Immutable, Memo, fingerprint, freeze, upcast_integers
 from ._vocabulary import UNKNOWN_ID, Vocabulary, normalize_word
 
+if TYPE_CHECKING:
+    from ._phrases import Phrases
+
+PARTS = ("noun", "verb", "adjective")
 # A worker process unpickles its corpus anew for each task; the copies share this.
 _UNPICKLED_MEMO = Memo()
 _FIELDS = (
     *("nouns", "noun_rows", "noun_frequencies"),
     *("verbs", "verb_rows", "verb_frequencies"),
+    *("adjectives", "adjective_rows", "adjective_frequencies"),
     "columns",
 )
+_NO_ADJECTIVES = dict.fromkeys(_FIELDS[6:9]) | {"adjectives": Vocabulary()}
 
 
 class WordTable(Immutable):
-    """Immutable sparse counts or dense vectors for nouns and for verbs.
+    """Immutable sparse counts or dense vectors for nouns, verbs and adjectives.
 
-    The noun *run* and the verb *run* have separate rows. ``clone`` and
+    The noun *run* and the verb *run* have separate rows. So have *apple* and the name
+    *Apple*, in the table of a :class:`Corpus` that was given names. ``clone`` and
     ``deepcopy`` share a table instead of copying it. Each parameter is also a
     read-only attribute.
 
@@ -44,6 +52,8 @@ class WordTable(Immutable):
     noun_frequencies, verb_frequencies : array-like, default=None
         Corpus frequencies. Without them, frequency matching and
         :meth:`Corpus.limit` go by how often a word occurs in the triples.
+    adjectives, adjective_rows, adjective_frequencies : optional
+        The same for adjectives and adverbs together.
 
     Examples
     --------
@@ -58,8 +68,12 @@ class WordTable(Immutable):
     verbs: Vocabulary
     verb_rows: Any
     verb_frequencies: np.ndarray | None
+    adjectives: Vocabulary
+    adjective_rows: Any
+    adjective_frequencies: np.ndarray | None
     columns: tuple[str, ...] | None
     memo: Memo  # the fits on this table
+    modifiers: "Phrases | None" = None  # counts of (modifier, relation, noun)
 
     def __init__(
         self,
@@ -71,6 +85,9 @@ class WordTable(Immutable):
         columns: Sequence[str] | None = None,
         noun_frequencies: ArrayLike | None = None,
         verb_frequencies: ArrayLike | None = None,
+        adjectives: Sequence[str] = (),
+        adjective_rows: Any = None,
+        adjective_frequencies: ArrayLike | None = None,
     ) -> None:
         if len(nouns) == 0:
             raise ValueError("A word table needs at least one noun, but has none.")
@@ -81,14 +98,21 @@ class WordTable(Immutable):
             verb_part = (*noun_part[:2], _check_frequencies(verb_frequencies, verbs))
         else:
             verb_part = _check_part("verb", verbs, verb_rows, verb_frequencies)
-        width, verb_width = noun_part[1].shape[1], verb_part[1].shape[1]
-        if verb_width != width or (columns is not None and len(columns) != width):
+        adjective_part = _check_part(
+            "adjective",
+            adjectives,
+            noun_part[1][:0] if adjective_rows is None else adjective_rows,
+            adjective_frequencies,
+        )
+        parts = noun_part, verb_part, adjective_part
+        width, *others = (rows.shape[1] for _, rows, _ in parts)
+        if set(others) != {width} or (columns is not None and len(columns) != width):
             raise ValueError(
-                f"noun_rows has {width} columns, and verb_rows ({verb_width}) and "
-                "the column names must have as many."
+                f"noun_rows has {width} columns, and verb_rows ({others[0]}), "
+                "adjective_rows and the column names must have as many."
             )
         names = None if columns is None else tuple(map(str, columns))
-        vars(self).update(zip(_FIELDS, (*noun_part, *verb_part, names), strict=True))
+        vars(self).update(zip(_FIELDS, (*chain(*parts), names), strict=True))
         vars(self).update(memo=Memo())
 
     @classmethod
@@ -159,21 +183,31 @@ class WordTable(Immutable):
 
     def __repr__(self) -> str:
         kind = "sparse" if sparse.issparse(self.noun_rows) else "dense"
+        more = f"{len(self.adjectives):,} adjectives, " * bool(self.adjectives)
         return (
-            f"WordTable({len(self.nouns):,} nouns, {len(self.verbs):,} verbs, "
+            f"WordTable({len(self.nouns):,} nouns, {len(self.verbs):,} verbs, {more}"
             f"{self.n_columns:,} {kind} columns)"
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**table_fields(self), "_fingerprint": self._fingerprint}
+        extras = {"modifiers": self.modifiers, "_fingerprint": self._fingerprint}
+        return table_fields(self) | extras
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        state = _NO_ADJECTIVES | state  # as older pickles have
         vars(self).update({name: freeze(value) for name, value in state.items()})
         vars(self).update(memo=_UNPICKLED_MEMO.after(self._fingerprint))
 
     @cached_property
     def _fingerprint(self) -> str:
-        return fingerprint(*table_fields(self).values())
+        modifiers = () if self.modifiers is None else contents_of(self.modifiers)
+        return fingerprint(*table_fields(self).values(), *modifiers)
+
+
+def contents_of(phrases: "Phrases") -> tuple[Any, ...]:
+    """What a fingerprint of counted phrases covers."""
+    codes = map(phrases.codes.get, ("subject", "verb", "object"))
+    return phrases.nouns, phrases.verbs, phrases.counts, *codes
 
 
 def table_fields(table: WordTable) -> dict[str, Any]:
@@ -186,14 +220,21 @@ def has_counts(table: WordTable) -> bool:
     return table.columns is not None or sparse.issparse(table.noun_rows)
 
 
-def with_rows(
-    table: WordTable, noun_rows: Any, verb_rows: Any, memo: Memo
-) -> WordTable:
-    """The same words with new rows, whose own fits go to ``memo``."""
-    changes = {"noun_rows": noun_rows, "verb_rows": verb_rows, "columns": None}
-    table = WordTable(**table_fields(table) | changes)
-    vars(table).update(memo=memo)
-    return table
+def with_rows(table: WordTable, rows: dict[str, Any], memo: Memo) -> WordTable:
+    """The same words with new rows, by part of speech. Its fits go to ``memo``."""
+    changes: dict[str, Any] = {f"{part}_rows": rows.get(part) for part in PARTS}
+    new = WordTable(**table_fields(table) | changes | {"columns": None})
+    vars(new).update(memo=memo, modifiers=table.modifiers)
+    return new
+
+
+def with_modifiers(table: WordTable, modifiers: "Phrases | None") -> WordTable:
+    """The same rows, with these counts of (modifier, relation, noun)."""
+    if not modifiers and not table.modifiers:
+        return table
+    new = object.__new__(WordTable)
+    vars(new).update(table_fields(table), modifiers=modifiers or None, memo=Memo())
+    return new
 
 
 def _check_part(

@@ -12,7 +12,17 @@ import numpy as np
 from scipy import sparse
 
 from .._utils import StrPath, atomic_write
-from ..core import WordTable, table_fields
+from ..core import (
+    PARTS,
+    SLOTS,
+    Phrases,
+    Vocabulary,
+    WordTable,
+    compact,
+    phrases_from_ids,
+    table_fields,
+    with_modifiers,
+)
 
 _MANIFEST = "manifest.json"
 _OPENERS = {"corpus": "Corpus.load", "model": "load_model"}
@@ -31,7 +41,7 @@ def write_archive(
                 manifest[name] = value
                 continue
             # Counts and ids shrink severalfold; floats hardly at all, and slowly.
-            shrinks = kind == "corpus"
+            shrinks = kind == "corpus" or name.startswith("modifiers.")
             archive.compression = (
                 zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED
             )
@@ -85,7 +95,11 @@ def table_to_contents(table: WordTable) -> dict[str, Any]:
     contents = {**table_fields(table), "width": table.n_columns}
     if table.verb_rows is table.noun_rows:
         del contents["verbs"], contents["verb_rows"]
-    for name in ("noun_rows", "verb_rows"):
+    if not table.adjectives:
+        del contents["adjectives"], contents["adjective_rows"]
+    if table.modifiers is not None:
+        contents |= phrases_to_contents("modifiers", table.modifiers)
+    for name in (f"{part}_rows" for part in PARTS):
         if sparse.issparse(contents.get(name)):
             rows = contents.pop(name)
             contents.update({f"{name}.{key}": getattr(rows, key) for key in _CSR_PARTS})
@@ -95,8 +109,8 @@ def table_to_contents(table: WordTable) -> dict[str, Any]:
 def table_from_contents(contents: Mapping[str, Any]) -> WordTable:
     """The inverse of ``table_to_contents``."""
 
-    def read_part(part: str) -> tuple[list[str], Any]:
-        words, name = contents[f"{part}s"], f"{part}_rows"
+    def read_part(part: str) -> tuple[Vocabulary, Any]:
+        words, name = Vocabulary(map(str.strip, contents[f"{part}s"])), f"{part}_rows"
         if name in contents:
             return words, contents[name]
         arrays = tuple(contents[f"{name}.{key}"] for key in _CSR_PARTS)
@@ -105,10 +119,33 @@ def table_from_contents(contents: Mapping[str, Any]) -> WordTable:
         return words, rows
 
     nouns = read_part("noun")
-    return WordTable(
+    adjectives = read_part("adjective") if "adjectives" in contents else ((), None)
+    table = WordTable(
         *nouns,
         *(read_part("verb") if "verbs" in contents else nouns),
         columns=contents["columns"],
         noun_frequencies=contents["noun_frequencies"],
         verb_frequencies=contents["verb_frequencies"],
+        adjectives=adjectives[0],
+        adjective_rows=adjectives[1],
+        adjective_frequencies=contents.get("adjective_frequencies"),
     )
+    if "modifiers.ids" not in contents:
+        return table
+    return with_modifiers(table, phrases_from_contents("modifiers", contents))
+
+
+def phrases_to_contents(name: str, phrases: Phrases) -> dict[str, Any]:
+    """Counted phrases as two lists of words and two arrays."""
+    return {
+        f"{name}.nouns": phrases.nouns,
+        f"{name}.verbs": phrases.verbs,
+        f"{name}.ids": np.stack([phrases.codes[slot] for slot in SLOTS], axis=1),
+        f"{name}.counts": phrases.counts,
+    }
+
+
+def phrases_from_contents(name: str, contents: Mapping[str, Any]) -> Phrases:
+    """The inverse of ``phrases_to_contents``."""
+    fields = ("nouns", "verbs", "ids", "counts")
+    return compact(phrases_from_ids(**{f: contents[f"{name}.{f}"] for f in fields}))

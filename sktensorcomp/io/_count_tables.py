@@ -1,5 +1,7 @@
 """From long tables of counts to a corpus."""
 
+from collections.abc import Sequence
+from functools import reduce
 from os import PathLike
 from typing import Any
 
@@ -10,53 +12,72 @@ from scipy import sparse
 
 from ..core import (
     ABSENT_ID,
+    NO_PHRASES,
+    ROLES,
     SLOTS,
     Corpus,
     Phrases,
+    Vocabulary,
     WordTable,
     as_phrases,
     assemble_corpus,
     compact,
     concatenate,
     encode_words,
+    encode_written,
     is_complete,
+    name_key,
     pairs_in,
     phrases_frame,
-    phrases_from_ids,
     role_contexts,
+    with_modifiers,
+    with_names,
 )
 from ._table_files import read_table
 
-NO_PHRASES = phrases_from_ids((), (), np.empty((0, 3), np.int32), counts=np.empty(0))
+_TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
+_PART_OF_TAG = np.array(["noun", "noun", "verb", "adjective", "adjective"])
+_RELATIONS = ("amod", "compound")
 
 
-def corpus_from_tables(contexts: Any, triples: Any, pairs: Any) -> Corpus:
+def corpus_from_tables(
+    contexts: Any, triples: Any, pairs: Any, modifiers: Any
+) -> Corpus:
     """The work of ``Corpus.from_tables``."""
     if triples is None:
         raise TypeError(
             "A corpus needs triples. With no context counts, call "
             "Corpus.from_tables(triples=...)."
         )
-    clauses = compact(read_triples(triples))
+    if not isinstance(contexts, WordTable | None):
+        contexts = read_contexts(contexts)
+    nouns = Vocabulary() if contexts is None else contexts.nouns
+    clauses = compact(read_triples(triples, nouns))
     if contexts is None:
         contexts = role_contexts(clauses)
-    elif not isinstance(contexts, WordTable):
-        contexts = read_contexts(contexts)
-    complete = is_complete(clauses)
-    counted = compact(pairs_in(clauses) if pairs is None else read_pairs(pairs))
-    if pairs is not None and not complete.all():
+    if modifiers is not None:
+        contexts = with_modifiers(contexts, read_modifiers(modifiers, contexts))
+    complete, own = is_complete(clauses), pairs_in(clauses)
+    if pairs is None:
+        return assemble_corpus(contexts, compact(clauses[complete]), compact(own))
+    counted, intransitives = read_pairs(pairs, nouns)
+    if not complete.all():
         # As in from_tables(contexts, corpus.clauses, corpus.pairs), they may be there.
-        own = compact(pairs_in(clauses))
-        if not phrases_frame(own).equals(phrases_frame(counted)):
+        given = compact(concatenate(counted, intransitives))
+        if not phrases_frame(compact(own)).equals(phrases_frame(given)):
             counted = compact(concatenate(counted, pairs_in(clauses[~complete])))
-    return assemble_corpus(contexts, compact(clauses[complete]), counted)
+    return assemble_corpus(contexts, compact(clauses[complete]), counted, intransitives)
 
 
 def read_contexts(source: Any) -> WordTable:
     """A ``word, pos, context, count`` table, rows and columns by falling frequency."""
-    frame = read_table(source, ("word", "pos", "context"), name="contexts")
-    is_noun = _is_first(frame["pos"], "NOUN", "VERB")
+    frame = _read_all(source, ("word", "pos", "context"), "contexts")
+    tags = _positions_among(frame["pos"], _TAGS)
     words, (word_ids,) = encode_words([frame["word"]])
+    if (is_name := tags == _TAGS.index("PROPN")).any():
+        spellings = [*words, *map(name_key, words)]
+        words = Vocabulary(sorted(set(spellings)))
+        word_ids = words.ids(spellings).reshape(2, -1)[is_name.view("i1"), word_ids]
     contexts, (context_ids,) = encode_words([frame["context"]])
     counts = frame["count"].to_numpy()
     column_order = _by_frequency(np.bincount(context_ids, counts))
@@ -64,7 +85,8 @@ def read_contexts(source: Any) -> WordTable:
         raise ValueError("The contexts table has no count above zero.")
 
     parts: dict[str, Any] = {"columns": contexts.take(column_order)}
-    for part, cells in (("noun", is_noun), ("verb", ~is_noun)):
+    for part in set(_PART_OF_TAG.tolist()):
+        cells = (part == _PART_OF_TAG)[tags]
         rows = sparse.csr_array(
             (counts[cells].astype(np.float64), (word_ids[cells], context_ids[cells])),
             shape=(len(words), len(contexts)),
@@ -79,44 +101,82 @@ def read_contexts(source: Any) -> WordTable:
     return WordTable(**parts)
 
 
-def read_triples(source: Any) -> Phrases:
+def read_triples(source: Any, nouns: Vocabulary) -> Phrases:
     """A ``subject, verb, object, count`` table, or phrases in any other form."""
+    if isinstance(source, list | tuple) and source and all(map(_is_table, source)):
+        return reduce(concatenate, (read_triples(each, nouns) for each in source))
     if _is_empty(source):
         return NO_PHRASES
     if isinstance(source, str | PathLike) or nw.dependencies.is_into_dataframe(source):
         source = read_table(source, SLOTS, name="triples")
-    return as_phrases(source)
+    return with_names(as_phrases(source), nouns)
 
 
-def read_pairs(source: Any) -> Phrases:
-    """A ``verb, role, noun, count`` table, as phrases with one argument absent."""
+def read_pairs(source: Any, known: Vocabulary) -> tuple[Phrases, Phrases]:
+    """A ``verb, role, noun, count`` table: its transitive and intransitive rows."""
     if _is_empty(source):
-        return NO_PHRASES
-    frame = read_table(source, ("verb", "role", "noun"), name="pairs")
-    is_subject = _is_first(frame["role"], "subject", "object")
-    nouns, (noun_ids,) = encode_words([frame["noun"]])
+        return NO_PHRASES, NO_PHRASES
+    frame = _read_all(source, ("verb", "role", "noun"), "pairs")
+    roles = _positions_among(frame["role"], ROLES)
+    is_object, is_intransitive = roles == 1, roles == 2
+    nouns, (noun_ids,) = encode_written([frame["noun"]])
     verbs, (verb_ids,) = encode_words([frame["verb"]])
     codes = {
-        "subject": np.where(is_subject, noun_ids, ABSENT_ID),
+        "subject": np.where(is_object, ABSENT_ID, noun_ids),
         "verb": verb_ids,
-        "object": np.where(is_subject, ABSENT_ID, noun_ids),
+        "object": np.where(is_object, noun_ids, ABSENT_ID),
     }
-    return Phrases(nouns, verbs, codes, frame["count"].to_numpy().astype(np.float64))
+    pairs = with_names(Phrases(nouns, verbs, codes, _counts(frame)), known)
+    return compact(pairs[~is_intransitive]), compact(pairs[is_intransitive])
+
+
+def read_modifiers(source: Any, table: WordTable) -> Phrases:
+    """A ``modifier, relation, noun, count`` table, with those as the three slots."""
+    if _is_empty(source):
+        return NO_PHRASES
+    frame = _read_all(source, ("modifier", "relation", "noun"), "modifiers")
+    relations = _positions_among(frame["relation"], _RELATIONS).astype(np.int32)
+    words, (modifiers, nouns) = encode_written([frame["modifier"], frame["noun"]])
+    codes = dict(zip(SLOTS, (modifiers, relations, nouns), strict=True))
+    phrases = Phrases(words, Vocabulary(_RELATIONS), codes, _counts(frame))
+    return compact(with_names(phrases, table.nouns, table.adjectives))
+
+
+def _read_all(source: Any, columns: Sequence[str], name: str) -> pl.DataFrame:
+    """One table, or a list of them end to end."""
+    sources = source if isinstance(source, list | tuple) else [source]
+    if not sources:
+        raise ValueError(f"{name} is an empty list. Give a table, or a list of them.")
+    sources = [each for each in sources if not _is_empty(each)] or sources
+    frames = [read_table(each, columns, name=name) for each in sources]
+    return pl.concat(frames, how="vertical_relaxed")
+
+
+def _is_table(source: Any) -> bool:
+    """Whether an item of a list is a table, and not one phrase."""
+    if isinstance(source, list | tuple):
+        return bool(source) and isinstance(source[0], list | tuple)
+    return isinstance(source, str | PathLike) or len(getattr(source, "shape", ())) == 2
 
 
 def _is_empty(source: Any) -> bool:
     return nw.dependencies.is_into_dataframe(source) and len(source) == 0
 
 
-def _is_first(column: pl.Series, first: str, second: str) -> np.ndarray:
+def _counts(frame: pl.DataFrame) -> np.ndarray:
+    return frame["count"].to_numpy().astype(np.float64)
+
+
+def _positions_among(column: pl.Series, allowed: Sequence[str]) -> np.ndarray:
     values, (ids,) = encode_words([column])
-    for value in values:
-        if value not in (first.lower(), second.lower()):
-            raise ValueError(
-                f"Column {column.name!r} holds {value!r:.60}, but only {first} and "
-                f"{second} are allowed. Rename or drop those rows."
-            )
-    return ids == values.ids([first.lower()])[0]
+    positions = Vocabulary(map(str.lower, allowed)).ids(values)
+    if (positions < 0).any():
+        raise ValueError(
+            f"Column {column.name!r} holds {values[positions.argmin()]!r:.60}, but "
+            f"only {', '.join(allowed[:-1])} and {allowed[-1]} are allowed. Rename or "
+            "drop those rows."
+        )
+    return positions.astype(np.int8)[ids]
 
 
 def _by_frequency(frequencies: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from ._archive import (
     write_archive,
 )
 
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
 
 
 def write_model(

@@ -128,9 +128,9 @@ def test_from_vectors_keeps_the_first_spelling():
         (lambda: WordTable(["a"], [[1]], noun_frequencies=[-1]), "non-negative"),
         (
             lambda: Corpus.from_tables(
-                CONTEXTS.with_columns(pos=pl.lit("ADJ")), TRIPLES
+                CONTEXTS.with_columns(pos=pl.lit("DET")), TRIPLES
             ),
-            "only NOUN and VERB",
+            "only NOUN, PROPN, VERB, ADJ and ADV",
         ),
         (lambda: Corpus.from_tables(triples=[("a", "b", "c", 0)]), "nothing to learn"),
         (lambda: Corpus.from_tables(triples=TRIPLES).limit(nouns=0), "nouns"),

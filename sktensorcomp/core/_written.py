@@ -1,0 +1,41 @@
+"""Users' strings, kept as they were written until a table says what they are."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from ._vocabulary import ABSENT, Vocabulary, encode_words, name_key
+
+if TYPE_CHECKING:
+    from ._phrases import Phrases
+
+
+def encode_written(
+    columns: Sequence[Sequence[str] | pl.Series],
+) -> tuple[Vocabulary, list[np.ndarray]]:
+    """``encode_words``, but with an id for each spelling, so a word may recur."""
+    written, ids = encode_words(columns, _spelling)
+    words = Vocabulary(unicodedata.normalize("NFC", each.lower()) for each in written)
+    words.written = tuple(written)
+    return words, ids
+
+
+def _spelling(string: str) -> str:
+    string = unicodedata.normalize("NFC", string.strip())
+    return ABSENT if string.lower() == ABSENT else string
+
+
+def with_names(phrases: "Phrases", known: Vocabulary, *others: Vocabulary) -> "Phrases":
+    """Take a noun for a known name if it has a capital, or is no other word."""
+    words = list(phrases.nouns)
+    for position, string in enumerate(phrases.nouns.written):
+        if known.find(name := name_key(string)) >= 0 and (
+            string != words[position]
+            or all(each.find(string) < 0 for each in (known, *others))
+        ):
+            words[position] = name
+    return replace(phrases, nouns=Vocabulary(words))
