@@ -10,7 +10,7 @@ from sktensorcomp.core import verb_model_kinds
 
 ROOT = Path(sktensorcomp.__file__).parent
 LAYERS = [
-    *("_utils", "core", "base", "io", "text", "words", "verbs", "compose"),
+    *("_utils", "core", "reading", "base", "io", "text", "words", "verbs", "compose"),
     *("datasets", "models", "evaluation", "inspection", "cli"),
 ]
 # Released methods of the containers that read or write files, and import as they run.

@@ -9,6 +9,7 @@ from ._checks import (
     import_extra,
 )
 from ._files import StrPath, atomic_write
+from ._hashing import hashed_integers
 from ._immutable import Immutable, buffers, fingerprint, freeze
 from ._jit import kernel
 from ._memo import Memo, fit_key

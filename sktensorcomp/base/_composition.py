@@ -220,8 +220,10 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         features = np.empty(shape, dtype)
 
         def fill(rows: np.ndarray) -> None:
-            parts = self.compose(phrases[rows] if len(phrases) > 1 else phrases)
+            batch = phrases[rows] if len(phrases) > 1 else phrases
+            parts = self.compose(batch)
             join_blocks(features, rows, parts, blocks, weights, self.normalize)
+            self._finish(features, rows, batch)
 
         order = np.argsort(phrases.codes["verb"], kind="stable")  # few verbs a batch
         size = max(_FEATURES_PER_BATCH // width, 1)
@@ -232,6 +234,9 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
             with thread_pool(self.n_jobs) as run:
                 run(fill, batches)
         return features
+
+    def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
+        """Change ``features[rows]``, which are those of these phrases, in place."""
 
     def _check_block_weights(self, blocks: dict[str, Block]) -> Mapping[str, float]:
         given = {} if self.block_weights is None else self.block_weights

@@ -20,10 +20,11 @@ from ..core import (
     as_phrases,
     check_handle_unknown,
     check_matrices_fit,
-    lemmatize,
     report_unknown,
-    unknown_words,
+    unknown_heads,
     used_words,
+    with_model_verbs,
+    with_own_senses,
     word_table,
 )
 from ._mixins import GivesPhrases
@@ -108,6 +109,8 @@ class BaseVerbStep(GivesPhrases):
         counts = phrases.counts * check_weights(sample_weight, len(phrases))
         labelled = get_tags(self).target_tags.required
         labels = self._check_labels(y, len(phrases)) if labelled else None
+        if self._known_verbs(table) is None:
+            phrases = with_own_senses(phrases, keep_negations=labelled)
         phrases, usable = self._usable(replace(phrases, counts=counts), table)
         del counts  # the peak of memory comes next
         if labels is None:
@@ -127,9 +130,7 @@ class BaseVerbStep(GivesPhrases):
                 f"{type(self).__name__} was fitted on other words than those of "
                 f"{table!r}. Refit it after the word steps."
             )
-        # A table of vectors may have "chased", where the triples had only "chase".
-        verbs = lemmatize(phrases.verbs, model.verbs, phrases.language)
-        return replace(phrases, verbs=verbs, verb_model=model)
+        return replace(with_model_verbs(phrases, model.verbs), verb_model=model)
 
     def __getattr__(self, name: str) -> Any:
         # Not a property: a notebook's repr reads those, and this one may be huge.
@@ -192,7 +193,7 @@ class BaseVerbStep(GivesPhrases):
         ids = {slot: phrases.ids(slot) for slot in ARGUMENTS}
         ids["verb"] = phrases.ids("verb", self._known_verbs(table) or phrases.verbs)
         report_unknown(
-            unknown_words(phrases, ids),
+            unknown_heads(phrases, ids),
             self.handle_unknown,
             f"Their {self.learns_from} are left out of the fit",
         )

@@ -20,6 +20,7 @@ from ..core import (
     role_contexts,
     with_rows,
 )
+from ..reading import read_phrases
 from ._blocks import feature_names
 from ._mixins import Wrapped
 
@@ -113,7 +114,10 @@ class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-ar
                 f"This {type(self).__name__} was fitted on a matrix, so it knows no "
                 "words. Fit it on phrases, or use OnWords(FrozenEstimator(step))."
             )
-        return replace(self._check_phrases(X), table=self.table_)
+        phrases = self._check_phrases(X)
+        if phrases.table is None:  # there is no WordLookup to say in which language
+            return read_phrases(phrases, self.table_, None, "en")
+        return replace(phrases, table=self.table_)
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None

@@ -106,6 +106,9 @@ def fit(
     language: Annotated[
         str, Option(metavar="CODE", help="Lemmatises unknown words; 'none' is off.")
     ] = "en",
+    subwords: Annotated[
+        bool, Option("--subwords", help="Give each unknown word a vector of its own.")
+    ] = False,
     random_state: Annotated[int, Option(min=0, help="The seed.")] = 0,
     n_jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -135,6 +138,7 @@ def fit(
     }
     vectorizer = makers[model](
         corpus,
+        handle_unknown="subword" if subwords else "warn",
         language=None if language == "none" else language,
         random_state=random_state,
         n_jobs=n_jobs,

@@ -13,6 +13,7 @@ _OPTION_OF = {
     "proper_nouns=True": "--proper-nouns",
     "n_components": "--n-components",
     "; handle_unknown='ignore' silences this": "",
+    "handle_unknown='subword'": "fit --subwords",
 }
 
 

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from .._utils import check_option, overrides
-from ..base import BaseComposition, Block, word_block
+from ..base import BaseComposition, Block, read_ids, word_block
 from ..core import Phrases, with_unit_vectors, word_table
 from ._formulas import FORMULAS, Formula
+from ._marks import add_marks
 
 
 class SVOComposer(BaseComposition):
@@ -39,6 +40,9 @@ class SVOComposer(BaseComposition):
     vector for each argument, the two nouns, and how well each fits its role. It is made
     for :class:`RoleVectorBuilder`; after another verb step, the role vectors are
     ``V @ o`` and ``s @ V``.
+
+    Under every method, a negated phrase is moved in one fixed direction, and so is a
+    predicate by each of its words that the verb step does not know it with.
 
     Parameters
     ----------
@@ -123,6 +127,11 @@ class SVOComposer(BaseComposition):
             return formula.compose(phrases)
         phrases = with_unit_vectors(phrases, formula.product_of)
         return (formula.scale_free or formula.compose)(phrases)
+
+    def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
+        if phrases.verbs.readings or phrases.verbs.filled or phrases.nouns.readings:
+            verb_ids = read_ids(self, phrases)["verb"]
+            add_marks(features, rows, phrases, verb_ids, self.normalize)
 
     def _formula(self) -> Formula:
         check_option(self.method, "method", FORMULAS)

@@ -4,7 +4,7 @@ import numpy as np
 
 from .._utils import add_parts
 from ..base import Block
-from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases, word_table
+from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases, is_blended, word_table
 
 _NOUN_AXES = 60
 _UNKNOWN_LENGTH = 1e-3  # the mean of centred vectors has no direction worth stretching
@@ -42,10 +42,15 @@ def _topic(P: Phrases) -> np.ndarray:
     table = word_table(P)
     slots = SLOTS if table.verbs else ARGUMENTS
     words = tuple(P.vectors(slot, absent=0) for slot in slots)
-    lengths = np.where([P.ids(s) == UNKNOWN_ID for s in slots], _UNKNOWN_LENGTH, 1.0)
+    lengths = np.where([_has_vector(P, s) for s in slots], 1.0, _UNKNOWN_LENGTH)
     if table.verbs:
         np.subtract(words[1], table.mean_verb, out=words[1])
         lengths[1] = lengths[1] == 1
     total = np.empty_like(words[0])
     add_parts(total, np.arange(len(P)), words, lengths, _OVERLAID, False)
     return total
+
+
+def _has_vector(P: Phrases, slot: str) -> np.ndarray:
+    words = P.verbs if slot == "verb" else P.nouns
+    return (P.ids(slot) != UNKNOWN_ID) | words.filled | is_blended(words, P.codes[slot])

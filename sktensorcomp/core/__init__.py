@@ -1,6 +1,7 @@
 """Plain containers: word tables, corpora, phrases and verb models."""
 
 from .._utils import publish
+from ._blend import blend, is_blended
 from ._clause_counts import NO_PHRASES, ROLES, pairs_in, phrases_frame
 from ._corpus import Corpus, assemble_corpus, summary
 from ._counts import (
@@ -16,20 +17,28 @@ from ._counts import (
     used_words,
 )
 from ._frequency_buckets import FrequencyBuckets
-from ._lemmas import check_language, lemmatize
+from ._lemmas import STRAY, check_language, lemma, lemmatize
 from ._phrase_input import PAIR_COLUMNS, as_phrase_pairs, as_phrases, holds_phrases
 from ._phrases import (
     ARGUMENTS,
     SLOTS,
     Phrases,
     phrases_from_ids,
-    unknown_words,
     without_arguments,
     word_rows,
     word_table,
+    written_rows,
 )
 from ._rated_pairs import RatedPairs, rated_pairs
-from ._unknown import check_handle_unknown, report_unknown
+from ._reading import Mixture, Reading, Sense, reading_of
+from ._senses import swapped_rows, with_model_verbs, with_own_senses, with_senses
+from ._unknown import (
+    check_handle_unknown,
+    report_unknown,
+    unknown_heads,
+    unknown_in_slot,
+    unknown_words,
+)
 from ._verb_model import (
     Role,
     VerbMatrices,
@@ -48,11 +57,13 @@ from ._vocabulary import (
     encode_words,
     name_key,
     normalize_word,
+    with_readings,
     word_set,
 )
 from ._word_table import (
     PARTS,
     WordTable,
+    first_rows,
     has_counts,
     table_fields,
     with_modifiers,

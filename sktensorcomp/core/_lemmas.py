@@ -6,7 +6,7 @@ import numpy as np
 
 from ._vocabulary import UNKNOWN_ID, Vocabulary, normalize_word
 
-_STRAY = 20  # an entry this many times rarer than its lemma is a tagger's slip
+STRAY = 20  # an entry this many times rarer than its lemma is a tagger's slip
 
 
 def check_language(language: Any) -> None:
@@ -14,7 +14,7 @@ def check_language(language: Any) -> None:
     if language in ("en", None):
         return
     try:
-        _lemma("a", language)
+        lemma("a", language)
     except (TypeError, ValueError):
         raise ValueError(
             f"simplemma has no language {language!r}. Give an ISO 639-1 code such as "
@@ -37,20 +37,21 @@ def lemmatize(
     ids, found = known.ids(words), list(words)
     for position in (ids == UNKNOWN_ID).nonzero()[0]:
         parts = words[position].split()
-        lemmas = [_lemma(part, language) for part in parts]
+        lemmas = [lemma(part, language) for part in parts]
         # Counting joins a verb to its particle, as in lay_off.
         spellings = "_".join(parts), " ".join(lemmas), "_".join(lemmas)
         found[position] = next((s for s in spellings if s in known), words[position])
     if frequencies is not None and len(frequencies):
-        thresholds = _STRAY * frequencies.take(ids, mode="clip")
+        thresholds = STRAY * frequencies.take(ids, mode="clip")
         for position in ((ids >= 0) & (thresholds < frequencies.max())).nonzero()[0]:
-            (lemma,) = known.ids([_lemma(words[position], language)])
-            if lemma >= 0 and frequencies[lemma] > thresholds[position]:
-                found[position] = known[lemma]
+            (base,) = known.ids([lemma(words[position], language)])
+            if base >= 0 and frequencies[base] > thresholds[position]:
+                found[position] = known[base]
     return words if tuple(found) == words else Vocabulary(found)
 
 
-def _lemma(word: str, language: str) -> str:
+def lemma(word: str, language: str) -> str:
+    """simplemma's lemma, which does not depend on the part of speech."""
     import simplemma  # its dictionary loads slowly, and common words never need it
 
     return normalize_word(simplemma.lemmatize(word, language))

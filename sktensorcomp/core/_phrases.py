@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 
 from .._utils import check_option, freeze, group_rows
-from ._unknown import report_unknown
-from ._vocabulary import ABSENT, ABSENT_ID, UNKNOWN_ID, Vocabulary, translate
-from ._word_table import WordTable
+from ._blend import blend
+from ._reading import reading_of
+from ._senses import sense_flags, swapped_rows
+from ._unknown import report_unknown, unknown_words
+from ._vocabulary import ABSENT, ABSENT_ID, Vocabulary, translate
+from ._word_table import WordTable, all_rows
 
 if TYPE_CHECKING:
     from ._verb_model import VerbModel
@@ -58,7 +61,11 @@ class Phrases:
     reported: bool = False  # whether handle_unknown has had its say
 
     def words(self, slot: str) -> np.ndarray:
-        """Return the n strings in a slot, as they are looked up, or ``ABSENT``."""
+        """Return the n words in a slot, as they are looked up, or ``ABSENT``.
+
+        Of several words, that is the head or the verb. A passive's arguments have
+        changed places.
+        """
         words, codes = self._slot(slot)
         found = [ABSENT if code < 0 else words[code] for code in codes.tolist()]
         return np.array(found, dtype=object)
@@ -69,7 +76,8 @@ class Phrases:
         Parameters
         ----------
         slot : {"subject", "verb", "object"}
-            An unknown word in it gets the mean vector.
+            A head's vector is moved by its modifiers. An unknown word gets the mean
+            vector, unless it was given one.
         absent : float, default=1.0
             Fills the row of an ``ABSENT`` argument. Ones suit a product; give 0 for a
             sum.
@@ -80,9 +88,9 @@ class Phrases:
         if slot in self.slot_vectors:
             vectors = self.slot_vectors[slot].copy()
         elif slot != "verb":
-            vectors = table.noun_vectors(ids)
+            vectors = blend(table.noun_vectors(ids), *self._slot(slot), all_rows(table))
         elif table.verbs:
-            vectors = table.verb_vectors(ids)
+            vectors = blend(table.verb_vectors(ids), *self._slot(slot), all_rows(table))
         else:
             raise ValueError("The table has nouns only. Add rows for verbs to it.")
         vectors[ids == ABSENT_ID] = absent
@@ -125,6 +133,8 @@ class Phrases:
         """
         if vocabulary is not None:
             words, codes = self._slot(slot)
+            if words.readings and self.table and vocabulary is self.table.verbs:
+                words = _as_in_table(words)
             return freeze(translate(codes, words, vocabulary).view())
         if (ids := self._ids.get(slot)) is None:
             table = word_table(self)
@@ -136,6 +146,17 @@ class Phrases:
         """Return each verb's phrases, in alphabetical order of the verbs."""
         verbs = Vocabulary(sorted(set(self.verbs)))
         return {verbs[i]: self[rows] for i, rows in group_rows(self.ids("verb", verbs))}
+
+    @property
+    def negated(self) -> np.ndarray:
+        """Which of the n phrases are denied, by the predicate or by an argument."""
+        negated = sense_flags(self, "negated")
+        if self.nouns.readings:
+            if (nouns := vars(self.nouns).get("negated")) is None:
+                flags = [bool(each and each.negated) for each in self.nouns.readings]
+                nouns = vars(self.nouns)["negated"] = np.array([*flags, False])
+            negated |= nouns[self.codes["subject"]] | nouns[self.codes["object"]]
+        return negated
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -190,6 +211,15 @@ class Phrases:
         return f"Phrases({len(self):,} rows: [{rows}{more}]{''.join(carried)})"
 
 
+def _as_in_table(words: Vocabulary) -> Vocabulary:
+    """A verb model may have *go_to* where the table has only *go*."""
+    if (found := vars(words).get("in_table")) is None:
+        pairs = zip(words, map(reading_of, words.readings), strict=True)
+        found = Vocabulary(reading.word if reading else word for word, reading in pairs)
+        vars(words)["in_table"] = found
+    return found
+
+
 def phrases_from_ids(
     nouns: Iterable[str], verbs: Iterable[str], ids: np.ndarray, **fields: Any
 ) -> Phrases:
@@ -213,19 +243,23 @@ def word_rows(phrases: Phrases) -> np.ndarray:
     return np.stack([phrases.words(slot) for slot in SLOTS], axis=1)
 
 
+def written_rows(phrases: Phrases) -> np.ndarray:
+    """The n x 3 strings that would be read as these phrases."""
+    rows = word_rows(phrases)
+    for column, slot in enumerate(SLOTS):
+        words = phrases.verbs if slot == "verb" else phrases.nouns
+        unread = phrases.table is None and words.written
+        for row, code in enumerate(phrases.codes[slot].tolist()):
+            if code >= 0 and (unread or (words.readings and words.readings[code])):
+                rows[row, column] = words.written[code]
+    swapped = swapped_rows(phrases)
+    rows[swapped] = rows[swapped, ::-1]
+    return rows
+
+
 def without_arguments(phrases: Phrases, rows: Any = slice(None)) -> Phrases:
     """The phrases, with only the bare verb in these rows."""
     codes = {slot: codes.copy() for slot, codes in phrases.codes.items()}
     for slot in ARGUMENTS:
         codes[slot][rows] = ABSENT_ID
     return replace(phrases, codes=codes)
-
-
-def unknown_words(phrases: Phrases, ids: dict[str, np.ndarray]) -> set[str]:
-    """The words that some slots' ids mark as unknown, each with its part of speech."""
-    return {
-        f"{word!r:.40} ({'verb' if slot == 'verb' else 'noun'})"
-        for slot, found in ids.items()
-        if np.count_nonzero(unknown := found == UNKNOWN_ID)
-        for word in set(phrases[unknown].words(slot))
-    }

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ._phrase_input import as_phrase_pairs
-from ._phrases import word_rows
+from ._phrases import word_rows, written_rows
 
 
 class RatedPairs(NamedTuple):
     """Distinct pairs in order of appearance, and the ratings that each was given."""
 
-    words: np.ndarray  # (n_pairs, 6)
+    words: np.ndarray  # (n_pairs, 6), as first written
     groups: np.ndarray  # (n_pairs,); a pair and its mirror image share one
     means: np.ndarray  # (n_pairs,)
     ratings: np.ndarray  # (n_ratings,)
@@ -20,7 +20,8 @@ class RatedPairs(NamedTuple):
 
 def rated_pairs(X: Any, y: Any) -> RatedPairs:
     """Check n x 6 words and their n ratings, and index them by pair."""
-    phrases = list(map(tuple, word_rows(as_phrase_pairs(X))))
+    both = as_phrase_pairs(X)
+    phrases = list(map(tuple, word_rows(both)))
     left, right = phrases[: len(phrases) // 2], phrases[len(phrases) // 2 :]
     ratings = np.asarray(y, dtype=np.float64)
     if ratings.shape != (len(left),):
@@ -36,7 +37,9 @@ def rated_pairs(X: Any, y: Any) -> RatedPairs:
     pairs, pair_ids = _number(zip(left, right, strict=True))
     _, groups = _number(map(frozenset, pairs))
     means = np.bincount(pair_ids, ratings) / np.bincount(pair_ids)
-    words = np.array([(*first, *second) for first, second in pairs])
+    firsts = np.unique(pair_ids, return_index=True)[1]
+    words = np.hstack([written_rows(both[firsts + n]) for n in (0, len(left))])
+    words = words.astype(str)
     return RatedPairs(words, groups, means, ratings, pair_ids)
 
 

@@ -1,29 +1,101 @@
 """Saying which words were not found."""
 
 import warnings
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from .._utils import check_option
+from ._reading import reading_of
+from ._vocabulary import ABSENT_ID, UNKNOWN_ID
+
+if TYPE_CHECKING:
+    from ._phrases import Phrases
 
 _MAX_LISTED = 10
 
 
+class Unknown(NamedTuple):
+    """The unknown words of some phrases."""
+
+    words: set[str]  # each with its part of speech
+    rows: np.ndarray  # which phrases have one
+    filled: bool  # whether each was given a vector of its own
+
+
 def check_handle_unknown(handle_unknown: str) -> None:
     """Refuse a policy that does not exist."""
+    if isinstance(handle_unknown, str) and handle_unknown == "subword":
+        raise ValueError(
+            "handle_unknown='subword' belongs to the step that reads the words. Set it "
+            "on SVOVectorizer or WordLookup."
+        )
     check_option(handle_unknown, "handle_unknown", ("warn", "ignore", "error"))
 
 
+def unknown_in_slot(
+    phrases: "Phrases", slot: str, ids: np.ndarray
+) -> dict[int, tuple[str, ...]]:
+    """By the code of each string that has any, its unknown words."""
+    words = phrases.verbs if slot == "verb" else phrases.nouns
+    codes = phrases.codes[slot]
+    missing = set(codes[ids == UNKNOWN_ID].tolist())
+    found: dict[int, tuple[str, ...]] = {code: (words[code],) for code in missing}
+    if words.readings:
+        for code in np.unique(codes[(codes >= 0) & (ids != ABSENT_ID)]).tolist():
+            if reading := reading_of(words.readings[code]):
+                # A head with no noun's row may still be a known adjective.
+                own = found.get(code, ()) if slot == "verb" else ()
+                found[code] = tuple(dict.fromkeys((*own, *reading.unknown)))
+    return {code: some for code, some in found.items() if some}
+
+
+def unknown_words(phrases: "Phrases", *ids: Mapping[str, np.ndarray]) -> Unknown:
+    """The words of some slots that the table lacks, or that these ids do."""
+    words, rows = set(), np.zeros(len(phrases), dtype=bool)
+    for slot, found in (item for each in ids for item in each.items()):
+        if by_code := unknown_in_slot(phrases, slot, found):
+            words |= {_listed(word, slot) for some in by_code.values() for word in some}
+            rows |= np.isin(phrases.codes[slot], list(by_code))
+    return Unknown(words, rows, phrases.verbs.filled or phrases.nouns.filled)
+
+
+def unknown_heads(phrases: "Phrases", ids: Mapping[str, np.ndarray]) -> Unknown:
+    """Only the words that these ids mark as unknown."""
+    words, rows = set(), np.zeros(len(phrases), dtype=bool)
+    for slot, found in ids.items():
+        if np.count_nonzero(missing := found == UNKNOWN_ID):
+            words |= {_listed(word, slot) for word in set(phrases[missing].words(slot))}
+            rows |= missing
+    return Unknown(words, rows, False)
+
+
+def _listed(word: str, slot: str) -> str:
+    return f"{word!r:.40} ({'verb' if slot == 'verb' else 'noun'})"
+
+
 def report_unknown(
-    words: set[str],
+    unknown: Unknown,
     handle_unknown: str,
-    consequence: str = "The mean vector or matrix stands in for each",
+    consequence: str = "The mean vector or matrix stands in for each, if the slot has "
+    "no other word (handle_unknown='subword' gives each its own)",
 ) -> None:
     """Warn or raise, once for all the words."""
-    if not words or handle_unknown == "ignore":
+    words, rows, filled = unknown
+    if (
+        not words
+        or handle_unknown == "ignore"
+        or (filled and handle_unknown != "error")
+    ):
         return
-    listed = ", ".join(sorted(words)[:_MAX_LISTED]) + ", ..." * (
-        len(words) > _MAX_LISTED
+    listed = ", ".join(sorted(words)[:_MAX_LISTED])
+    listed += ", ..." * (len(words) > _MAX_LISTED)
+    found = (
+        f"{len(words):,} unknown word{'s' * (len(words) > 1)}: {listed}. "
+        f"{rows.sum():,} of {len(rows):,} rows ({100 * rows.mean():.3g}%) "
+        f"{'is' if rows.sum() == 1 else 'are'} affected."
     )
-    found = f"{len(words):,} unknown word{'s' * (len(words) > 1)}: {listed}."
     if handle_unknown == "error":
         raise ValueError(
             f"{found} Use a corpus that has them, or set handle_unknown to 'warn' or "

@@ -9,6 +9,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import polars as pl
 
+from ._reading import Reading
+
 ABSENT_ID = -1
 UNKNOWN_ID = -2
 _MAX_TRANSLATIONS = 4
@@ -64,7 +66,11 @@ class Vocabulary(tuple[str, ...]):
     """
 
     __module__ = "sktensorcomp.base"
-    written: tuple[str, ...] = ()  # each word as a user wrote it, if one did
+    # Of users' strings: each as written, how it was read if it is more than a word, and
+    # whether unknown words were given vectors. A word may then occur twice.
+    written: tuple[str, ...] = ()
+    readings: tuple[Reading | None, ...] = ()
+    filled = False
 
     @cached_property
     def _id_of(self) -> dict[str, int]:
@@ -77,8 +83,13 @@ class Vocabulary(tuple[str, ...]):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = {"written": self.written} if self.written else None
+        readings = [reading and reading.plain() for reading in self.readings]
+        state = (self.written, readings, self.filled) if self.written else None
         return Vocabulary, (tuple(self),), state
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.written, readings, self.filled = state
+        self.readings = tuple(each and Reading.from_plain(each) for each in readings)
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         """Return the positions of words, spelt as stored, and -2 for missing ones."""
@@ -92,6 +103,19 @@ class Vocabulary(tuple[str, ...]):
     def take(self, ids: np.ndarray) -> "Vocabulary":
         """Return the words at these positions."""
         return Vocabulary(self[position] for position in ids.tolist())
+
+
+def with_readings(
+    words: Iterable[str],
+    written: Iterable[str],
+    readings: Sequence[Reading | None] = (),
+    filled: bool = False,
+) -> Vocabulary:
+    """The words under which users' strings are looked up."""
+    found = Vocabulary(words)
+    found.written, found.filled = tuple(written), filled
+    found.readings = tuple(readings) if any(readings) else ()
+    return found
 
 
 def translate(codes: np.ndarray, words: Vocabulary, known: Vocabulary) -> np.ndarray:

@@ -116,7 +116,7 @@ class WordTable(Immutable):
         vars(self).update(memo=Memo())
 
     @classmethod
-    def from_vectors(cls, source: Any) -> "WordTable":
+    def from_vectors(cls, source: Any, words: Any = None) -> "WordTable":
         """Make a table from word vectors, each serving as noun and as verb.
 
         Of spellings that differ only in letter case the first is kept, which in a
@@ -124,9 +124,12 @@ class WordTable(Immutable):
 
         Parameters
         ----------
-        source : mapping, KeyedVectors or path
+        source : mapping, KeyedVectors, path, spaCy pipeline or encoder
             Words mapped to vectors, anything with gensim's ``index_to_key`` and
-            ``vectors``, or a word2vec or GloVe text file.
+            ``vectors``, a word2vec or GloVe text file, a spaCy pipeline that has
+            vectors, or anything with ``encode(list of str)``.
+        words : words, phrases or Corpus, default=None
+            The only words to keep. An encoder needs them, since it has no list.
 
         Returns
         -------
@@ -141,7 +144,7 @@ class WordTable(Immutable):
         """
         from ..io import table_from_vectors
 
-        return table_from_vectors(cls, source)
+        return table_from_vectors(cls, source, words)
 
     @property
     def n_columns(self) -> int:
@@ -215,6 +218,18 @@ def table_fields(table: WordTable) -> dict[str, Any]:
     return {name: getattr(table, name) for name in _FIELDS}
 
 
+def first_rows(table: WordTable) -> dict[str, int]:
+    """Where each part starts, if all the rows are numbered in one run."""
+    n_nouns, n_verbs = len(table.nouns), len(table.verbs)
+    return dict(zip(PARTS, (0, n_nouns, n_nouns + n_verbs), strict=True))
+
+
+def all_rows(table: WordTable) -> list[Any]:
+    """The matrices in that run."""
+    rows = (getattr(table, f"{part}_rows") for part in PARTS)
+    return [each for each in rows if each is not None]
+
+
 def has_counts(table: WordTable) -> bool:
     """Whether the rows are context counts rather than ready vectors."""
     return table.columns is not None or sparse.issparse(table.noun_rows)
@@ -222,8 +237,9 @@ def has_counts(table: WordTable) -> bool:
 
 def with_rows(table: WordTable, rows: dict[str, Any], memo: Memo) -> WordTable:
     """The same words with new rows, by part of speech. Its fits go to ``memo``."""
-    changes: dict[str, Any] = {f"{part}_rows": rows.get(part) for part in PARTS}
-    new = WordTable(**table_fields(table) | changes | {"columns": None})
+    fields: dict[str, Any] = {**table_fields(table), "columns": None}
+    fields.update((f"{part}_rows", rows.get(part)) for part in PARTS)
+    new = WordTable(**fields)
     vars(new).update(memo=memo, modifiers=table.modifiers)
     return new
 

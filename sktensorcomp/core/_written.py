@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from ._vocabulary import ABSENT, Vocabulary, encode_words, name_key
+from ._vocabulary import ABSENT, Vocabulary, encode_words, name_key, with_readings
 
 if TYPE_CHECKING:
     from ._phrases import Phrases
@@ -19,9 +19,8 @@ def encode_written(
 ) -> tuple[Vocabulary, list[np.ndarray]]:
     """``encode_words``, but with an id for each spelling, so a word may recur."""
     written, ids = encode_words(columns, _spelling)
-    words = Vocabulary(unicodedata.normalize("NFC", each.lower()) for each in written)
-    words.written = tuple(written)
-    return words, ids
+    words = (unicodedata.normalize("NFC", each.lower()) for each in written)
+    return with_readings(words, written), ids
 
 
 def _spelling(string: str) -> str:

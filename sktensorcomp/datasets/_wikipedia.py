@@ -15,6 +15,7 @@ from ..core import (
     WordTable,
     assemble_corpus,
     compact,
+    with_modifiers,
 )
 
 
@@ -23,8 +24,9 @@ def load_wikipedia() -> Corpus:
     """Load the bundled counts from 146 million tokens of English Wikipedia.
 
     They hold the 19,998 most frequent nouns, 3,000 verbs and 5,000 contexts, as
-    lower-case lemmas, with 1.5 million distinct triples. The text is by Wikipedia's
-    contributors (CC BY-SA); spaCy's ``en_core_web_sm`` tagged and parsed it.
+    lower-case lemmas, with 1.5 million distinct triples and the nouns' modifiers. The
+    text is by Wikipedia's contributors (CC BY-SA); spaCy's
+    ``en_core_web_sm`` tagged and parsed it.
 
     Returns
     -------
@@ -51,9 +53,17 @@ def load_wikipedia() -> Corpus:
             noun_frequencies=arrays["noun_frequencies"],
             verb_frequencies=arrays["verb_frequencies"],
         )
-        return assemble_corpus(
-            table, _phrases(arrays, "triples", table), _phrases(arrays, "pairs", table)
-        )
+        counts = (_phrases(arrays, name, nouns, verbs) for name in ("triples", "pairs"))
+        return assemble_corpus(with_modifiers(table, _modifiers(nouns)), *counts)
+
+
+def _modifiers(nouns: Vocabulary) -> Phrases:
+    with (files(__package__) / "data" / "modifiers.npz").open("rb") as file:
+        arrays = dict(np.load(file))
+    words = Vocabulary([*nouns, *arrays["other_words"].tolist()])
+    return _phrases(
+        arrays, "modifiers", words, Vocabulary(arrays["relations"].tolist())
+    )
 
 
 def _cells(arrays: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -72,16 +82,14 @@ def _rows(arrays: Any, name: str, shape: tuple[int, int]) -> sparse.csr_array:
     return sparse.csr_array((counts, columns, starts.astype(np.int32)), shape=shape)
 
 
-def _phrases(arrays: Any, name: str, table: WordTable) -> Phrases:
+def _phrases(arrays: Any, name: str, nouns: Vocabulary, verbs: Vocabulary) -> Phrases:
     positions, counts = _cells(arrays, name)
-    base = len(table.nouns) + 1
-    verbs, subjects, objects = np.unravel_index(
-        positions, (len(table.verbs), base, base)
-    )
+    base = len(nouns) + 1
+    verb_ids, subjects, objects = np.unravel_index(positions, (len(verbs), base, base))
     ids = {
         "subject": subjects + ABSENT_ID,
-        "verb": verbs,
+        "verb": verb_ids,
         "object": objects + ABSENT_ID,
     }
     codes = {slot: values.astype(np.int32) for slot, values in ids.items()}
-    return compact(Phrases(table.nouns, table.verbs, codes, counts.astype(float)))
+    return compact(Phrases(nouns, verbs, codes, counts.astype(float)))

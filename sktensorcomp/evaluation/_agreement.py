@@ -200,6 +200,6 @@ def _evaluate(
         n_ratings=len(pairs.ratings),
         n_pairs=len(scores),
         coverage=float(known.all(axis=1).mean()),
-        unknown_words=tuple(np.unique(pairs.words[~known]).tolist()),
+        unknown_words=tuple(np.unique(np.char.lower(pairs.words[~known])).tolist()),
     )
     return result, scores

@@ -1,6 +1,7 @@
 """What a fitted model learned. The plots need the ``plot`` extra."""
 
 from .._utils import publish
+from ._description import describe_phrases
 from ._explanation import explain_similarity
 from ._factor_pairs_display import FactorPairsDisplay
 from ._factors import FactorPair, top_factor_pairs

@@ -1,4 +1,4 @@
-"""Word vectors from text files, mappings and gensim."""
+"""Word vectors from text files, mappings, gensim, spaCy and encoders."""
 
 import os
 import re
@@ -11,18 +11,24 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..core import WordTable, normalize_word
+from ..core import ABSENT, Corpus, WordTable, normalize_word, word_set
+from ..reading import encode
 from ._delimited import existing_file, read_lines
 
 _SAMPLE_ROWS = 100
 
 
-def table_from_vectors(cls: type[WordTable], source: Any) -> WordTable:
+def table_from_vectors(cls: type[WordTable], source: Any, only: Any) -> WordTable:
     """The work of ``WordTable.from_vectors``."""
-    spellings, rows, frequencies = read_vectors(source)
+    wanted = None if only is None else _words_of(only)
+    spellings, rows, frequencies = read_vectors(source, wanted)
     first: dict[str, int] = {}
     for position, spelling in enumerate(spellings):
         first.setdefault(normalize_word(spelling), position)
+    if wanted is not None:
+        first = {word: position for word, position in first.items() if word in wanted}
+        if not first:
+            raise ValueError("None of these words has a vector. Check their spelling.")
     words, kept = list(first), list(first.values())
     if len(kept) < len(rows):
         rows = rows[kept]
@@ -31,7 +37,16 @@ def table_from_vectors(cls: type[WordTable], source: Any) -> WordTable:
     return cls(words, rows, words, rows, **both)  # type: ignore[arg-type]
 
 
-def read_vectors(source: Any) -> tuple[list[str], np.ndarray, np.ndarray | None]:
+def _words_of(words: Any) -> set[str]:
+    if isinstance(words, Corpus):
+        parts = words.contexts, words.counts.clauses()
+        words = [(part.nouns, part.verbs) for part in parts]
+    return word_set(words, "words") - {ABSENT}
+
+
+def read_vectors(
+    source: Any, wanted: set[str] | None
+) -> tuple[list[str], np.ndarray, np.ndarray | None]:
     """Return the words as written, their float32 rows, and frequencies if known."""
     if isinstance(source, str | os.PathLike):
         return *_read_text(existing_file(source, "the vectors")), None
@@ -41,9 +56,22 @@ def read_vectors(source: Any) -> tuple[list[str], np.ndarray, np.ndarray | None]
     if isinstance(source, Mapping):
         words = list(source)
         return words, _stack(words, list(source.values())), None
+    if hasattr(source, "encode"):
+        if not wanted:
+            raise ValueError("An encoder has no list of words. Pass some as words=.")
+        words = sorted(wanted)
+        return words, encode(source, [w.replace("_", " ") for w in words]), None
+    if hasattr(getattr(source, "vocab", None), "strings"):
+        vocab = source.vocab
+        keys = sorted(vocab.vectors.key2row, key=vocab.vectors.key2row.get)
+        words = [vocab.strings[key] for key in keys if key in vocab.strings]
+        # Floret vectors are made of character n-grams, and list no word.
+        words = [word for word in words if word.strip()] or sorted(wanted or ())
+        return words, encode(source, words), None
     raise TypeError(
         "Vectors must be a mapping of words to vectors, KeyedVectors (a gensim "
-        f"model's .wv) or the path of a text file, not {type(source).__name__}."
+        "model's .wv), the path of a text file, a spaCy pipeline or an object with "
+        f"encode(list of str), not {type(source).__name__}."
     )
 
 

@@ -21,7 +21,15 @@ from .._utils import (
     unit_rows,
 )
 from ..base import BaseComposition, BaseWordStep, TakesPhrases
-from ..core import UNKNOWN_ID, Phrases, as_phrase_pairs, without_arguments, word_rows
+from ..core import (
+    Phrases,
+    as_phrase_pairs,
+    swapped_rows,
+    unknown_words,
+    without_arguments,
+    word_rows,
+    written_rows,
+)
 from ..words import WordLookup
 from ._vectorizer import SVOVectorizer
 from ._view import ModelView, fitted_steps, starts_with_words, unwrapped
@@ -203,11 +211,12 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
             phrases = view.report(view.read(phrases))  # so unknown words warn only once
         else:
             view = None
+        as_strings = written_rows if _reads_strings(model) else word_rows
 
         def featurize(rows: np.ndarray) -> np.ndarray:
             if view:
                 return view.compose(phrases[rows], unit=unit)
-            features = model.transform(word_rows(phrases[rows]))
+            features = model.transform(as_strings(phrases[rows]))
             features = dense_floats(features).astype(np.float64, copy=False)
             return unit_rows(features) if unit else features
 
@@ -242,7 +251,22 @@ def _known(phrases: Phrases, featurizer: Any) -> np.ndarray:
     if not starts_with_words(featurizer):
         return np.ones(phrases.shape, dtype=bool)
     view = ModelView(featurizer)
-    return np.stack([*view.ids(view.read(phrases)).values()], axis=1) != UNKNOWN_ID
+    phrases = view.read(phrases)
+    unknown = (unknown_words(phrases, {s: ids}) for s, ids in view.ids(phrases).items())
+    known, swapped = (
+        ~np.stack([each.rows for each in unknown], 1),
+        swapped_rows(phrases),
+    )
+    known[swapped] = known[swapped, ::-1]
+    return known
+
+
+def _reads_strings(featurizer: Any) -> bool:
+    """Whether it is ours throughout. Other featurizers are given lower case."""
+    steps = fitted_steps(featurizer)
+    if steps and isinstance(steps[0], FeatureUnion):
+        return all(_reads_strings(branch) for _, branch in steps[0].transformer_list)
+    return starts_with_words(featurizer)
 
 
 def _learns_from_input(model: Any, has_table: bool = False) -> bool:

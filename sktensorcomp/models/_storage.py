@@ -10,6 +10,7 @@ from ..base import BaseWordStep, StoredVerbs, weights_of
 from ..compose import SVOComposer
 from ..core import SLOTS, word_table
 from ..io import read_model, write_model
+from ..reading import checked_function_words
 from ..words import WordLookup
 from ._similarity import PhraseSimilarity
 from ._text_vectorizer import TextVectorizer
@@ -64,10 +65,16 @@ def save_model(model: Any, path: StrPath) -> None:
             f"lose what {type([*own_code, composer][0]).__name__} does. Use pickle, "
             "and define that class or function wherever the model is loaded."
         )
+    if getattr(view.readers[0], "encoder", None) is not None:
+        raise ValueError(
+            "A saved model holds no code, and would lose this one's encoder. Use "
+            "pickle, or fit with encoder=None and handle_unknown='subword'."
+        )
     phrases = view.sample()
     weights = weights_of(composer.blocks(phrases), composer.block_weights_) or None
     settings: dict[str, Any] = {
         "language": phrases.language,
+        "lookup": _lookup_settings(view.readers[0]),
         "composer": _settings(composer, "method", "normalize", "handle_unknown"),
     }
     settings["composer"]["block_weights"] = weights
@@ -96,7 +103,9 @@ def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:
     """
     with read_model(path) as (table, verbs, settings):
         steps = {
-            "lookup": WordLookup(table, language=settings["language"]),
+            "lookup": WordLookup(
+                table, language=settings["language"], **settings.get("lookup", {})
+            ),
             "verbs": "passthrough" if verbs is None else StoredVerbs(verbs),
             "composition": SVOComposer(**settings["composer"]),
         }
@@ -105,6 +114,15 @@ def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:
         if "similarity" not in settings:
             return model.fit([SLOTS])
         return PhraseSimilarity(model, **settings["similarity"]).fit([SLOTS * 2])
+
+
+def _lookup_settings(first_step: Any) -> dict[str, Any]:
+    if not isinstance(first_step, WordLookup):  # a word step reads in its place
+        return {"function_words": "en"}
+    settings = _settings(first_step, "handle_unknown")
+    if (words := first_step.function_words) is not None:
+        settings["function_words"] = checked_function_words(words, None)
+    return settings
 
 
 def _settings(estimator: Any, *names: str) -> dict[str, Any]:

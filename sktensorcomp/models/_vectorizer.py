@@ -1,6 +1,6 @@
 """The whole pipeline, bound to its corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Self
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.utils.validation import check_memory
 
-from .._utils import check_fitted, cloned_parts, output_arrays
+from .._utils import check_fitted, check_option, cloned_parts, output_arrays
 from ..base import (
     BaseComposition,
     BaseVerbStep,
@@ -19,8 +19,9 @@ from ..base import (
     feature_names,
 )
 from ..compose import SVOComposer
-from ..core import SLOTS, Corpus, as_phrases, check_handle_unknown, has_counts
+from ..core import SLOTS, Corpus, as_phrases, has_counts
 from ..datasets import load_wikipedia
+from ..reading import check_lengths
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordLookup
 from . import _presets
@@ -29,6 +30,7 @@ from ._nested_params import DefaultSteps
 from ._view import ModelView, formulas_in, reported
 
 _VERB_STEP_FOR = {"roles": RoleVectorBuilder, "matrix": TuckerCoreBuilder}
+_UNKNOWN_POLICIES = ("warn", "ignore", "error", "subword")
 
 
 class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
@@ -56,11 +58,16 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         as a ``FunctionTransformer`` or a :class:`~sktensorcomp.base.BaseComposition`.
         It is fitted on up to 10,000 of the corpus's triples. None is "roles", or "add"
         with ``verbs="passthrough"``.
-    handle_unknown : {"warn", "ignore", "error"}, default="warn"
-        The mean vector or matrix stands in for an unknown word. "warn" also says
-        how many and which, once for each call.
+    handle_unknown : {"warn", "ignore", "error", "subword"}, default="warn"
+        The mean vector or matrix stands in for an unknown word. "warn" also says which,
+        and in what share of the rows, once for each call. "subword" instead gives each
+        a vector of its own, from its parts and its string; use it for names and codes.
     language : str or None, default="en"
         The language in which unknown words are lemmatised. See :class:`WordLookup`.
+    function_words : mapping or "en", default=None
+        Another language's function words, as in :class:`WordLookup`.
+    encoder : object or str, default=None
+        A source of vectors for unknown words, as in :class:`WordLookup`.
     random_state : int, RandomState or None, default=0
         Seeds every step that has no seed of its own.
     memory : str or joblib.Memory, default=None
@@ -88,6 +95,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     """
 
     _step_names = ("words", "composition", "verbs")  # each default follows the last
+    function_words: Any = None  # older pickles have neither
+    encoder: Any = None
 
     def __init__(
         self,
@@ -98,6 +107,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         composition: Any = None,
         handle_unknown: str = "warn",
         language: str | None = "en",
+        function_words: Mapping[str, Any] | str | None = None,
+        encoder: Any = None,
         random_state: int | np.random.RandomState | None = 0,
         memory: Any = None,
         n_jobs: int | None = None,
@@ -109,6 +120,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         self.composition = composition
         self.handle_unknown = handle_unknown
         self.language = language
+        self.function_words = function_words
+        self.encoder = encoder
         self.random_state = random_state
         self.memory = memory
         self.n_jobs = n_jobs
@@ -182,16 +195,25 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         -------
         self
         """
-        check_handle_unknown(self.handle_unknown)
-        if not isinstance(X, Iterator | None):  # checking would use an iterator up
-            as_phrases(X)
+        check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
+        # Checking would use an iterator up.
+        phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
         corpus = load_wikipedia() if self.corpus is None else self.corpus
         if not isinstance(corpus, Corpus):
             raise TypeError(
                 f"corpus must be a Corpus, got {type(corpus).__name__}. Make one with "
                 "Corpus.from_tables, Corpus.load or count_corpus."
             )
-        steps = {"lookup": WordLookup(corpus.contexts, language=self.language)}
+        if phrases is not None:
+            check_lengths(phrases, corpus.contexts)
+        lookup = WordLookup(
+            corpus.contexts,
+            language=self.language,
+            function_words=self.function_words,
+            handle_unknown="subword" if self.handle_unknown == "subword" else "mean",
+            encoder=self.encoder,
+        )
+        steps = {"lookup": lookup}
         steps |= {
             name: self._configured(name) for name in ("words", "verbs", "composition")
         }
@@ -283,8 +305,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         ):
             part.set_params(verbose=self.verbose)
         # "error" is about the user's phrases, not about the corpus's.
+        policy = "ignore" if self.handle_unknown == "subword" else self.handle_unknown
         concerned = isinstance(part, BaseComposition) or (
-            isinstance(part, BaseVerbStep) and self.handle_unknown == "ignore"
+            isinstance(part, BaseVerbStep) and policy == "ignore"
         )
         if concerned and params.get("handle_unknown") == "warn":
-            part.set_params(handle_unknown=self.handle_unknown)
+            part.set_params(handle_unknown=policy)

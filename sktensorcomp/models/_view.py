@@ -29,8 +29,8 @@ from ..core import (
     as_phrases,
     report_unknown,
     unknown_words,
-    word_rows,
     word_table,
+    written_rows,
 )
 
 # Where searches, PhraseSimilarity and the vectorizers keep the model they fitted.
@@ -98,7 +98,7 @@ class ModelView:
         """A new dense array of the composition's features, or of their directions."""
         composition = self._composition(phrases)
         if self._override is not None:
-            features = self._override.transform(word_rows(phrases))
+            features = self._override.transform(written_rows(phrases))
         elif not _is_built_in(composition):
             features = composition.transform(phrases)
         else:
@@ -133,13 +133,13 @@ def reported(
     phrases: Phrases, composition: Any, policy: str, by: Any = None
 ) -> Phrases:
     """Report the unknown words that a transformer of phrases, or else ``by``, reads."""
-    by_policy: dict[str, set[str]] = defaultdict(set)
+    by_policy = defaultdict(list)
     for part in formulas_in(composition):
         own = getattr(part, "handle_unknown", "warn")
-        words = unknown_words(phrases, read_ids(by or part, phrases))
-        by_policy[policy if own == "warn" else own] |= words
-    for each, words in by_policy.items():
-        report_unknown(words, each)
+        ids = read_ids(by or part, phrases)
+        by_policy[policy if own == "warn" else own].append(ids)
+    for each, some in by_policy.items():
+        report_unknown(unknown_words(phrases, *some), each)
     return replace(phrases, reported=True)
 
 

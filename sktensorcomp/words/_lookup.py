@@ -1,20 +1,25 @@
-"""The first step: from words to rows of a table."""
+"""The first step: from strings to rows of a table."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from typing import Any, Self
 
-from .._utils import check_fitted
+from .._utils import check_fitted, check_option
 from ..base import GivesPhrases
-from ..core import Phrases, WordTable, as_phrases, check_language, lemmatize
+from ..core import Phrases, WordTable, as_phrases, check_language
+from ..reading import EncodedWords, checked_function_words, encode_table, read_phrases
 
 
 class WordLookup(GivesPhrases):
-    """Attach a word table to phrases, for the steps that follow.
+    """Read each slot's string, and attach a word table for the steps that follow.
 
-    Letter case and outer spaces are ignored. A word that the table lacks is replaced
-    by its lemma if the table has that: *athletes ran races* finds *athlete run race*.
-    So is a verb entry, such as *saw*, that is over 20 times rarer than its lemma.
-    Words that remain unknown are left to the later steps' ``handle_unknown``.
+    A string that the table has, or whose lemma it has, is that word: *athletes ran
+    races* finds *athlete run race*. So does a verb entry, such as *saw*, that is over
+    20 times rarer than its lemma. Letter case only chooses between a name and a noun.
+
+    Any other string is read word by word. An argument has a head, whose vector its
+    other words move. A predicate may have auxiliaries, a particle, a preposition, a
+    negation or a passive, which swaps the arguments. Knowledge-graph spellings such as
+    ``dbo:birthPlace`` are split. A string of over 2,000 characters is refused.
 
     Parameters
     ----------
@@ -23,6 +28,18 @@ class WordLookup(GivesPhrases):
     language : str or None, default="en"
         The ISO 639-1 code of the language in which simplemma finds lemmas. None
         looks words up only as they are.
+    function_words : mapping or "en", default=None
+        Function words by class, such as ``{"determiners": ["der", "die", "das"]}``; the
+        manual's page on reading lists the classes. None is English's for English, and
+        no function words for any other language.
+    handle_unknown : {"mean", "subword"}, default="mean"
+        "mean" leaves unknown words to the later steps, which warn and use the mean
+        vector. "subword" gives each a vector from a near spelling or its known parts,
+        and from the string itself, so that no two are alike.
+    encoder : object or str, default=None
+        Gives an unknown word the vectors of the table's words that it finds most alike.
+        It has ``encode(list of str)``, or is a spaCy pipeline with vectors, or names a
+        sentence-transformers model. ``fit`` encodes up to 12,000 of the table's words.
 
     Attributes
     ----------
@@ -31,17 +48,37 @@ class WordLookup(GivesPhrases):
     n_features_in_, feature_names_in_ : int and ndarray of str
         The number of columns in ``fit``, and their names if they had any.
 
+    See Also
+    --------
+    describe_phrases : What was understood of each phrase.
+
     Examples
     --------
     >>> from sktensorcomp import WordLookup, WordTable
-    >>> table = WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1]})
-    >>> WordLookup(table).fit_transform([("cats", "chased", "cats")])
-    Phrases(1 rows: [('cat', 'chase', 'cat')]; WordTable(2 nouns, ...))
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1], "rat": [1, 1]})
+    >>> WordLookup(table).fit_transform([("The rats", "were chased by", "a cat")])
+    Phrases(1 rows: [('cat', 'chase', 'rat')]; WordTable(3 nouns, ...))
     """
 
-    def __init__(self, table: WordTable, *, language: str | None = "en") -> None:
+    # Older pickles have none of these.
+    function_words: Any = None
+    handle_unknown, encoder = "mean", None
+    _encoded: Any = None
+
+    def __init__(
+        self,
+        table: WordTable,
+        *,
+        language: str | None = "en",
+        function_words: Mapping[str, Any] | str | None = None,
+        handle_unknown: str = "mean",
+        encoder: Any = None,
+    ) -> None:
         self.table = table
         self.language = language
+        self.function_words = function_words
+        self.handle_unknown = handle_unknown
+        self.encoder = encoder
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the parameters, and ``X``: tuples, a string array or a frame."""
@@ -51,24 +88,26 @@ class WordLookup(GivesPhrases):
                 "corpus.contexts or WordTable.from_vectors(source)."
             )
         check_language(self.language)
+        checked_function_words(self.function_words, self.language)
+        check_option(self.handle_unknown, "handle_unknown", ("mean", "subword"))
         _check_phrases(X)
         self._note_columns(X)
+        self._encoded = None
+        if self.encoder is not None:
+            self._encoded = encode_table(self.table, self.encoder)
         self.table_ = self.table
         return self
 
     def transform(self, X: Any) -> Phrases:
         """Return phrases in any form as ``Phrases``, with the table attached."""
         check_fitted(self, "table_")
-        phrases, table, language = _check_phrases(X), self.table_, self.language
-        return replace(
-            phrases,
-            # Rare nouns are left alone: "seasoning" is not a form of "season".
-            nouns=lemmatize(phrases.nouns, table.nouns, language),
-            verbs=lemmatize(
-                phrases.verbs, table.verbs, language, table.verb_frequencies
-            ),
-            table=table,
-            language=language,
+        return read_phrases(
+            _check_phrases(X),
+            self.table_,
+            self.language,
+            checked_function_words(self.function_words, self.language),
+            self.handle_unknown == "subword",
+            self._encoded and EncodedWords(self.encoder, self._encoded),
         )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ...core import ARGUMENTS, Phrases, Role, VerbModel, WordTable, role_fit
+from ...core import ARGUMENTS, Phrases, Role, VerbModel, WordTable, blend, role_fit
 from ._groups import group_fillers
 from ._kernel import add_attested_neighbors
 
@@ -88,6 +88,7 @@ class VerbRoles(VerbModel):
     def _typical(self, phrases: Phrases, slot: str) -> Role:
         typical = _rows(self.typical_fillers, _roles(phrases, slot))
         nouns = _rows(self.fillers, phrases.ids(slot))
+        blend(nouns, phrases.nouns, phrases.codes[slot], [self.fillers])
         return Role(typical, nouns, role_fit(typical, nouns))
 
 

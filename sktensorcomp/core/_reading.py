@@ -1,0 +1,50 @@
+"""What a slot's string says, beyond the one word under which it is looked up."""
+
+from typing import NamedTuple
+
+# Rows of a table with their weights. Nouns are numbered first, then verbs, then
+# adjectives, so it holds for the table after any word step.
+Mixture = tuple[tuple[int, float], ...]
+
+
+class Sense(NamedTuple):
+    """A verb under which a model may know a predicate, and what that leaves over."""
+
+    verb: str
+    swapped: bool = False  # whether subject and object then change places
+    negated: bool = False
+    rest: tuple[str, ...] = ()
+    literal: bool = False  # whether it is just the string, which then is not read
+
+
+class Reading(NamedTuple):
+    """One distinct string of a slot."""
+
+    word: str  # the head or the verb, as the table has it if it does
+    head: Mixture = ()  # what leads the vector, if not that word's row
+    modifiers: tuple[tuple[Mixture, float], ...] = ()
+    n_words: int = 1  # not counting function words
+    unknown: tuple[str, ...] = ()
+    # Of an argument:
+    negated: bool = False
+    preposition: str = ""
+    # Of a predicate:
+    passive: bool = False
+    senses: tuple[Sense, ...] = ()  # the best first
+    sense: Sense | None = None  # the one in force
+
+    def plain(self) -> tuple:
+        """Tuples alone, so that a pickle names no private class."""
+        return *self[:-2], tuple(map(tuple, self.senses)), self.sense and (*self.sense,)
+
+    @classmethod
+    def from_plain(cls, fields: tuple) -> "Reading":
+        """The inverse of ``plain``."""
+        *others, senses, sense = fields
+        senses = tuple(Sense(*each) for each in senses)
+        return cls._make([*others, senses, sense and Sense(*sense)])
+
+
+def reading_of(reading: Reading | None) -> Reading | None:
+    """The reading, unless a model knows the string just as it is."""
+    return None if reading and reading.sense and reading.sense.literal else reading

@@ -1,0 +1,88 @@
+"""Choosing which verb each predicate is, and turning its arguments to match."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ._lemmas import lemmatize
+from ._reading import Reading, Sense
+from ._vocabulary import Vocabulary, with_readings
+
+if TYPE_CHECKING:
+    from ._phrases import Phrases
+
+
+def with_senses(phrases: "Phrases", known: Vocabulary) -> "Phrases":
+    """Put each predicate under its fullest sense among the known verbs."""
+
+    def choose(reading: Reading) -> Sense:
+        for sense in reading.senses:
+            if known.find(sense.verb) >= 0:
+                return sense
+        own = [sense for sense in reading.senses if not sense.literal]
+        return max(own, key=lambda sense: (sense.verb == reading.word, len(sense.rest)))
+
+    return _with_chosen(phrases, choose)
+
+
+def with_model_verbs(phrases: "Phrases", known: Vocabulary) -> "Phrases":
+    """The phrases under the verbs that a model was fitted on."""
+    verbs = phrases.verbs
+    # A table of vectors may have "chased", where the triples had only "chase".
+    found = lemmatize(verbs, known, phrases.language)
+    if found is not verbs:
+        found = with_readings(found, verbs.written, verbs.readings, verbs.filled)
+    return with_senses(replace(phrases, verbs=found), known)
+
+
+def with_own_senses(phrases: "Phrases", *, keep_negations: bool) -> "Phrases":
+    """The phrases as a verb step learns them: no predicate loses its own words."""
+
+    def choose(reading: Reading) -> Sense:
+        spelt, own = reading.senses[0], (s for s in reading.senses if not s.literal)
+        fullest = next(own)
+        is_label = " " not in spelt.verb and fullest.verb != reading.word
+        return spelt if is_label or (keep_negations and fullest.negated) else fullest
+
+    return _with_chosen(phrases, choose)
+
+
+def swapped_rows(phrases: "Phrases") -> np.ndarray:
+    """Which rows have their subject and object the other way round than as written."""
+    return sense_flags(phrases, "swapped")
+
+
+def sense_flags(phrases: "Phrases", name: str) -> np.ndarray:
+    """A flag of each row's predicate, in the sense in force."""
+    if not (readings := phrases.verbs.readings):
+        return np.zeros(len(phrases), dtype=bool)
+    cache = vars(phrases.verbs).setdefault("flags", {})  # every batch asks again
+    if name not in cache:
+        senses = (reading and reading.sense for reading in readings)
+        cache[name] = np.array([bool(each and getattr(each, name)) for each in senses])
+    return cache[name][phrases.codes["verb"]]
+
+
+def _with_chosen(phrases: "Phrases", choose: Callable[[Reading], Sense]) -> "Phrases":
+    verbs = phrases.verbs
+    if not verbs.readings:
+        return phrases
+    readings = [each and each._replace(sense=choose(each)) for each in verbs.readings]
+    found = (
+        each.sense.verb if each and each.sense else verb
+        for verb, each in zip(verbs, readings, strict=True)
+    )
+    new = replace(
+        phrases, verbs=with_readings(found, verbs.written, readings, verbs.filled)
+    )
+    turned = swapped_rows(phrases) != swapped_rows(new)
+    if not turned.any():
+        return new
+    subjects, objects = phrases.codes["subject"], phrases.codes["object"]
+    codes = {
+        "subject": np.where(turned, objects, subjects),
+        "object": np.where(turned, subjects, objects),
+    }
+    return replace(new, codes=new.codes | codes)

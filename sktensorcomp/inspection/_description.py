@@ -1,0 +1,95 @@
+"""What a model understood of each phrase."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ..core import (
+    ABSENT_ID,
+    SLOTS,
+    Phrases,
+    reading_of,
+    unknown_in_slot,
+)
+from ..models import ModelView
+
+
+def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
+    """Show how a model reads phrases, so that they can be filtered and debugged.
+
+    Parameters
+    ----------
+    model : estimator
+        Any fitted model of this package, or a pipeline or search that starts with one.
+    X : phrases
+        Tuples, a string array or a frame of subject, verb and object.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row for each phrase, with these columns:
+
+        subject_head, predicate, object_head : str
+            What the verb model is asked for. A passive's arguments have changed places,
+            unless the model has it as a predicate of its own, such as ``be_bear_in``.
+        passive, negated : bool
+            How the phrase was written.
+        composed : bool
+            Whether the model lacks the whole predicate, and builds it from its words.
+        known_share : float
+            The share of the phrase's words, less function words, that the model knows.
+        unknown_words : list of str
+            The others, even if ``handle_unknown="subword"`` gives them vectors.
+
+    Examples
+    --------
+    >>> from sktensorcomp import WordLookup, WordTable, describe_phrases
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1], "rat": [1, 1]})
+    >>> model = WordLookup(table).fit([("cat", "chase", "rat")])
+    >>> describe_phrases(model, [("Sly rats", "weren't chased by", "the cat")]).row(0)
+    ('cat', 'chase', 'rat', True, True, False, 0.75, ['sly'])
+    """
+    view = ModelView(model)
+    phrases = view.read(X)
+    ids = {slot: phrases.ids(slot) for slot in SLOTS}
+    ids["verb"] = phrases.ids("verb", view.verbs(phrases))
+    by_slot = [_unknown(phrases, slot, ids[slot]) for slot in SLOTS]
+    unknown = [[w for some in row for w in some] for row in zip(*by_slot, strict=True)]
+    n_words = sum(_n_words(phrases, slot) for slot in SLOTS)
+    n_unknown = np.array([len(words) for words in unknown])
+    readings = [reading_of(each) for each in phrases.verbs.readings]
+    readings = readings or [None] * len(phrases.verbs)
+    passive = np.array([bool(each and each.passive) for each in readings])
+    composed = np.array([bool(r and r.sense and r.sense.rest) for r in readings])
+    subjects, predicates, objects = (
+        pl.Series(list(map(str, phrases.words(slot))), dtype=pl.String)
+        for slot in SLOTS
+    )
+    return pl.DataFrame(
+        {
+            "subject_head": subjects,
+            "predicate": predicates,
+            "object_head": objects,
+            "passive": passive[phrases.codes["verb"]],
+            "negated": phrases.negated,
+            "composed": composed[phrases.codes["verb"]],
+            "known_share": np.maximum(1 - n_unknown / n_words, 0),
+            "unknown_words": pl.Series(unknown, dtype=pl.List(pl.String)),
+        }
+    )
+
+
+def _unknown(phrases: Phrases, slot: str, ids: np.ndarray) -> list[tuple[str, ...]]:
+    by_code = unknown_in_slot(phrases, slot, ids)
+    return [by_code.get(code, ()) for code in phrases.codes[slot].tolist()]
+
+
+def _n_words(phrases: Phrases, slot: str) -> np.ndarray:
+    words = phrases.verbs if slot == "verb" else phrases.nouns
+    codes = phrases.codes[slot]
+    counts = np.ones(len(words) + 1, dtype=int)
+    for code, reading in enumerate(map(reading_of, words.readings)):
+        counts[code] = reading.n_words if reading else 1
+    counts[ABSENT_ID] = 0
+    return counts[codes]

@@ -1,0 +1,179 @@
+"""A language's function words and endings, which are data."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+from .._utils import check_option
+from ..core import normalize_word
+
+_BUNDLED = ("en",)
+_NOTHING = "-"
+_SHORTEST_STEM = 2
+
+Words = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    """docs/reading.md describes the classes. With none, every word is content."""
+
+    head: str = "last"
+    determiners: Words = ()
+    negations: Words = ()
+    not_negating: Words = ()
+    prepositions: Words = ()
+    particles: Words = ()
+    conjunctions: Words = ()
+    clause_openers: Words = ()
+    approximators: Words = ()
+    partitives: Words = ()
+    possessives: Words = ()
+    adverbs: Words = ()
+    be: Words = ()
+    have: Words = ()
+    get: Words = ()
+    modals: Words = ()
+    infinitive: Words = ()
+    agent: Words = ()
+    of: Words = ()
+    usually_passive: Words = ()
+    never_passive: Words = ()
+    adverb_endings: Words = ()
+    participle_endings: Words = ()
+    progressive_endings: Words = ()
+    rewrites: dict[str, Words] = field(default_factory=dict)
+    numbers: dict[str, str] = field(default_factory=dict)
+    noun_endings: dict[str, Words] = field(default_factory=dict)
+    verb_endings: dict[str, Words] = field(default_factory=dict)
+    irregular: dict[str, Words] = field(default_factory=dict)
+
+    @cached_property
+    def function_words(self) -> dict[str, str]:
+        """The words that have no vector to add, each with its class."""
+        classes = (
+            *("particles", "prepositions", "clause_openers", "conjunctions", "modals"),
+            *("be", "have", "possessives", "determiners", "negations"),
+        )
+        return {word: name for name in classes for word in getattr(self, name)}
+
+    @cached_property
+    def auxiliaries(self) -> dict[str, str]:
+        """Each auxiliary's class."""
+        classes = "modals", "get", "have", "be"
+        return {word: name for name in classes for word in getattr(self, name)}
+
+    @cached_property
+    def irregular_forms(self) -> dict[str, str]:
+        """The verb of each irregular form."""
+        forms = {f: verb for verb, forms in self.irregular.items() for f in forms}
+        paradigms = self.be, self.have, self.get
+        return forms | {form: each[0] for each in paradigms for form in each}
+
+    @cached_property
+    def irregular_participles(self) -> frozenset[str]:
+        """The irregular forms that can follow *have*."""
+        return frozenset(
+            f for each in self.irregular.values() for f in each[1:] or each
+        )
+
+    def is_participle(self, word: str) -> bool:
+        """Whether a word looks like a past participle."""
+        return word in self.irregular_participles or _ends(
+            word, self.participle_endings
+        )
+
+    def is_progressive(self, word: str) -> bool:
+        """Whether a word looks like a present participle."""
+        return _ends(word, self.progressive_endings)
+
+    def is_adverb(self, word: str) -> bool:
+        """Whether a word is a listed adverb or looks like one."""
+        return word in self.adverbs or _ends(word, self.adverb_endings)
+
+    def kind_of_number(self, word: str) -> str | None:
+        """The noun for what a number is, such as *year*."""
+        kinds = self.numbers.items()
+        return next((kind for kind, form in kinds if re.fullmatch(form, word)), None)
+
+
+def stems(word: str, endings: Mapping[str, Words]) -> Iterator[str]:
+    """What a word would be without each of the endings that it has."""
+    for ending, replacements in endings.items():
+        if _ends(word, (ending,)):
+            stem = word.removesuffix(ending)
+            yield from (stem + each.strip(_NOTHING) for each in replacements)
+            if stem[-1] == stem[-2]:  # cutting
+                yield stem[:-1]
+
+
+def _ends(word: str, endings: Words) -> bool:
+    return any(
+        word.endswith(each) and len(word) - len(each) >= _SHORTEST_STEM
+        for each in endings
+    )
+
+
+def checked_function_words(function_words: Any, language: str | None) -> Any:
+    """The name of a bundled list, or a mapping in the plain form that JSON holds."""
+    if function_words is None:
+        return language if language in _BUNDLED else {}
+    if isinstance(function_words, Mapping):
+        return {name: _checked(name, each) for name, each in function_words.items()}
+    if isinstance(function_words, str) and function_words in _BUNDLED:
+        return function_words
+    raise ValueError(
+        "function_words must be None, 'en' or a mapping of classes to words, such as "
+        f"{{'determiners': ['der', 'die', 'das']}}; got {function_words!r:.60}."
+    )
+
+
+def make_grammar(function_words: Any) -> Grammar:
+    """The grammar of what ``checked_function_words`` returned."""
+    if isinstance(function_words, str):
+        return _bundled(function_words)
+    return Grammar(**function_words)
+
+
+@cache
+def _bundled(language: str) -> Grammar:
+    text = (files(__package__) / f"{language}.toml").read_text(encoding="utf-8")
+    return Grammar(**checked_function_words(tomllib.loads(text), language))
+
+
+def _checked(name: str, value: Any) -> Any:
+    check_option(name, "A class of function_words", [f.name for f in fields(Grammar)])
+    if name == "head":
+        check_option(value, "The head in function_words", ("first", "last"))
+        return value
+    if isinstance(getattr(Grammar(), name), tuple):
+        return _words(name, value)
+    if not isinstance(value, Mapping):
+        raise ValueError(f"function_words[{name!r}] must be a mapping: {value!r:.60}.")
+    if name != "numbers":
+        return {_words(name, k)[0]: _words(name, each) for k, each in value.items()}
+    try:
+        return {normalize_word(k): re.compile(v).pattern for k, v in value.items()}
+    except (re.error, TypeError, AttributeError) as error:
+        raise ValueError(
+            f"function_words['numbers'] must map nouns to patterns ({error})."
+        ) from None
+
+
+def _words(name: str, value: Any) -> Words:
+    words = value.split() if isinstance(value, str) else value
+    if (
+        not isinstance(words, list | tuple | set | frozenset)
+        or not all(isinstance(word, str) and word.strip() for word in words)
+        or (isinstance(value, str) and not words)
+    ):
+        raise ValueError(
+            f"function_words[{name!r}] must hold words, as a list or in a string; got "
+            f"{value!r:.60}."
+        )
+    in_order = words if isinstance(words, list | tuple) else sorted(words)
+    return tuple(map(normalize_word, in_order))

@@ -1,0 +1,151 @@
+"""What a table has for a single word, in whichever form and case it is written."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
+
+from ..core import PARTS, STRAY, Mixture, WordTable, first_rows, lemma, name_key
+from ._grammar import Grammar, stems
+from ._modifiers import TOTAL_WEIGHT, Modifiers
+
+REMEMBERED_WORDS = 2**16
+
+
+class Lexicon:
+    """Each answer is remembered, since words recur across strings and calls."""
+
+    def __init__(self, table: WordTable, language: str | None, grammar: Grammar):
+        self.table, self.language, self.grammar = table, language, grammar
+        self._first_rows = first_rows(table)
+        remember = lru_cache(REMEMBERED_WORDS)
+        self.noun, self.verbs = remember(self._noun), remember(self._verbs)
+        self.mixture = remember(self._mixture)
+
+    @cached_property
+    def modifiers(self) -> Modifiers:
+        return Modifiers(self.table)
+
+    @cached_property
+    def has_names(self) -> bool:
+        """Whether letter case can matter."""
+        text = "".join(self.table.nouns)
+        return text != text.lower()
+
+    @cached_property
+    def has_joined_nouns(self) -> bool:
+        """Whether a noun may be several words."""
+        text = "".join(self.table.nouns)
+        return "_" in text or " " in text
+
+    def row(self, part: str, word: str) -> int:
+        """A known word's number among all the table's rows."""
+        return self._first_rows[part] + getattr(self.table, f"{part}s").find(word)
+
+    def frequency(self, part: str, word: str) -> float:
+        """A known word's frequency, or 1 in a table that has none."""
+        frequencies = getattr(self.table, f"{part}_frequencies")
+        position = getattr(self.table, f"{part}s").find(word)
+        return 1.0 if frequencies is None else frequencies[position]
+
+    def knows(self, token: str) -> bool:
+        """Whether the table has a row for it, as any part of speech."""
+        word = token.lower()
+        return bool(self.noun(token) or self.verb(word) or self.adjective(word))
+
+    def evidence(self, token: str) -> float:
+        """From 0 for an unknown word to 1 for one that has a row."""
+        if self.knows(token):
+            return 1.0
+        return sum(weight for _, weight in self.mixture(token)) / TOTAL_WEIGHT
+
+    def adjective(self, word: str) -> str | None:
+        """The table's adjective or adverb."""
+        if not self.table.adjectives:
+            return None
+        return self._first_known("adjective", self._forms(word, {}))
+
+    def verb(self, word: str) -> str | None:
+        """The table's verb, for a form that has no auxiliary."""
+        return self._first_known("verb", self.verbs(word))
+
+    def is_adjective(self, token: str) -> bool:
+        """Whether it is known as an adjective more than as a noun."""
+        share = self.modifiers.adjective_share(token.lower())
+        if share is not None:
+            return share > 0.5
+        return bool(self.adjective(token.lower())) and not self.noun(token)
+
+    def _noun(self, token: str) -> str | None:
+        """The table's noun or name: a capital asks for the name, if there is one."""
+        word = token.lower()
+        noun = self._first_known("noun", self._forms(word, self.grammar.noun_endings))
+        if token.isupper() and word in self.grammar.rewrites:  # the US
+            noun = self._first_known("noun", [word])
+        if not self.has_names or (noun and token == word):
+            return noun
+        name = self._first_known("noun", [name_key(word)])
+        if not (noun and name):
+            return noun or name
+        # "Horses" starts a sentence, and all capitals say nothing.
+        margin = 1 if token.isupper() else STRAY
+        commoner = self.frequency("noun", noun) > margin * self.frequency("noun", name)
+        return noun if commoner else name
+
+    def _verbs(self, word: str, inflected: bool = False) -> tuple[str, ...]:
+        """The verbs that a form may be of, the likeliest first; never none.
+
+        After an auxiliary it is ``inflected``, so *has found* is not of *found*.
+        """
+        grammar, known = self.grammar, self.table.verbs
+        irregular = grammar.irregular_forms.get(word)
+        others = [irregular] if irregular else []
+        others += [lemma(word, self.language)] if self.language else []
+        others = [each for each in others if each != word or irregular]
+        found = [each for each in others if known.find(each) >= 0]
+        if not found and not irregular and (inflected or known.find(word) < 0):
+            candidates = stems(word, grammar.verb_endings)
+            found = [each for each in candidates if known.find(each) >= 0]
+            found.sort(key=lambda each: -self.frequency("verb", each))
+        if known.find(word) < 0:
+            return tuple(dict.fromkeys(found[:1] or [*others[:1], word]))
+        stray = found and (
+            self.frequency("verb", found[0]) > STRAY * self.frequency("verb", word)
+        )
+        order = [*found[:1], word] if inflected or stray else [word, *found[:1]]
+        return tuple(dict.fromkeys(order))
+
+    def _mixture(self, token: str) -> Mixture:
+        """The rows by which a word moves its head; none if it is unknown."""
+        word = token.lower()
+        noun, adjective = self.noun(token), self.adjective(word)
+        spellings = word, (noun or adjective or word).lower()
+        share, typical = None, []
+        for each in spellings:
+            if (share := self.modifiers.adjective_share(each)) is not None:
+                typical = self.modifiers.typical_nouns(each)
+                break
+        if not (noun and adjective):
+            share = float(not noun)
+        elif share is None:
+            counts = (
+                self.frequency("adjective", adjective),
+                self.frequency("noun", noun),
+            )
+            share = counts[0] / max(sum(counts), 1e-12)
+        own = [("noun", noun, 1 - share), ("adjective", adjective, share)]
+        if not (noun or adjective):
+            own = [("verb", self.verb(word), 1.0)]
+        rows = [(self.row(part, w), weight) for part, w, weight in own if w and weight]
+        return tuple(chain(rows, typical))
+
+    def _forms(self, word: str, endings: dict[str, tuple[str, ...]]) -> Iterator[str]:
+        yield word
+        if self.language:
+            yield lemma(word, self.language)
+        else:  # a lemmatiser knows better: "news" is not of "new"
+            yield from stems(word, endings)
+
+    def _first_known(self, part: str, words: Iterable[str]) -> str | None:
+        assert part in PARTS
+        known = getattr(self.table, f"{part}s")
+        return next((word for word in words if known.find(word) >= 0), None)

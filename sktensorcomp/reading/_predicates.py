@@ -1,0 +1,128 @@
+"""A predicate: the verbs that a corpus may have it under, and its vector."""
+
+from collections.abc import Iterator
+
+from ..core import Mixture, Reading, Sense, lemma
+from ._lexicon import Lexicon
+from ._verb_group import VerbGroup, parse
+from ._words import Words
+
+_TAIL_WEIGHT = 0.75  # "part" in "took part in"
+_ASIDE_WEIGHT = 0.3
+
+
+def read_predicate(
+    spelt: str, tokens: list[str], path: list[str], is_label: bool, words: Words
+) -> Reading:
+    """Read a predicate's tokens; ``path`` is the words that qualify a label."""
+    lexicon, grammar = words.lexicon, words.grammar
+    group = parse(tokens, is_label, lexicon)
+    group.asides.extend(dict.fromkeys(word.lower() for word in path if len(word) > 2))
+    senses = [*dict.fromkeys(_senses(group, lexicon))]
+    known = next((s for s in senses if lexicon.table.verbs.find(s.verb) >= 0), None)
+    is_light = group.verbs[0] in (*grammar.be[:1], *grammar.have[:1])
+    head: Mixture = ()
+    unknown = []  # but for a verb with no stand-in, which the verb model may know
+    if not (known or is_light) and words.has_stand_ins:
+        unknown.append(group.form)
+        stand_in = words.stand_in(group.form, "verb")
+        head = stand_in.mixture if stand_in.word else ()
+        head = head or _own_or(stand_in.mixture, group.form, words)
+        if stand_in.word:
+            senses += _senses(group._replace(verbs=(stand_in.word,)), lexicon)
+
+    modifiers, rest = [], (known or senses[-1]).rest
+    content = [
+        w for w in (*group.tail, *group.asides) if w not in grammar.function_words
+    ]
+    for word in content:
+        if _base(word, lexicon) in rest:
+            mixture, is_known = _modifier(word, word in group.asides, words)
+            unknown += [] if is_known or word in grammar.adverbs else [word]
+            weight = _TAIL_WEIGHT if word in group.tail else _ASIDE_WEIGHT
+            modifiers += [(mixture, weight)] if mixture else []
+    # In "is the capital of", the noun says more than the verb.
+    in_tail = [mixture for mixture, weight in modifiers if weight == _TAIL_WEIGHT]
+    if in_tail and not head and (known is None or (is_light and "_" not in known.verb)):
+        head = in_tail[-1]
+    if not (known or head) and words.has_stand_ins:
+        head = words.subwords.hashed(group.verbs[0], "verb")
+    return Reading(
+        (known or senses[0]._replace(verb=group.verbs[0])).verb,
+        head,
+        tuple(each for each in modifiers if each[0] is not head),
+        len(content) + (not is_light or not content),
+        tuple(unknown),
+        passive=group.passive,
+        senses=_with_spellings(senses, spelt, lexicon.language),
+    )
+
+
+def _own_or(stand_in: Mixture, word: str, words: Words) -> Mixture:
+    """A noun or an adjective can be used as a verb."""
+    return words.modifier(word)[0] if words.lexicon.mixture(word) else stand_in
+
+
+def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Mixture, bool]:
+    lexicon = words.lexicon
+    if is_aside and (verb := lexicon.verb(word)):  # "refused" in "refused to sign"
+        return ((lexicon.row("verb", verb), 1.0),), True
+    return words.modifier(word)
+
+
+def _base(word: str, lexicon: Lexicon) -> str:
+    """The form in which a counted predicate has a word of its tail."""
+    if word in lexicon.grammar.function_words:
+        return word
+    return (lexicon.noun(word) or word).lower()
+
+
+def _senses(group: VerbGroup, lexicon: Lexicon) -> Iterator[Sense]:
+    """The fullest first: *be_bring_up_in*, *be_bring_in*, *bring_up*, *bring*."""
+    grammar = lexicon.grammar
+    tail = [_base(word, lexicon) for word in group.tail]
+    asides = [_base(word, lexicon) for word in group.asides]
+    has_agent = group.passive and bool(tail) and tail[-1] in grammar.agent
+    tail = tail[:-1] if has_agent else tail
+
+    def sense(start: str, kept: list[str], swapped: bool) -> Sense:
+        rest = [word for word in tail if word not in kept] + asides
+        return Sense("_".join([start, *kept]), swapped, group.negated, tuple(rest))
+
+    tails = _shorter_tails(tail, lexicon)
+    ends_in_preposition = bool(tail) and tail[-1] in grammar.prepositions
+    if group.passive and ends_in_preposition and not has_agent and grammar.be:
+        # A parser may have taken the participle for an adjective: be_satisfied_with.
+        forms = *group.verbs, group.form
+        for kept in (each for each in tails if each[-1:] == tail[-1:]):
+            yield from (sense(f"{grammar.be[0]}_{f}", kept, False) for f in forms)
+        tails = [kept for kept in tails if kept[-1:] != tail[-1:]]
+    for kept in tails:
+        yield from (sense(verb, kept, group.passive) for verb in group.verbs)
+
+
+def _shorter_tails(tail: list[str], lexicon: Lexicon) -> list[list[str]]:
+    """The words after the verb, then ever fewer of them, then none."""
+    grammar = lexicon.grammar
+    last = [word for word in tail[-1:] if word in grammar.prepositions]
+    content = [word for word in tail if word not in grammar.function_words]
+    first = [word for word in tail[:1] if word in grammar.function_words]
+    particle = [word for word in first if word in grammar.particles]
+    options = [tail, content[-1:] + last, particle + last, particle, last, first]
+    return [*(each for each in options if each), []]
+
+
+def _with_spellings(
+    senses: list[Sense], spelt: str, language: str | None
+) -> tuple[Sense, ...]:
+    """A model that has the very string, or its lemmas, as a verb reads it as that."""
+    parts = spelt.split()
+    lemmas = [lemma(part, language) for part in parts] if language else parts
+    own = {sense.verb: sense for sense in reversed(senses)}
+    exact, joined, *by_lemmas = (
+        own.get(verb) or Sense(verb, literal=True)
+        for verb in (spelt, "_".join(parts), " ".join(lemmas), "_".join(lemmas))
+    )
+    n_full = sum(len(sense.rest) == len(senses[0].rest) for sense in senses)
+    in_order = exact, joined, *senses[:n_full], *by_lemmas, *senses[n_full:]
+    return tuple(dict.fromkeys(in_order))

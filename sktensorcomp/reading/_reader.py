@@ -1,0 +1,178 @@
+"""Reading each distinct string of some phrases, once."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..core import (
+    SLOTS,
+    Phrases,
+    Reading,
+    Vocabulary,
+    WordTable,
+    lemmatize,
+    with_readings,
+    with_senses,
+)
+from ._arguments import read_argument
+from ._encoder import EncodedWords
+from ._grammar import make_grammar
+from ._lexicon import Lexicon
+from ._predicates import read_predicate
+from ._subwords import Subwords
+from ._tokens import local_name, tokenize
+from ._words import Words
+
+_MAX_SLOT_LENGTH = 2_000
+_REMEMBERED_SETTINGS = 4
+
+
+def read_phrases(
+    phrases: Phrases,
+    table: WordTable,
+    language: str | None,
+    function_words: Any,
+    use_subwords: bool = False,
+    encoded: EncodedWords | None = None,
+) -> Phrases:
+    """Attach the table, with each string under its head or its predicate."""
+    phrases = replace(phrases, table=table, language=language)
+    if not phrases.verbs.written:  # a corpus's own words, which need no reading
+        nouns = lemmatize(phrases.nouns, table.nouns, language)
+        return replace(phrases, nouns=nouns, verbs=_lemmatized_verbs(phrases, table))
+    check_lengths(phrases, table)
+    subwords = _subwords(table, language, function_words)
+    words = Words(subwords, use_subwords, encoded)
+    phrases = replace(phrases, nouns=_read_nouns(phrases, words))
+    phrases = _with_prepositions_moved(phrases, words)
+    return with_senses(replace(phrases, verbs=_read_verbs(phrases, words)), table.verbs)
+
+
+def _subwords(table: WordTable, language: str | None, function_words: Any) -> Subwords:
+    """The table keeps its lexicons, which all the models on it then share."""
+    recent = vars(table).setdefault("lexicons", {})
+    key = language, json.dumps(function_words) if function_words != "en" else None
+    if (found := recent.get(key)) is None:
+        if len(recent) >= _REMEMBERED_SETTINGS:
+            recent.clear()
+        lexicon = Lexicon(table, language, make_grammar(function_words))
+        found = recent[key] = Subwords(lexicon)
+    return found
+
+
+def _lemmatized_verbs(phrases: Phrases, table: WordTable) -> Vocabulary:
+    # Rare nouns are left alone: "seasoning" is not a form of "season".
+    verbs, frequencies = table.verbs, table.verb_frequencies
+    return lemmatize(phrases.verbs, verbs, phrases.language, frequencies)
+
+
+def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:
+    nouns, lexicon, known = phrases.nouns, words.lexicon, words.lexicon.table.nouns
+    pending = np.flatnonzero(known.ids(nouns) < 0).tolist()
+    found = list(nouns)
+    if lexicon.has_joined_nouns:
+        found = list(lemmatize(nouns, known, lexicon.language))
+    if lexicon.has_names:
+        pending = list(range(len(nouns)))
+    tokens = {}
+    for i in pending:
+        text = nouns.written[i]
+        is_whole = " " not in text or lexicon.has_joined_nouns
+        as_it_is = lexicon.language is None and text.isalpha()
+        noun = is_whole and lexicon.noun(text)
+        if noun and (not as_it_is or noun.lower() == nouns[i]):
+            found[i] = noun
+        elif known.find(found[i]) < 0 and (words.has_stand_ins or not as_it_is):
+            tokens[i] = tokenize(local_name(text)[0], words.grammar, lexicon.knows)
+    words.encode_ahead(_unknown(tokens.values(), lexicon), "noun")
+    readings: list[Reading | None] = [None] * len(nouns)
+    for i, some in tokens.items():
+        name = local_name(text := nouns.written[i])[0]
+        # The prefix of a code is part of it.
+        text = text if any(map(str.isdigit, name)) else name
+        readings[i] = reading = read_argument(text, some, words)
+        found[i] = reading.word
+    return with_readings(found, nouns.written, readings, words.has_stand_ins)
+
+
+def _read_verbs(phrases: Phrases, words: Words) -> Vocabulary:
+    verbs, lexicon, table = phrases.verbs, words.lexicon, words.lexicon.table
+    pending = np.flatnonzero(table.verbs.ids(verbs) < 0).tolist()
+    found = list(_lemmatized_verbs(phrases, table))
+    names = {}
+    for i in pending:
+        as_it_is = lexicon.language is None and verbs.written[i].isalpha()
+        as_it_is &= verbs.written[i][1:].islower() and not words.has_stand_ins
+        if table.verbs.find(found[i]) < 0 and not as_it_is:
+            names[i] = local_name(verbs.written[i])
+    grammar = words.grammar
+    tokens = {
+        i: [
+            tokenize(part, grammar, lambda t: bool(lexicon.verb(t.lower())))
+            for part in parts
+        ]
+        for i, parts in names.items()
+    }
+    unknown = [w.lower() for w in _unknown((t for t, _ in tokens.values()), lexicon)]
+    for part in ("noun", "verb"):
+        words.encode_ahead(unknown, part)
+    readings: list[Reading | None] = [None] * len(verbs)
+    for i, (some, path) in tokens.items():
+        text, some = verbs.written[i], some or [verbs[i]]
+        is_label = " " not in text and (not text.isalpha() or len(some) > 1)
+        is_label |= words.has_stand_ins and len(some) == 1
+        readings[i] = read_predicate(verbs[i], some, path, is_label, words)
+    return with_readings(found, verbs.written, readings, words.has_stand_ins)
+
+
+def _unknown(tokens: Iterable[list[str]], lexicon: Lexicon) -> Iterable[str]:
+    function_words = lexicon.grammar.function_words
+    return (
+        token
+        for some in tokens
+        for token in some
+        if token.lower() not in function_words and not lexicon.knows(token)
+    )
+
+
+def _with_prepositions_moved(phrases: Phrases, words: Words) -> Phrases:
+    """Read (was written, by a teacher) as (was written by, a teacher)."""
+    nouns, verbs = phrases.nouns, phrases.verbs
+    prepositions = [each.preposition if each else "" for each in nouns.readings]
+    if not any(prepositions):
+        return phrases
+    # A capital starts a title, such as "On Liberty". The last is for ABSENT.
+    moves = np.array([each.islower() for each in (*prepositions, "")])
+    objects, codes = phrases.codes["object"], phrases.codes["verb"].copy()
+    code_of = {text: code for code, text in enumerate(verbs.written)}
+    for row in np.flatnonzero(moves[objects]).tolist():
+        text = verbs.written[codes[row]]
+        if (
+            text.lower().replace("_", " ").rpartition(" ")[2]
+            not in words.grammar.prepositions
+        ):
+            text = f"{text} {prepositions[objects[row]]}"
+            codes[row] = code_of.setdefault(text, len(code_of))
+    added = list(code_of)[len(verbs) :]
+    verbs = with_readings([*verbs, *map(str.lower, added)], list(code_of))
+    return replace(phrases, verbs=verbs, codes=phrases.codes | {"verb": codes})
+
+
+def check_lengths(phrases: Phrases, table: WordTable) -> None:
+    """Refuse a string that is too long to be a slot, unless it is a known word."""
+    for slot in SLOTS:
+        words = phrases.verbs if slot == "verb" else phrases.nouns
+        if max(map(len, words), default=0) <= _MAX_SLOT_LENGTH:
+            continue
+        too_long = np.array([len(word) > _MAX_SLOT_LENGTH for word in (*words, "")])
+        unknown = phrases.ids(slot, table.verbs if slot == "verb" else table.nouns) < 0
+        for row in np.flatnonzero(too_long[phrases.codes[slot]] & unknown)[:1]:
+            text = words[phrases.codes[slot][row]]
+            raise ValueError(
+                f"The {slot} in row {row} has {len(text):,} characters, and the limit "
+                f"is {_MAX_SLOT_LENGTH:,}: {text[:40]!r}... Shorten it, or give whole "
+                "texts to extract_phrases or TextVectorizer."
+            )

@@ -1,0 +1,163 @@
+"""Stand-ins for words that a table lacks: from their parts, or from the string."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from .._utils import hashed_integers
+from ..core import PARTS, Mixture
+from ._grammar import stems
+from ._lexicon import REMEMBERED_WORDS, Lexicon
+
+_HASHED_ROWS = 8
+_OWN_SHARE = 0.35  # of a word's vector that is its string's, however well it is matched
+_SHORTEST_PART = 5  # shorter ones are found in any word by chance
+_SHORTEST_MISSPELT = 5
+_SHORTEST_MISSPELT_NAME = 9  # most short names are one letter from some word
+_LONGEST_WORD = 40
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+class StandIn(NamedTuple):
+    """The word that the verb model gets for an unknown one, and its vector's rows."""
+
+    word: str | None
+    mixture: Mixture
+
+
+class Subwords:
+    """Mixtures of the table's own rows, so that they suit any kind of word vector."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.stand_in = lru_cache(REMEMBERED_WORDS)(self._stand_in)
+
+    def hashed(self, text: str, part: str = "noun", weight: float = 1.0) -> Mixture:
+        """Rows that a string picks as if at random, but always the same."""
+        table = self.lexicon.table
+        part = part if getattr(table, f"{part}s") else "noun"
+        words = getattr(table, f"{part}s")
+        picks, shares = hashed_integers(text, 2 * _HASHED_ROWS).reshape(2, -1).tolist()
+        # Unequal shares keep strings apart in a table of few words.
+        weight /= _HASHED_ROWS**0.5
+        return tuple(
+            (
+                self.lexicon.row(part, words[pick % len(words)]),
+                weight * (0.5 + s / 2**32),
+            )
+            for pick, s in zip(picks, shares, strict=True)
+        )
+
+    def _stand_in(self, token: str, part: str) -> StandIn:
+        word, lexicon = token.lower(), self.lexicon
+        if kind := lexicon.grammar.kind_of_number(word):
+            found = [(lexicon.noun(kind) and kind, 0.5)]
+        elif not word.isalpha() or len(word) > _LONGEST_WORD:
+            found = []
+        else:
+            found = self._respelt(word, part, token != word) or self._parts(word)
+        pieces = [(piece, share) for piece, share in found if piece]
+        rows = [
+            (row, share * weight)
+            for piece, share in pieces
+            for row, weight in self._rows(piece, part)
+        ]
+        own = max(1 - sum(share for _, share in pieces), _OWN_SHARE)
+        leader = pieces[0][0] if pieces and pieces[0][1] >= 0.5 else None
+        find = lexicon.verb if part == "verb" else lexicon.noun
+        return StandIn(leader and find(leader), (*rows, *self.hashed(word, part, own)))
+
+    def _rows(self, word: str, part: str) -> Mixture:
+        found = (self.lexicon.verb if part == "verb" else self.lexicon.noun)(word)
+        if found is None:
+            return self.lexicon.mixture(word)
+        return ((self.lexicon.row(part, found), 1.0),)
+
+    def _respelt(
+        self, word: str, part: str, capital: bool
+    ) -> list[tuple[str | None, float]]:
+        """The word that is one slip away: letters swapped, or else the commonest."""
+        if len(word) < (_SHORTEST_MISSPELT_NAME if capital else _SHORTEST_MISSPELT):
+            return []
+        base = self._uninflected(word, part)
+        for edits in (_swaps, _other_edits):
+            near = {
+                each for form in base for each in edits(form)
+            } & self._spellings.keys()
+            if near:
+                best = max(near, key=lambda w: (*self._rank(w, part), w))
+                return [(best, 1.0)]
+        return []
+
+    def _uninflected(self, word: str, part: str) -> list[str]:
+        grammar = self.lexicon.grammar
+        endings = grammar.verb_endings if part == "verb" else grammar.noun_endings
+        forms = (word, *stems(word, endings))
+        return [form for form in forms if len(form) >= _SHORTEST_MISSPELT]
+
+    def _rank(self, word: str, part: str) -> tuple[bool, float]:
+        """Words of the wanted part of speech come first."""
+        wanted = getattr(self.lexicon.table, f"{part}s").find(word) >= 0
+        return wanted, self._spellings[word]
+
+    def _parts(self, word: str) -> list[tuple[str | None, float]]:
+        """The longest known word that ends it, and a known word that starts like it."""
+        endings = (word[i:] for i in range(2, len(word) - _SHORTEST_PART + 1))
+        ending = next(filter(self.lexicon.knows, endings), "")
+        stem, length = self._with_same_start(word)
+        found = [(ending, len(ending)), (stem, length)]
+        if len(ending) + length > len(word) + 1:  # two readings of the same letters
+            found = [max(found, key=lambda each: each[1])]
+        found.sort(key=lambda each: -each[1])
+        return [(piece, length / len(word)) for piece, length in found if piece]
+
+    def _with_same_start(self, word: str) -> tuple[str, int]:
+        words = self._sorted_spellings
+        position = bisect_left(words, word)
+        neighbors = words[max(position - 1, 0) : position + 1]
+        start = max((_common_start(word, each) for each in neighbors), key=len)
+        if len(start) < _SHORTEST_PART:
+            return "", 0
+        first, last = (bisect_left(words, each) for each in (start, start + "\uffff"))
+        if words[first] == start:
+            return start, len(start)
+        return max(words[first:last], key=self._spellings.__getitem__), len(start)
+
+    @cached_property
+    def _spellings(self) -> dict[str, float]:
+        """Every word of the table in lower case, with its total frequency."""
+        totals: dict[str, float] = {}
+        for part in PARTS:
+            words = getattr(self.lexicon.table, f"{part}s")
+            counts = getattr(self.lexicon.table, f"{part}_frequencies")
+            counts = [1.0] * len(words) if counts is None else counts.tolist()
+            for word, count in zip(map(str.lower, words), counts, strict=True):
+                totals[word] = totals.get(word, 0.0) + count
+        return totals
+
+    @cached_property
+    def _sorted_spellings(self) -> list[str]:
+        return sorted(self._spellings)
+
+
+def _common_start(word: str, other: str) -> str:
+    while not other.startswith(word):
+        word = word[:-1]
+    return word
+
+
+def _swaps(word: str) -> Iterator[str]:
+    for i in range(len(word) - 1):
+        yield word[:i] + word[i + 1] + word[i] + word[i + 2 :]
+
+
+def _other_edits(word: str) -> Iterator[str]:
+    """A letter dropped, added or changed; the first is seldom wrong."""
+    letters = {*_LETTERS, *word}
+    for i in range(1, len(word) + 1):
+        start, end, rest = word[:i], word[i:], word[i + 1 :]
+        yield start + rest
+        for letter in letters:
+            yield start + letter + end
+            yield start + letter + rest
