@@ -56,10 +56,16 @@ class _Blends:
 
         each = [reading or Reading("") for reading in (*readings, None)]  # and ABSENT
         self._heads = np.array([number(r.head) if r.head else -1 for r in each])
-        modifiers = [[(number(m), weight) for m, weight in r.modifiers] for r in each]
-        self._modifiers = _csr(modifiers, len(tokens))
-        self.is_blended = (self._heads >= 0) | (np.diff(self._modifiers.indptr) > 0)
-        self._tokens = _csr([mixture for _, mixture in tokens.values()], 2**31 - 1)
+        moves = [[(number(m), weight) for m, weight in r.modifiers] for r in each]
+        weights, columns, starts = _cells(moves)
+        self._moves = sparse.csr_array(
+            (weights, columns, starts), (len(each), len(tokens))
+        )
+        self.is_blended = (self._heads >= 0) | (np.diff(starts) > 0)
+        weights, rows, starts = _cells([mixture for _, mixture in tokens.values()])
+        self._rows, columns = np.unique(rows, return_inverse=True)
+        shape = len(tokens), len(self._rows)
+        self._tokens = sparse.csr_array((weights, columns, starts), shape)
         self._spaces: dict[int, tuple[np.ndarray, np.ndarray, Any]] = {}
 
     def vectors(
@@ -67,53 +73,48 @@ class _Blends:
     ) -> np.ndarray:
         """Each head's direction plus its modifiers', at the head's length."""
         directions, token_lengths = self._in_space(space, own.dtype)
-        heads, lengths = self._heads[codes], _lengths(own)
-        unit_rows(own)
+        heads, lengths = self._heads[codes], _to_unit(own)
         led = heads >= 0
         own[led], lengths[led] = directions[heads[led]], token_lengths[heads[led]]
-        moves = self._modifiers[codes].astype(own.dtype) @ directions
-        moves *= (_LARGEST_MOVE / np.maximum(_lengths(moves), _LARGEST_MOVE))[:, None]
+        moves = self._moves[codes] @ directions
+        moves *= _LARGEST_MOVE / np.maximum(_lengths(moves), _LARGEST_MOVE)[:, None]
         own += moves
-        return unit_rows(own) * lengths[:, None].astype(own.dtype)
+        return unit_rows(own) * lengths[:, None]
 
     def _in_space(self, space: Sequence[Any], dtype: Any) -> tuple[Any, Any]:
         """The tokens' unit vectors, and the mean length of the rows behind each."""
-        if (found := self._spaces.get(id(space[0]))) is not None:
-            return found[:2]
-        tokens, start = self._tokens, 0
-        sums = np.zeros((tokens.shape[0], space[0].shape[1]), dtype)
-        lengths, totals = np.zeros((2, tokens.shape[0]))
-        used, columns = np.unique(tokens.indices, return_inverse=True)
-        weights = sparse.csr_array(
-            (tokens.data, columns, tokens.indptr), (tokens.shape[0], len(used))
-        )
-        for matrix in space:
-            part = slice(*np.searchsorted(used, [start, start + matrix.shape[0]]))
-            rows, some = matrix[used[part] - start].astype(dtype), weights[:, part]
-            start += matrix.shape[0]
-            row_lengths = _lengths(rows)
-            lengths += some @ row_lengths
-            totals += some.sum(axis=1)
-            some.data /= np.where(row_lengths > 0, row_lengths, 1)[some.indices]
-            part_sums = some.astype(dtype) @ rows
-            sums += part_sums.toarray() if sparse.issparse(part_sums) else part_sums
-        if len(self._spaces) >= _REMEMBERED_SPACES:
-            self._spaces.clear()
-        # Holding the matrix keeps its id its own.
-        found = unit_rows(sums), lengths / np.where(totals > 0, totals, 1), space[0]
-        self._spaces[id(space[0])] = found
+        if (found := self._spaces.get(id(space[0]))) is None:
+            rows, start = np.zeros((len(self._rows), space[0].shape[1]), dtype), 0
+            for matrix in space:
+                end = start + matrix.shape[0]
+                part = slice(*np.searchsorted(self._rows, [start, end]))
+                some = matrix[self._rows[part] - start]
+                rows[part] = some.toarray() if sparse.issparse(some) else some
+                start = end
+            lengths = _to_unit(rows)
+            totals = self._tokens @ (lengths > 0)
+            lengths = self._tokens @ lengths / np.where(totals > 0, totals, 1)
+            if len(self._spaces) >= _REMEMBERED_SPACES:
+                self._spaces.clear()
+            # Holding the matrix keeps its id its own.
+            found = unit_rows(self._tokens @ rows), lengths, space[0]
+            self._spaces[id(space[0])] = found
         return found[:2]
 
 
-def _csr(rows: Sequence[Sequence[tuple[int, float]]], width: int) -> sparse.csr_array:
+def _cells(rows: Sequence[Mixture]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The three arrays of a CSR matrix."""
     starts = np.cumsum([0, *map(len, rows)])
     flat = chain.from_iterable(chain.from_iterable(rows))
     columns, weights = np.fromiter(flat, float, 2 * starts[-1]).reshape(-1, 2).T
-    cells = weights.copy(), columns.astype(np.int64), starts
-    return sparse.csr_array(cells, shape=(len(rows), width))
+    return weights.astype(np.float32), columns.astype(np.int64), starts
 
 
-def _lengths(rows: Any) -> np.ndarray:
-    if sparse.issparse(rows):
-        return np.sqrt(rows.astype(float).power(2).sum(axis=1))
-    return np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=float))
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.vecdot(rows, rows))
+
+
+def _to_unit(rows: np.ndarray) -> np.ndarray:
+    """Scale rows to unit length, and return what it was, without squaring tiny ones."""
+    before = rows.copy()
+    return np.vecdot(before, unit_rows(rows))

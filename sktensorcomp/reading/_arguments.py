@@ -75,8 +75,7 @@ def _classes(tokens: list[str], grammar: Grammar) -> list[str | None]:
         is_capital = token[0].isupper() and not shouted
         is_name = is_capital and (
             kind == "modals"  # in May
-            or (len(token) > 1 and token.isupper())  # the IT budget
-            or (i > 0 and i == len(tokens) - 1)  # vitamin A
+            or (token.isupper() and (i > 0 or len(token) > 1))  # IT staff, vitamin A
         )
         after_determiner = classes[-1:] == ["determiners"]  # the will, a can
         if is_name or (after_determiner and kind in ("modals", "particles")):
@@ -133,24 +132,32 @@ def _head(
     tokens: list[str], classes: list[str | None], phrase: list[int], words: Words
 ) -> int:
     """The word at the phrase's end that is, or may be, a noun."""
-    lexicon, grammar = words.lexicon, words.grammar
-    candidates = phrase[::-1] if grammar.head == "last" else phrase
+    candidates = phrase[::-1] if words.grammar.head == "last" else phrase
     for position in candidates[:-1]:
-        token, word = tokens[position], tokens[position].lower()
-        takes_object = classes[position + 1 : position + 2] == ["determiners"]
-        if takes_object and grammar.is_progressive(word):  # a bus serving the town
-            continue
-        if lexicon.noun(token):
+        if _may_be_head(position, tokens, classes, words):
             return position
-        # Without function words, an unknown word may well be an article.
-        is_new_noun = bool(grammar.function_words) and not (
-            _is_number(token) or lexicon.knows(token) or grammar.is_adverb(word)
+    last = candidates[-1]
+    return last if _may_be_head(last, tokens, classes, words) else candidates[0]
+
+
+def _may_be_head(
+    position: int, tokens: list[str], classes: list[str | None], words: Words
+) -> bool:
+    lexicon, grammar = words.lexicon, words.grammar
+    token, word = tokens[position], tokens[position].lower()
+    if word in grammar.name_endings:
+        return False
+    is_progressive = grammar.is_progressive(word)
+    if is_progressive and classes[position + 1 : position + 2] == ["determiners"]:
+        return False  # a bus serving the town
+    if noun := lexicon.noun(token):  # but "priced" is no form of the noun "price"
+        return noun.lower() == word or not (
+            is_progressive or grammar.is_participle(word)
         )
-        if is_new_noun:
-            return position
-    last = tokens[candidates[-1]]
-    is_noun = lexicon.noun(last) or not (_is_number(last) or lexicon.mixture(last))
-    return candidates[-1] if is_noun else candidates[0]
+    # Without function words, an unknown word may well be an article.
+    return bool(grammar.function_words) and not (
+        _is_number(token) or lexicon.knows(token) or grammar.is_adverb(word)
+    )
 
 
 def _read_head(token: str, alone: bool, words: Words) -> tuple[str, Mixture, bool]:

@@ -33,6 +33,7 @@ class Grammar:
     approximators: Words = ()
     partitives: Words = ()
     possessives: Words = ()
+    name_endings: Words = ()
     adverbs: Words = ()
     be: Words = ()
     have: Words = ()

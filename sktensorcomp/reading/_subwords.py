@@ -51,20 +51,22 @@ class Subwords:
 
     def _stand_in(self, token: str, part: str) -> StandIn:
         word, lexicon = token.lower(), self.lexicon
+        is_name, leader = token != word, None
+        pieces: list[tuple[str, float]] = []
         if kind := lexicon.grammar.kind_of_number(word):
-            found = [(lexicon.noun(kind) and kind, 0.5)]
-        elif not word.isalpha() or len(word) > _LONGEST_WORD:
-            found = []
-        else:
-            found = self._respelt(word, part, token != word) or self._parts(word)
-        pieces = [(piece, share) for piece, share in found if piece]
+            leader = lexicon.noun(kind)
+            pieces = [(leader, 0.5)] if leader else []
+        elif word.isalpha() and len(word) <= _LONGEST_WORD:
+            leader = self._respelt(word, part, is_name)
+            pieces = [(leader, 1.0)] if leader else self._parts(word, is_name)
+            if not is_name and pieces and pieces[0][0] in word and pieces[0][1] >= 0.5:
+                leader = pieces[0][0]
         rows = [
             (row, share * weight)
             for piece, share in pieces
             for row, weight in self._rows(piece, part)
         ]
         own = max(1 - sum(share for _, share in pieces), _OWN_SHARE)
-        leader = pieces[0][0] if pieces and pieces[0][1] >= 0.5 else None
         find = lexicon.verb if part == "verb" else lexicon.noun
         return StandIn(leader and find(leader), (*rows, *self.hashed(word, part, own)))
 
@@ -74,21 +76,17 @@ class Subwords:
             return self.lexicon.mixture(word)
         return ((self.lexicon.row(part, found), 1.0),)
 
-    def _respelt(
-        self, word: str, part: str, capital: bool
-    ) -> list[tuple[str | None, float]]:
+    def _respelt(self, word: str, part: str, is_name: bool) -> str | None:
         """The word that is one slip away: letters swapped, or else the commonest."""
-        if len(word) < (_SHORTEST_MISSPELT_NAME if capital else _SHORTEST_MISSPELT):
-            return []
-        base = self._uninflected(word, part)
+        if len(word) < (_SHORTEST_MISSPELT_NAME if is_name else _SHORTEST_MISSPELT):
+            return None
+        forms, known = self._uninflected(word, part), self._spellings
         for edits in (_swaps, _other_edits):
-            near = {
-                each for form in base for each in edits(form)
-            } & self._spellings.keys()
-            if near:
-                best = max(near, key=lambda w: (*self._rank(w, part), w))
-                return [(best, 1.0)]
-        return []
+            if near := {
+                each for form in forms for each in edits(form) if each in known
+            }:
+                return max(near, key=lambda each: (*self._rank(each, part), each))
+        return None
 
     def _uninflected(self, word: str, part: str) -> list[str]:
         grammar = self.lexicon.grammar
@@ -101,11 +99,13 @@ class Subwords:
         wanted = getattr(self.lexicon.table, f"{part}s").find(word) >= 0
         return wanted, self._spellings[word]
 
-    def _parts(self, word: str) -> list[tuple[str | None, float]]:
+    def _parts(self, word: str, is_name: bool) -> list[tuple[str, float]]:
         """The longest known word that ends it, and a known word that starts like it."""
         endings = (word[i:] for i in range(2, len(word) - _SHORTEST_PART + 1))
         ending = next(filter(self.lexicon.knows, endings), "")
         stem, length = self._with_same_start(word)
+        if is_name and stem not in word:  # Givens has nothing of Givenchy
+            stem, length = "", 0
         found = [(ending, len(ending)), (stem, length)]
         if len(ending) + length > len(word) + 1:  # two readings of the same letters
             found = [max(found, key=lambda each: each[1])]
