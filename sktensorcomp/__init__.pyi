@@ -12,6 +12,7 @@ from .models import TextVectorizer as TextVectorizer
 from .models import load_model as load_model
 from .models import save_model as save_model
 from .text import count_corpus as count_corpus
+from .text import extract_phrases as extract_phrases
 from .text import extract_triples as extract_triples
 from .verbs import DistributionalVerbMatrix as DistributionalVerbMatrix
 from .verbs import LogisticVerbMatrix as LogisticVerbMatrix

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core import normalize_word
 from ._conllu import Sentences
+from ._faults import Report
 from ._labels import (
     NAME,
     NOUN,
@@ -17,11 +18,12 @@ from ._labels import (
     relations_of,
     tags_of,
 )
+from ._report import report_on
 from ._rules import NONE, find_arguments
 
 
 class Clauses(NamedTuple):
-    """Words and clauses of the sound sentences, and the faults of the others."""
+    """Words and clauses of the sound sentences."""
 
     words: list[str]
     tokens: np.ndarray  # indices into `words`, without punctuation
@@ -30,11 +32,9 @@ class Clauses(NamedTuple):
     triples: np.ndarray  # rows (subject, verb, object) of indices into `words`
     triple_positions: np.ndarray  # the line or text that each triple is from
     pairs: np.ndarray  # rows (verb, role, noun); role 0 is the subject
-    faults: np.ndarray  # the first of each refused sentence
-    fault_positions: np.ndarray
 
 
-def analyse(sentences: Sentences, proper_nouns: bool) -> Clauses:
+def analyse(sentences: Sentences, proper_nouns: bool) -> tuple[Clauses, Report]:
     """Apply the extraction rules to every sentence that has no fault."""
     lengths, fault = np.diff(sentences.bounds), sentences.fault.copy()
     sentence = np.repeat(np.arange(len(lengths)), lengths)
@@ -58,9 +58,7 @@ def analyse(sentences: Sentences, proper_nouns: bool) -> Clauses:
     pairs[:, ::2] = word[pairs[:, ::2]]
 
     is_token = is_sound & (tag != PUNCTUATION)
-    faulty = np.flatnonzero(fault)
-    faulty = faulty[np.unique(sentence[faulty], return_index=True)[1]]
-    return Clauses(
+    clauses = Clauses(
         words=words,
         tokens=word[is_token],
         tags=tag[is_token],
@@ -68,9 +66,8 @@ def analyse(sentences: Sentences, proper_nouns: bool) -> Clauses:
         triples=word[triples],
         triple_positions=sentences.position[triples[:, 1]],
         pairs=pairs.astype(np.int32),
-        faults=fault[faulty],
-        fault_positions=sentences.position[faulty],
     )
+    return clauses, report_on(sentences, fault)
 
 
 def _spell(

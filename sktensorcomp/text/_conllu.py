@@ -36,6 +36,8 @@ class Sentences(NamedTuple):
     position: np.ndarray  # the line or text that the word is from
     fault: np.ndarray
     bounds: np.ndarray  # where each sentence starts, and the last one ends
+    block: bytes  # what was read, for the few uses that need its other fields
+    line: np.ndarray  # the word's line in `block`, from 0
 
 
 def encode(text: str) -> bytes:
@@ -52,8 +54,8 @@ def parse_conllu(block: bytes, first_line: int) -> Sentences:
     joined, ids = _intern(data, spans.reshape(-1, 2))
     strings = joined.tobytes().decode().split("\n")
     lemma, upos, feats, deprel = ids.reshape(-1, 4).T.copy()
-    position = line + first_line
-    return Sentences(strings, lemma, upos, feats, deprel, head, position, fault, bounds)
+    columns = lemma, upos, feats, deprel, head
+    return Sentences(strings, *columns, line + first_line, fault, bounds, block, line)
 
 
 @kernel

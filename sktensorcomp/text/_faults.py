@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +36,13 @@ CAUSES = {
 }
 
 
+class Report(NamedTuple):
+    """What a user has to be told about one batch."""
+
+    faults: np.ndarray  # the first of each refused sentence
+    positions: np.ndarray
+
+
 class FaultLog:
     """Raises at the first refused sentence, or counts them all for one warning."""
 
@@ -44,8 +52,9 @@ class FaultLog:
         self._counts: Counter[int] = Counter()
         self._first_places: dict[int, str] = {}
 
-    def record(self, place: str, positions: np.ndarray, faults: np.ndarray) -> None:
-        for position, fault in zip(positions.tolist(), faults.tolist(), strict=True):
+    def record(self, place: str, report: Report) -> None:
+        positions, faults = report.positions.tolist(), report.faults.tolist()
+        for position, fault in zip(positions, faults, strict=True):
             if not self._skips:
                 raise ValueError(
                     f"{place} {position}: {CAUSES[fault]}. Correct it, or pass "

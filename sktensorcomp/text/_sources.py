@@ -29,6 +29,7 @@ class Task(NamedTuple):
     parse: Callable[[], Sentences]
     place: str  # followed by a position, this tells a user where a fault is
     size: int  # the task's share of the total work
+    file: int | None = None  # the number of the file that it is part of, if any
 
 
 def plan(source: Any, nlp: Any) -> tuple[Iterator[Task], int | None]:
@@ -48,7 +49,11 @@ def plan(source: Any, nlp: Any) -> tuple[Iterator[Task], int | None]:
                 f"{file} is named as raw text, which needs a spaCy pipeline: pass "
                 "nlp='en_core_web_sm'. If it holds CoNLL-U, rename it to .conllu."
             )
-    tasks = chain.from_iterable(_file_tasks(file, nlp) for file in files)
+    tasks = (
+        task._replace(file=number)
+        for number, file in enumerate(files)
+        for task in _file_tasks(file, nlp)
+    )
     return tasks, sum(file.stat().st_size for file in files)
 
 

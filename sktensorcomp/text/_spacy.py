@@ -60,11 +60,16 @@ def document_to_conllu(document: Any) -> str:
     for sentence in doc.sents:
         offset = sentence.start - 1
         for token in sentence:
-            lemma = (token.lemma_ or token.text).translate(_SEPARATORS_TO_SPACES)
-            head = 0 if token.head.i == token.i else token.head.i - offset
+            form, lemma = token.text, token.lemma_
+            if not (form + lemma).isprintable():
+                form, lemma = (
+                    s.translate(_SEPARATORS_TO_SPACES) for s in (form, lemma)
+                )
+            number, head = token.i - offset, token.head.i - offset
             lines.append(
-                f"{token.i - offset}\t_\t{lemma}\t{token.pos_}\t_\t{token.morph}"
-                f"\t{head}\t{token.dep_}\t_\t_\n"
+                f"{number}\t{form}\t{lemma}\t{token.pos_}\t{token.tag_}\t{token.morph}"
+                f"\t{0 if head == number else head}\t{token.dep_}\t_"
+                f"\t{'_' if token.whitespace_ else 'SpaceAfter=No'}\n"
             )
         lines.append("\n")
     return "".join(lines)

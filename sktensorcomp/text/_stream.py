@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
 
 from .._utils import progress
 from ._clauses import Clauses, analyse
-from ._faults import FaultLog
+from ._conllu import Sentences
+from ._faults import FaultLog, Report
 from ._sources import Task
 
 Result = TypeVar("Result")
@@ -33,25 +35,37 @@ def run_in_order(
             yield from parallel(wave)
 
 
+def read_batches(
+    tasks: Iterable[Task],
+    total: int | None,
+    analyse: Callable[[Sentences], tuple[Result, Report]],
+    *,
+    on_error: str,
+    n_jobs: int | None,
+    verbose: Any,
+) -> Iterator[tuple[Result, int | None]]:
+    """Yield each task's result and file, raising or warning about what was refused."""
+    log = FaultLog(on_error)
+    jobs = (partial(_run_task, task, analyse) for task in tasks)
+    with progress("Reading", total, verbose) as advance:
+        for result, report, place, size, file in run_in_order(jobs, n_jobs):
+            log.record(place, report)
+            advance(size)
+            yield result, file
+    log.warn()
+
+
 def read_clauses(
     tasks: Iterable[Task],
     total: int | None,
     *,
     proper_nouns: bool,
-    on_error: str,
-    n_jobs: int | None,
-    verbose: Any,
+    **options: Any,
 ) -> Iterator[Clauses]:
-    """Yield each task's clauses, raising or warning about refused sentences."""
-    log = FaultLog(on_error)
-    jobs = (partial(_run_task, task, proper_nouns) for task in tasks)
-    with progress("Reading", total, verbose) as advance:
-        for clauses, place, size in run_in_order(jobs, n_jobs):
-            log.record(place, clauses.fault_positions, clauses.faults)
-            advance(size)
-            yield clauses
-    log.warn()
+    """The clauses of each task; the options are those of `read_batches`."""
+    rules = partial(analyse, proper_nouns=proper_nouns)
+    return map(itemgetter(0), read_batches(tasks, total, rules, **options))
 
 
-def _run_task(task: Task, proper_nouns: bool) -> tuple[Clauses, str, int]:
-    return analyse(task.parse(), proper_nouns), task.place, task.size
+def _run_task(task: Task, analyse: Callable[[Sentences], Any]) -> tuple[Any, ...]:
+    return *analyse(task.parse()), task.place, task.size, task.file
