@@ -43,6 +43,10 @@ def count(
     proper_nouns: Annotated[
         bool, Option("--proper-nouns", help="Count names as nouns.")
     ] = False,
+    wide: Annotated[
+        bool,
+        Option("--wide", help="Also names, modifiers, 'be' and longer predicates."),
+    ] = False,
     on_error: Annotated[
         Literal["raise", "skip"], Option(help="What to do with a malformed sentence.")
     ] = "raise",
@@ -69,6 +73,7 @@ def count(
             keep=keep or (),
             stop_words=stop_list,
             proper_nouns=proper_nouns,
+            wide=wide,
             on_error=on_error,
             n_jobs=n_jobs,
             verbose=not quiet,

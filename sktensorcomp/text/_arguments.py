@@ -1,82 +1,107 @@
-"""Which words make up a subject or an object, and whose subject a verb shares."""
+"""Which words make up a subject or an object."""
 
+from ._labels import BE, HELPING_VERB, NAME, NOUN, VERB
 from ._trees import Word
-from ._word_lists import SUBJECT_CONTROL
+from ._word_lists import NEGATIONS
 
+Words = list[Word]
 SUBJECTS = "nsubj", "nsubjpass", "csubj", "csubjpass"
-NOMINAL = "NOUN", "PROPN", "PRON", "NUM"
+VERBAL = VERB, BE, HELPING_VERB
 _JOINTS = {"conj", "cc", "preconj"}
-_ASIDES = {"relcl", "appos", "parataxis", "discourse", "intj", "vocative"}
+_ASIDES = {"relcl", "parataxis", "discourse", "intj", "vocative"}
+_MODIFIERS = {"appos", "acl", "advcl", "prep", "amod"}
 
 
-def conjuncts(word: Word) -> list[Word]:
+def conjuncts(word: Word) -> Words:
     """The word and those joined to it, on the first (UD) or in a chain (spaCy)."""
     found = [word]
     for conjunct in found:
         found.extend(conjunct.dependents("conj"))
-    return sorted(found)
+    return [word, *sorted(found[1:])]
 
 
-def noun_phrase(head: Word, without: Word | None = None) -> list[Word]:
-    """The head, then its dependents but for conjuncts, asides and one other."""
+def noun_phrase(head: Word, *without: Word) -> Words:
+    """The head, then its dependents but for conjuncts, asides and some others."""
     words = [head]
     for word in words:
         for child in word.children:
             is_joint = word is head and child.label in _JOINTS
-            if not (is_joint or child is without or _is_aside(child)):
+            if not (is_joint or child in without or is_aside(child)):
                 words.append(child)
     return words
 
 
-def _is_aside(word: Word) -> bool:
-    if word.label not in ("acl", "advcl", "prep", "amod") or not word.head:
+def is_aside(word: Word) -> bool:
+    """Whether it is a relative clause, or is set off by a comma or a bracket."""
+    if word.label not in _MODIFIERS or not word.head:
         return word.label in _ASIDES
-    # After a comma, which spaCy hangs on the head and UD on the dependent.
+    # spaCy hangs the mark on the head, and UD on the dependent.
     marks = word.head.dependents("punct") + word.dependents("punct")
-    return any(mark.form in ",(" and word.head < mark < word for mark in marks)
+    return any(
+        m.text in (",", "(", ":", ";", "--") and word.head < m < word for m in marks
+    )
 
 
-def antecedent(word: Word) -> tuple[Word, Word | None]:
-    """For a relative pronoun, its noun and its clause; else the word and None."""
-    verb = word.head
-    while verb and verb.label in ("prep", "agent", "xcomp"):
-        verb = verb.head
-    if not (verb and word.is_relative and word < verb):
-        return word, None
-    if word.lemma == "that" and any(
-        other < word for other in verb.dependents(*SUBJECTS, "mark", "advmod")
-    ):
-        return word, None  # a demonstrative, as in "the day when that happened"
-    while verb.label == "conj" and verb.head:
-        verb = verb.head
-    is_relative = verb.label in ("relcl", "acl")
-    return (verb.head, verb) if is_relative and verb.head else (word, None)
+def fillers(head: Word, *without: Word) -> list[Words]:
+    """One phrase for each conjunct, or for a relative pronoun's noun."""
+    if head.antecedent:
+        return [_modified(head.antecedent, head)]
+    nouns = [head, *(w for w in conjuncts(head)[1:] if not w.first(*SUBJECTS))]
+    joints = [joint for noun in nouns for joint in noun.dependents("cc", "preconj")]
+    phrases = [noun_phrase(noun, *without) for noun in nouns]
+    if any(joint.lemma in NEGATIONS for joint in joints):  # "neither cats nor owls"
+        return [[word for phrase in phrases for word in phrase] + joints]
+    return phrases
 
 
-def subject_of(verb: Word) -> tuple[Word, Word | None] | None:
-    """The head of the verb's own or understood subject, and what to leave out of it."""
-    while not (subject := verb.first(*SUBJECTS)):
-        if verb.first("expl") and (subject := verb.first("attr")):
-            break
-        parent = verb.head
-        if parent is None:
+def subjects_of(verb: Word) -> list[Words]:
+    """The phrases of the verb's own or understood subject."""
+    subject = _subject(verb)
+    if subject is None:
+        return []
+    if subject in verb.ancestors():
+        return [_modified(_named(subject), verb)]
+    if subject.antecedent:
+        return [_modified(_named(subject.antecedent), verb)]
+    names = [w for w in subject.dependents("appos") if w.tag == NAME and is_aside(w)]
+    return fillers(subject) + [noun_phrase(name) for name in names]
+
+
+def _modified(noun: Word, inside: Word) -> Words:
+    """A noun's phrase without the clause that holds the other word."""
+    clause = [w for w in (inside, *inside.ancestors()) if w.head is noun]
+    return noun_phrase(noun, *clause)
+
+
+def _named(noun: Word) -> Word:
+    """In "Ada was a writer who built engines", it is Ada who built them."""
+    if noun.label == "appos" and noun.head and noun.tag == NOUN and is_aside(noun):
+        return noun.head
+    copula = noun.head
+    if noun.label == "attr" and copula and copula.tag == BE and not copula.first("neg"):
+        subject = copula.first("nsubj")
+        if subject and subject.tag == NAME and not subject.first("conj"):
+            return subject
+    return noun
+
+
+def _subject(verb: Word) -> Word | None:
+    """Beyond the links, an adverbial clause takes the subject of the one above."""
+    is_adverbial = False
+    while True:
+        if verb.first("expl") and not verb.first(*SUBJECTS) and verb.first("attr"):
+            return verb.first("attr")
+        if subject := verb.first(*SUBJECTS) or verb.subject:
+            return subject
+        is_adverbial = is_adverbial or verb.label in ("advcl", "pcomp")
+        if not verb.head or verb.label not in (
+            "conj",
+            "xcomp",
+            "advcl",
+            "pcomp",
+            "prep",
+        ):
             return None
-        if verb.label in ("acl", "relcl"):
-            # Not "a plan to leave", nor a clause before its noun, whose gap is unknown.
-            is_marked = verb.first("mark") or is_infinitive(verb)
-            return None if is_marked or verb < parent else (parent, verb)
-        if verb.label == "xcomp" and (controller := object_controller(parent)):
-            return antecedent(controller)
-        if verb.label not in ("conj", "xcomp", "advcl", "acomp", "pcomp", "prep"):
-            return None
-        verb = parent
-    return antecedent(subject)
-
-
-def object_controller(verb: Word) -> Word | None:
-    """The object that does what the verb's infinitive says, as in "ask him to go"."""
-    return None if verb.lemma in SUBJECT_CONTROL else verb.first("dobj", "dative")
-
-
-def is_infinitive(verb: Word) -> bool:
-    return any(word.lemma == "to" for word in verb.dependents("aux", "mark"))
+        verb = verb.head
+        if not is_adverbial and verb.subject:
+            return None  # the links have ruled it out

@@ -4,22 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import normalize_word
 from ._conllu import Sentences
-from ._faults import Report
-from ._labels import (
-    NAME,
-    NOUN,
-    OTHER,
-    PARTICLE,
-    PRONOUN,
-    PUNCTUATION,
-    VERB,
-    relations_of,
-    tags_of,
-)
-from ._report import report_on
-from ._rules import NONE, find_arguments
+from ._labels import NAME, NONE, NOUN, PRONOUN, PUNCTUATION
+from ._links import find_links
+from ._parse import in_sound_sentence, read_parse
+from ._report import Report, report_on
+from ._rules import expand, transitive_clauses
+from ._spelling import capitalize_names, drop_blanks, join_particles
+from ._wide_rules import find_modifiers, further_clauses
+
+_INTRANSITIVE = 2  # as a role
 
 
 class Clauses(NamedTuple):
@@ -28,56 +22,65 @@ class Clauses(NamedTuple):
     words: list[str]
     tokens: np.ndarray  # indices into `words`, without punctuation
     tags: np.ndarray  # one per token
+    contexts: np.ndarray  # the tokens again, with names in lower case
     lengths: np.ndarray  # tokens per sentence
     triples: np.ndarray  # rows (subject, verb, object) of indices into `words`
     triple_positions: np.ndarray  # the line or text that each triple is from
-    pairs: np.ndarray  # rows (verb, role, noun); role 0 is the subject
+    pairs: np.ndarray  # rows (verb, role, noun), with roles as in core.ROLES
+    modifiers: np.ndarray  # rows (modifier, relation, noun)
+    predicates: np.ndarray  # each use of one of several words
 
 
-def analyse(sentences: Sentences, proper_nouns: bool) -> tuple[Clauses, Report]:
+def analyse(
+    sentences: Sentences, proper_nouns: bool, wide: bool
+) -> tuple[Clauses, Report]:
     """Apply the extraction rules to every sentence that has no fault."""
-    lengths, fault = np.diff(sentences.bounds), sentences.fault.copy()
-    sentence = np.repeat(np.arange(len(lengths)), lengths)
+    parse, fault = read_parse(sentences), sentences.fault.copy()
+    links = find_links(parse, bare_passives=wide)
+    drop_blanks(parse)
+    join_particles(parse)
+    tag, lemma, contexts = parse.tag, parse.lemma, parse.lemma.copy()
 
-    def in_sound_sentence() -> np.ndarray:
-        return ~np.isin(sentence, sentence[fault != 0])
-
-    is_sound = in_sound_sentence()
-    head = np.where(is_sound, sentences.head, NONE)
-    relation = np.where(head != NONE, relations_of(sentences), OTHER)
-    tag = np.where(is_sound, tags_of(sentences), OTHER)
-    if proper_nouns:
+    clauses = transitive_clauses(parse, links)
+    verbs, modifiers = lemma[clauses[:, 1]], np.empty((0, 3), np.intp)
+    is_intransitive = np.zeros(len(clauses), bool)
+    if wide:
+        more, predicates = further_clauses(parse, links)
+        clauses, verbs = np.vstack([clauses, more]), np.append(verbs, predicates)
+        is_intransitive = np.append(is_intransitive, more[:, 2] == NONE)
+        capitalize_names(parse)
+        modifiers = find_modifiers(parse)
+    elif proper_nouns:
         tag[tag == NAME] = NOUN
-    words, word = _spell(sentences, head, relation, tag)
-    tag[np.array([not spelling for spelling in words], bool)[word]] = OTHER
+    is_noun = np.isin(tag, (NOUN, PRONOUN, NAME) if wide else (NOUN, PRONOUN))
+    triples, pairs = expand(clauses, parse, links, is_noun, fault)
+    pairs[is_intransitive[pairs[:, 0]], 1] = _INTRANSITIVE
 
-    is_noun = (tag == NOUN) | (tag == PRONOUN)
-    triples, pairs = find_arguments(head, relation, tag, is_noun, fault)
-    is_sound = in_sound_sentence()
-    triples, pairs = triples[is_sound[triples[:, 1]]], pairs[is_sound[pairs[:, 0]]]
-    pairs[:, ::2] = word[pairs[:, ::2]]
-
+    is_sound = in_sound_sentence(sentences.bounds, fault)
+    is_kept = is_sound[clauses[:, 1]]
+    triples, pairs = triples[is_kept[triples[:, 1]]], pairs[is_kept[pairs[:, 0]]]
+    modifiers = modifiers[is_sound[modifiers[:, 0]]]
     is_token = is_sound & (tag != PUNCTUATION)
-    clauses = Clauses(
-        words=words,
-        tokens=word[is_token],
+    n_tokens = np.append(0, np.cumsum(is_token))[sentences.bounds]
+    found = Clauses(
+        words=parse.words,
+        tokens=lemma[is_token],
         tags=tag[is_token],
-        lengths=np.bincount(sentence[is_token]).astype(np.int32),
-        triples=word[triples],
-        triple_positions=sentences.position[triples[:, 1]],
-        pairs=pairs.astype(np.int32),
+        contexts=contexts[is_token],
+        lengths=np.diff(n_tokens).astype(np.int32),
+        triples=look_up(triples, lemma, verbs, lemma),
+        triple_positions=sentences.position[triples[:, 0]],
+        pairs=look_up(pairs, verbs, None, lemma),
+        modifiers=look_up(modifiers, lemma, None, lemma),
+        predicates=verbs[is_kept & ~np.isin(verbs, lemma)],
     )
-    return clauses, report_on(sentences, fault)
+    return found, report_on(parse, fault, len(triples))
 
 
-def _spell(
-    sentences: Sentences, head: np.ndarray, relation: np.ndarray, tag: np.ndarray
-) -> tuple[list[str], np.ndarray]:
-    """The batch's words and each token's index in them; particles join their verb."""
-    words = [normalize_word(string) for string in sentences.strings]
-    word = sentences.lemma.copy()
-    for particle in np.flatnonzero((relation == PARTICLE) & (tag[head] == VERB)):
-        verb = head[particle]
-        words.append(f"{words[word[verb]]}_{words[sentences.lemma[particle]]}")
-        word[verb] = len(words) - 1
-    return words, word
+def look_up(rows: np.ndarray, *tables: np.ndarray | None) -> np.ndarray:
+    """Pass each column through its table, if it has one."""
+    columns = (
+        column if table is None else table[column]
+        for column, table in zip(rows.T, tables, strict=True)
+    )
+    return np.stack(list(columns), axis=1, dtype=np.int32)

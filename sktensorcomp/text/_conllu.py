@@ -18,7 +18,7 @@ from ._faults import (
 )
 
 _TAB, _NEWLINE, _SPACE, _HASH, _DASH, _DOT, _ZERO, _UNDERSCORE = b"\t\n #-.0_"
-_ID, _FORM, _LEMMA, _UPOS, _XPOS, _FEATS, _HEAD, _DEPREL = range(8)
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL = range(8)
 
 
 class Sentences(NamedTuple):
@@ -37,7 +37,7 @@ class Sentences(NamedTuple):
     fault: np.ndarray
     bounds: np.ndarray  # where each sentence starts, and the last one ends
     block: bytes  # what was read, for the few uses that need its other fields
-    line: np.ndarray  # the word's line in `block`, from 0
+    offset: np.ndarray  # where the word's line starts in `block`
 
 
 def encode(text: str) -> bytes:
@@ -47,15 +47,42 @@ def encode(text: str) -> bytes:
 
 def parse_conllu(block: bytes, first_line: int) -> Sentences:
     """Read whole sentences, made by `encode`, with line feeds as line ends."""
-    data = np.frombuffer(block if block.endswith(b"\n") else block + b"\n", np.uint8)
+    block = block if block.endswith(b"\n") else block + b"\n"
+    data = np.frombuffer(block, np.uint8)
     n_lines = np.count_nonzero(data == _NEWLINE)
-    spans, head, line, fault, bounds = _scan_lines(data, n_lines)
+    spans, head, line, offset, fault, bounds = _scan_lines(data, n_lines)
     _check_trees(head, fault, bounds)
-    joined, ids = _intern(data, spans.reshape(-1, 2))
-    strings = joined.tobytes().decode().split("\n")
+    strings, ids = _strings(data, spans.reshape(-1, 2))
     lemma, upos, feats, deprel = ids.reshape(-1, 4).T.copy()
     columns = lemma, upos, feats, deprel, head
-    return Sentences(strings, *columns, line + first_line, fault, bounds, block, line)
+    return Sentences(strings, *columns, line + first_line, fault, bounds, block, offset)
+
+
+def read_field(
+    sentences: Sentences, field: int, words: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    """The distinct values of a field among some sound words, and each word's."""
+    data = np.frombuffer(sentences.block, np.uint8)
+    return _strings(data, _find_field(data, sentences.offset[words], field))
+
+
+def _strings(data: np.ndarray, spans: np.ndarray) -> tuple[list[str], np.ndarray]:
+    joined, ids = _intern(data, spans)
+    return joined.tobytes().decode().split("\n"), ids
+
+
+@kernel
+def _find_field(data: np.ndarray, offsets: np.ndarray, field: int) -> np.ndarray:
+    """The byte span of a field, which is not the last, in the lines at `offsets`."""
+    spans = np.empty((len(offsets), 2), np.int32)
+    for row in range(len(offsets)):
+        end = offsets[row] - 1
+        for _ in range(field + 1):
+            start = end = end + 1
+            while data[end] != _TAB:
+                end += 1
+            spans[row, 0], spans[row, 1] = start, end
+    return spans
 
 
 @kernel
@@ -63,7 +90,7 @@ def _scan_lines(data: np.ndarray, n_lines: int) -> tuple[np.ndarray, ...]:
     """Find each word's head and the byte spans of its four text fields."""
     spans = np.zeros((n_lines, 4, 2), np.int32)
     head = np.full(n_lines, -1, np.int32)
-    line_of = np.empty(n_lines, np.int64)
+    line_of, offset = np.empty(n_lines, np.int64), np.empty(n_lines, np.int64)
     fault = np.zeros(n_lines, np.int8)
     bounds = np.zeros(n_lines + 1, np.int32)
     tabs = np.empty(12, np.int64)  # field f lies between tabs[f] and tabs[f + 1]
@@ -91,7 +118,7 @@ def _scan_lines(data: np.ndarray, n_lines: int) -> tuple[np.ndarray, ...]:
             end += 1
 
         has_fields = n_filled <= 10 <= n_fields
-        word_id, id_end = leading_number(_ID)
+        word_id, id_end = leading_number(ID)
         is_word = word_id >= 0 and data[id_end] == _TAB
         if n_filled == 0 or (is_word and word_id == 1 and last_id > 0):
             if n_words > bounds[n_sentences]:
@@ -116,26 +143,26 @@ def _scan_lines(data: np.ndarray, n_lines: int) -> tuple[np.ndarray, ...]:
         elif word_id > MAX_WORDS:
             fault[n_words] = TOO_MANY_WORDS
         else:
-            head_id, head_end = leading_number(_HEAD)
+            head_id, head_end = leading_number(HEAD)
             if head_id < 0 or data[head_end] != _TAB:
                 fault[n_words] = BAD_HEAD
             elif head_id > 0:
                 head[n_words] = bounds[n_sentences] + head_id - 1
-            width = tabs[_LEMMA + 1] - tabs[_LEMMA] - 1
-            unset = width == 0 or (width == 1 and data[tabs[_LEMMA] + 1] == _UNDERSCORE)
-            fields = (_FORM if unset else _LEMMA, _UPOS, _FEATS, _DEPREL)
+            width = tabs[LEMMA + 1] - tabs[LEMMA] - 1
+            unset = width == 0 or (width == 1 and data[tabs[LEMMA] + 1] == _UNDERSCORE)
+            fields = (FORM if unset else LEMMA, UPOS, FEATS, DEPREL)
             for column, field in enumerate(fields):
                 spans[n_words, column, 0] = tabs[field] + 1
                 spans[n_words, column, 1] = tabs[field + 1]
         last_id = max(last_id, word_id if is_word else 0)
-        line_of[n_words] = line
+        line_of[n_words], offset[n_words] = line, start
         n_words += 1
 
     if n_words > bounds[n_sentences]:
         n_sentences += 1
         bounds[n_sentences] = n_words
-    n = n_words
-    return spans[:n], head[:n], line_of[:n], fault[:n], bounds[: n_sentences + 1]
+    n, bounds = n_words, bounds[: n_sentences + 1]
+    return spans[:n], head[:n], line_of[:n], offset[:n], fault[:n], bounds
 
 
 @kernel

@@ -8,15 +8,15 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-import polars as pl
-from scipy import sparse
 from sklearn.utils import check_scalar
 
-from .._utils import progress
-from ..core import Corpus, WordTable, word_set
+from .._utils import check_option, progress
+from ..core import Corpus, word_set
+from ._count_tables import assemble
+from ._extract import TRIPLE, advice_on_triples
 from ._faults import MAX_WORDS
-from ._lexicon import AS_CONTEXT, AS_NOUN, AS_VERB, Lexicon, Selection, rank_batch
+from ._lexicon import Lexicon, rank_batch
+from ._report import Goal
 from ._sources import plan
 from ._stream import read_clauses, run_in_order
 from ._tally import RunningSum, count_batch
@@ -36,6 +36,7 @@ def count_corpus(
     on_error: str = "raise",
     n_jobs: int | None = None,
     verbose: bool = False,
+    wide: bool = False,
 ) -> Corpus:
     """Count the contexts, triples and pairs of parsed or raw text.
 
@@ -74,6 +75,12 @@ def count_corpus(
     verbose : bool, default=False
         Whether to show progress, and how much the vocabulary limits left out, on
         standard error.
+    wide : bool, default=False
+        Whether to count also names, with a capital whatever `proper_nouns` says;
+        adjectives and adverbs; modifiers; intransitive subjects; *be*; and predicates
+        of several words, such as ``lead_to``, ``take_part_in`` and ``be_bear_in``.
+        `nouns` then limits nouns, names and adjectives each, and `verbs` limits verbs
+        and such predicates each.
 
     Returns
     -------
@@ -103,14 +110,17 @@ def count_corpus(
     for name, limit in limits.items():
         if limit is not None:
             check_scalar(limit, name, Integral, min_val=1)
+    check_option(wide, "wide", (False, True))
     kept, stopped = word_set(keep, "keep"), _stop_list(stop_words)
 
-    lexicon = Lexicon()
+    lexicon = Lexicon(wide)
     n_batches = n_words = n_triples = 0
     with tempfile.TemporaryFile() as spool:
         for clauses in read_clauses(
             *plan(paths, nlp),
             proper_nouns=proper_nouns,
+            wide=wide,
+            goal=Goal(TRIPLE, advice=None),
             on_error=on_error,
             n_jobs=n_jobs,
             verbose=verbose,
@@ -120,35 +130,22 @@ def count_corpus(
             n_words += len(clauses.tokens)
             n_triples += len(clauses.triples)
         if n_triples == 0:
-            raise ValueError(
-                f"Found no (subject, verb, object) triple in {n_words:,} words. The "
-                "text needs transitive clauses, UPOS tags, and the dependency labels "
-                "of UD or of spaCy's English. Names count only with proper_nouns=True."
-            )
+            advice = advice_on_triples(proper_nouns or wide)
+            raise ValueError(f"Found no {TRIPLE} in {n_words:,} words. {advice}")
 
-        vocabulary = (
-            lexicon.select(AS_NOUN, nouns, keep=kept),
-            lexicon.select(AS_VERB, verbs, keep=kept),
-            lexicon.select(AS_CONTEXT, contexts, drop=stopped),
-        )
-        n_nouns, n_verbs, n_contexts = (len(chosen.words) for chosen in vocabulary)
+        chosen = lexicon.choose(nouns, verbs, contexts, kept, stopped)
         reach = min(window or MAX_WORDS, MAX_WORDS)
         spool.seek(0)
-        batches = (
-            rank_batch(pickle.load(spool), *vocabulary) for _ in range(n_batches)
-        )
-        jobs = (
-            partial(count_batch, batch, n_nouns, n_verbs, n_contexts, reach)
-            for batch in batches
-        )
-        sums = RunningSum(), RunningSum(), RunningSum()
+        batches = (rank_batch(pickle.load(spool), chosen) for _ in range(n_batches))
+        jobs = (partial(count_batch, batch, chosen.sizes(), reach) for batch in batches)
+        sums = [RunningSum() for _ in range(4)]
         with progress("Counting", n_batches, verbose) as advance:
             for parts in run_in_order(jobs, n_jobs):
                 for running_sum, part in zip(sums, parts, strict=True):
                     running_sum.add(part)
                 advance(1)
 
-    windows, triples, pairs = (running_sum.pop_total() for running_sum in sums)
+    windows, triples, *others = (running_sum.pop_total() for running_sum in sums)
     if triples.nnz == 0:
         raise ValueError(
             f"All {n_triples:,} triples have a word outside the vocabulary. Raise the "
@@ -160,9 +157,7 @@ def count_corpus(
             f"left out {n_triples - triples.sum():,} of the triples.",
             file=sys.stderr,
         )
-    return Corpus.from_tables(
-        _word_table(windows, *vocabulary), *_frames(triples, pairs, *vocabulary[:2])
-    )
+    return assemble(chosen, windows, triples, *others)
 
 
 def _stop_list(stop_words: Iterable[str] | None) -> set[str]:
@@ -175,50 +170,3 @@ def _stop_list(stop_words: Iterable[str] | None) -> set[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return set(ENGLISH_STOP_WORDS)
-
-
-def _word_table(
-    counts: sparse.csr_array, nouns: Selection, verbs: Selection, contexts: Selection
-) -> WordTable:
-    if counts.nnz == 0:
-        raise ValueError(
-            "No noun or verb has a context word near it. Widen the window, raise the "
-            "limit on contexts or shorten the stop list."
-        )
-    if counts.data.max() <= np.iinfo(np.int32).max:
-        counts = counts.astype(np.int32)
-    return WordTable(
-        nouns.words,
-        counts[: len(nouns.words)],
-        verbs.words,
-        counts[len(nouns.words) :],
-        columns=contexts.words,
-        noun_frequencies=nouns.frequencies,
-        verb_frequencies=verbs.frequencies,
-    )
-
-
-def _frames(
-    triples: sparse.csr_array,
-    pairs: sparse.csr_array,
-    nouns: Selection,
-    verbs: Selection,
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Undo the packing of `count_batch`."""
-
-    def frame(counts: Any, first: pl.Series, last: str) -> pl.DataFrame:
-        cells = counts.tocoo()
-        first_ids, noun_ids = np.divmod(cells.col, len(nouns.words))
-        return pl.DataFrame(
-            {
-                "verb": pl.Series(verbs.words).gather(cells.row),
-                first.name: first.gather(first_ids),
-                last: pl.Series(nouns.words).gather(noun_ids),
-                "count": cells.data,
-            }
-        )
-
-    return (
-        frame(triples, pl.Series("subject", nouns.words), "object"),
-        frame(pairs, pl.Series("role", ["subject", "object"]), "noun"),
-    )

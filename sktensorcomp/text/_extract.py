@@ -7,8 +7,11 @@ import polars as pl
 
 from ..core import SLOTS
 from ._clauses import Clauses
+from ._report import Goal
 from ._sources import plan
 from ._stream import read_clauses
+
+TRIPLE = "(subject, verb, object) triple"
 
 
 def extract_triples(
@@ -74,11 +77,22 @@ def extract_triples(
     batches = read_clauses(
         *plan(source, nlp),
         proper_nouns=proper_nouns,
+        goal=Goal(TRIPLE, advice_on_triples(proper_nouns)),
         on_error=on_error,
         n_jobs=n_jobs,
         verbose=verbose,
     )
     return triples_frame(batches).drop("position")
+
+
+def advice_on_triples(has_names: bool) -> str:
+    """Why sentences that the rules can read may give no triple."""
+    return (
+        "The text needs transitive clauses whose subject and object are nouns or "
+        "personal pronouns."
+        + " Names count only with proper_nouns=True."
+        * (not has_names)
+    )
 
 
 def triples_frame(batches: Iterable[Clauses]) -> pl.DataFrame:

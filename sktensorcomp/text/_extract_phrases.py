@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from ..core import ABSENT, SLOTS
+from ..core import SLOTS
 from ._conllu import Sentences
-from ._faults import MAX_TRIPLES, TOO_MANY_TRIPLES, Report
-from ._function_heads import promote_function_words
-from ._phrase_rules import find_clauses
-from ._report import report_on
-from ._sources import plan, text_tasks
+from ._faults import TOO_MANY_TRIPLES
+from ._links import find_links
+from ._parse import read_parse
+from ._phrase_rules import find_phrases, sentence_as_phrase
+from ._report import Goal, Report, report_on
+from ._sources import File, plan, text_tasks
 from ._stream import read_batches
-from ._trees import Word, read_trees
-from ._wording import wording
+from ._trees import read_trees
 
-_ABSENT = str(ABSENT)
+_GOAL = Goal("phrase", "The text needs a verb with a subject or an object.")
 _SCHEMA = {"text": pl.Int64, "sentence": pl.Int64, **dict.fromkeys(SLOTS, pl.String)}
 
 
@@ -87,7 +87,12 @@ def extract_phrases(
     [(0, 0, 'Mice', 'were chased by', 'the cats')]
     """
     batches = read_batches(
-        *plan(source, nlp), _analyse, on_error=on_error, n_jobs=n_jobs, verbose=verbose
+        *plan(source, nlp),
+        _analyse,
+        goal=_GOAL,
+        on_error=on_error,
+        n_jobs=n_jobs,
+        verbose=verbose,
     )
     return _frame(batches)
 
@@ -103,6 +108,7 @@ def phrases_of_texts(
         text_tasks(texts, nlp),
         len(texts),
         partial(_analyse, every_sentence=True),
+        goal=None,
         on_error="skip",
         n_jobs=n_jobs,
         verbose=False,
@@ -113,38 +119,21 @@ def phrases_of_texts(
 def _analyse(
     sentences: Sentences, every_sentence: bool = False
 ) -> tuple[BatchPhrases, Report]:
+    parse, fault = read_parse(sentences), sentences.fault.copy()
     rows: list[tuple[int, str, str, str]] = []
-    fault = sentences.fault.copy()
-    for number, words in read_trees(sentences):
-        phrases = _phrases(words)
+    for number, words in read_trees(parse, find_links(parse, bare_passives=True)):
+        phrases = find_phrases(words)
         if phrases is None:
             fault[sentences.bounds[number]] = TOO_MANY_TRIPLES
             continue
         if every_sentence and not phrases:
-            wordy = [word for word in words if any(map(str.isalnum, word.form))]
-            if wordy:
-                phrases = [(wording(words[wordy[0].index :]), "be", _ABSENT)]
+            phrases = sentence_as_phrase(words)
         rows.extend((number, *phrase) for phrase in phrases)
     positions = sentences.position[sentences.bounds[:-1]]
-    return BatchPhrases(rows, positions), report_on(sentences, fault)
+    return BatchPhrases(rows, positions), report_on(parse, fault, len(rows))
 
 
-def _phrases(words: list[Word]) -> list[tuple[str, str, str]] | None:
-    """A sentence's distinct phrases, or None if a clause has too many."""
-    promote_function_words(words)
-    phrases = []
-    for subjects, predications in find_clauses(words):
-        if len(subjects) * len(predications) > MAX_TRIPLES:
-            return None
-        subject_texts = [wording(subject) or _ABSENT for subject in subjects]
-        for predicate, object_ in predications:
-            verb = wording(predicate) if predicate else "is"
-            text = wording(object_) or _ABSENT
-            phrases += [(subject, verb, text) for subject in subject_texts]
-    return [p for p in dict.fromkeys(phrases) if p[1] and p[::2] != (_ABSENT, _ABSENT)]
-
-
-def _frame(batches: Iterable[tuple[BatchPhrases, int | None]]) -> pl.DataFrame:
+def _frame(batches: Iterable[tuple[BatchPhrases, File | None]]) -> pl.DataFrame:
     """Number the texts and sentences. A file can span batches; a string cannot."""
     frames, last_file, n_before = [pl.DataFrame(schema=_SCHEMA)], None, 0
     for (rows, positions), file in batches:
@@ -154,7 +143,7 @@ def _frame(batches: Iterable[tuple[BatchPhrases, int | None]]) -> pl.DataFrame:
             sentence -= np.searchsorted(positions, positions)
         else:
             n_before = n_before if file == last_file else 0
-            text = np.full(len(positions), file)
+            text = np.full(len(positions), file.number)
             sentence += n_before
             last_file, n_before = file, n_before + len(positions)
         if rows:

@@ -9,7 +9,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +21,11 @@ _DECOMPRESSORS: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-CONLLU_SUFFIXES = (".conllu", ".conll")
 TEXT_SUFFIX = ".txt"
+# A folder stands for the first kind that it has, since treebanks keep further
+# annotation, their licence and their raw sentences beside the parsed ones.
+_KINDS = (".conllu", ".conll"), (".conllup", ".cupt"), (TEXT_SUFFIX,)
+SUFFIXES = tuple(chain(*_KINDS))
 _PIECE = 2**15  # characters decoded at a time: few enough to stay in the cache
 
 
@@ -32,14 +35,16 @@ def format_suffix(path: str | Path) -> str:
     return os.path.splitext(stem)[1] if suffix in _DECOMPRESSORS else suffix
 
 
-def find_files(name: str | os.PathLike[str]) -> list[Path]:
+def find_files(
+    name: str | os.PathLike[str], advice: str = "pass a spaCy pipeline as nlp"
+) -> list[Path]:
     """The files that a path, a folder or a glob pattern stands for, sorted."""
     path = os.path.expanduser(name)
     matches = [path] if os.path.exists(path) else glob.glob(path, recursive=True)
     if not matches:
         raise FileNotFoundError(
             f"No file or folder matches {path[:200]!r}. Check the path; or, if it is "
-            "text to parse, pass a spaCy pipeline as nlp."
+            f"text to parse, {advice}."
         )
     files: set[Path] = set()  # "**" matches a folder and also the files in it
     for match in map(Path, matches):
@@ -53,9 +58,8 @@ def _files_in(folder: Path) -> list[Path]:
     # Unlike pathlib's, this glob leaves out hidden files.
     names = glob.glob("**", root_dir=folder, recursive=True)
     files = [folder / name for name in names if (folder / name).is_file()]
-    # Treebanks keep their licence and their raw sentences beside the parsed ones.
-    parsed = [file for file in files if format_suffix(file) in CONLLU_SUFFIXES]
-    return parsed or [file for file in files if format_suffix(file) == TEXT_SUFFIX]
+    kinds = ([file for file in files if format_suffix(file) in k] for k in _KINDS)
+    return next(filter(None, kinds), [])
 
 
 def read_blocks(

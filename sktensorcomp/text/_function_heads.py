@@ -3,7 +3,10 @@
 One set of phrase rules then serves both. A tree of spaCy's passes unchanged.
 """
 
+from ._arguments import VERBAL
+from ._labels import ADJECTIVE, ADPOSITION
 from ._trees import Word
+from ._word_lists import NEGATIONS
 
 _RENAMED = {
     "nsubj:pass": "nsubjpass",
@@ -15,6 +18,7 @@ _RENAMED = {
     "nmod:poss": "poss",
     "nsubj:outer": "outer",
     "csubj:outer": "outer",
+    "rcmod": "relcl",
     "obj": "dobj",
     "iobj": "dative",
 }
@@ -22,7 +26,6 @@ _OF_THE_CLAUSE = {
     *("nsubj", "csubj", "expl", "aux", "auxpass", "neg", "mark", "cc", "cop"),
     *("advcl", "parataxis", "discourse", "vocative", "dislocated"),
 }
-_NEGATIONS = {"not", "n't", "never", "nicht", "nie", "ne", "pas", "non", "niet", "не"}
 
 
 def promote_function_words(words: list[Word]) -> None:
@@ -30,7 +33,7 @@ def promote_function_words(words: list[Word]) -> None:
     for word in words:
         kind = word.label.partition(":")[0]
         word.label = _RENAMED.get(word.label) or _RENAMED.get(kind, kind)
-        if word.label == "advmod" and word.lemma in _NEGATIONS:
+        if word.label == "advmod" and word.lemma in NEGATIONS:
             word.label = "neg"
     for word in words:
         if copula := word.first("cop"):
@@ -43,24 +46,25 @@ def promote_function_words(words: list[Word]) -> None:
 def _promote_copula(predicate: Word, copula: Word) -> None:
     outer = predicate.first("outer")  # "the trouble is that cats chase mice"
     copula.attach(predicate.head, predicate.label)
+    copula.subject = outer or predicate.subject
     for child in list(predicate.children):
         if outer:
             moves = child < copula
         elif child.label == "conj":
-            moves = child.upos in ("VERB", "AUX") or bool(child.first("cop", "nsubj"))
+            moves = child.tag in VERBAL or bool(child.first("cop", "nsubj"))
         elif child.label in ("obl", "advmod", "punct"):
-            is_adjective = predicate.upos == "ADJ"
+            is_adjective = predicate.tag == ADJECTIVE
             moves = child < copula or (child.label == "obl" and not is_adjective)
         else:
             moves = child.label in _OF_THE_CLAUSE
         if moves:
             child.attach(copula, "nsubj" if child is outer else child.label)
-    label = "ccomp" if outer else "acomp" if predicate.upos == "ADJ" else "attr"
+    label = "ccomp" if outer else "acomp" if predicate.tag == ADJECTIVE else "attr"
     predicate.attach(copula, label)
 
 
 def _promote_preposition(noun: Word) -> None:
-    markers = [word for word in noun.dependents("case") if word.upos != "PART"]
+    markers = [word for word in noun.dependents("case") if word.tag == ADPOSITION]
     head, label = noun.head, "prep"
     if not (markers and head):
         return

@@ -8,9 +8,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ._conllu import Sentences, encode, parse_conllu
+from ._columns import STANDARD, find_headers, parse_conllu_plus
+from ._conllu import Sentences, encode
 from ._files import (
-    CONLLU_SUFFIXES,
+    SUFFIXES,
     TEXT_SUFFIX,
     find_files,
     format_suffix,
@@ -21,6 +22,12 @@ from ._spacy import document_to_conllu, is_document, parse_documents, parse_text
 # Bytes per batch. Results do not depend on n_jobs because batches do not.
 CONLLU_BATCH = 4_000_000
 TEXT_BATCH = 50_000
+_N_PEEKED = 100  # items that decide between paths and texts
+
+
+class File(NamedTuple):
+    number: int  # among the source's files, which may repeat
+    name: str
 
 
 class Task(NamedTuple):
@@ -29,7 +36,7 @@ class Task(NamedTuple):
     parse: Callable[[], Sentences]
     place: str  # followed by a position, this tells a user where a fault is
     size: int  # the task's share of the total work
-    file: int | None = None  # the number of the file that it is part of, if any
+    file: File | None = None
 
 
 def plan(source: Any, nlp: Any) -> tuple[Iterator[Task], int | None]:
@@ -37,12 +44,17 @@ def plan(source: Any, nlp: Any) -> tuple[Iterator[Task], int | None]:
     is_single = isinstance(source, str | os.PathLike) or is_document(source)
     items = iterate([source] if is_single else source)
     start = list(islice(items, 1))
+    if start and isinstance(start[0], str):
+        start += islice(items, _N_PEEKED)
     items = chain(start, items)
-    if not (start and _is_path(start[0], nlp)):
+    if not (start and _are_paths(start, nlp)):
         is_sized = not is_single and hasattr(source, "__len__")
         return text_tasks(items, nlp), len(source) if is_sized else None
 
-    files = [file for item in items for file in find_files(_check_path(item))]
+    find = find_files
+    if nlp is not None:
+        find = partial(find_files, advice="parse it first and pass the spaCy document")
+    files = [file for item in items for file in find(_check_path(item))]
     for file in files:
         if nlp is None and format_suffix(file) == TEXT_SUFFIX:
             raise ValueError(
@@ -50,7 +62,7 @@ def plan(source: Any, nlp: Any) -> tuple[Iterator[Task], int | None]:
                 "nlp='en_core_web_sm'. If it holds CoNLL-U, rename it to .conllu."
             )
     tasks = (
-        task._replace(file=number)
+        task._replace(file=File(number, str(file)))
         for number, file in enumerate(files)
         for task in _file_tasks(file, nlp)
     )
@@ -70,6 +82,26 @@ def iterate(collection: Any) -> Iterator[Any]:
     return iter(collection)
 
 
+def _are_paths(items: list[Any], nlp: Any) -> bool:
+    """The first item decides, unless it only looks like a path and a text follows."""
+    first, *others = items
+    if not _is_path(first, nlp):
+        return False
+    if nlp is None or not isinstance(first, str):
+        return True
+    is_corpus = format_suffix(first) in SUFFIXES and os.path.isfile(first)
+    return is_corpus or not any(_is_text(item, nlp) for item in others)
+
+
+def _is_text(item: object, nlp: Any) -> bool:
+    """Whether it could not even be a mistyped path."""
+    if not isinstance(item, str):
+        return is_document(item)
+    is_name = len(item.split()) == 1 and item[-1] not in ".!?"
+    is_name = is_name or format_suffix(item) in SUFFIXES or os.path.isabs(item)
+    return not (is_name or _is_path(item, nlp))
+
+
 def _is_path(item: object, nlp: Any) -> bool:
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
@@ -77,7 +109,7 @@ def _is_path(item: object, nlp: Any) -> bool:
         return True
     # A mistyped file name must give an error, not be parsed as a sentence.
     is_one_word = len(item.split()) == 1
-    if format_suffix(item) in (*CONLLU_SUFFIXES, TEXT_SUFFIX):
+    if format_suffix(item) in SUFFIXES:
         return is_one_word or os.path.isabs(item) or bool(glob.glob(item))
     return is_one_word and ("/" in item or os.sep in item) and "://" not in item
 
@@ -97,8 +129,11 @@ def _file_tasks(path: Path, nlp: Any) -> Iterator[Task]:
         for block, line, size in read_blocks(path, TEXT_BATCH, (b"\n",)):
             yield Task(partial(parse_texts, block.split(b"\n"), line, nlp), place, size)
     else:
+        columns = STANDARD
         for block, line, size in read_blocks(path, CONLLU_BATCH, (b"\n\n", b"\n1\t")):
-            yield Task(partial(parse_conllu, block, line), place, size)
+            headers = [(0, columns), *find_headers(block, path)]
+            columns = headers[-1][1]
+            yield Task(partial(parse_conllu_plus, block, line, headers), place, size)
 
 
 def text_tasks(items: Iterable[Any], nlp: Any) -> Iterator[Task]:

@@ -1,8 +1,9 @@
 """Run tasks through joblib, in order and in bounded memory."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
@@ -11,8 +12,8 @@ from joblib import Parallel, delayed, effective_n_jobs
 from .._utils import progress
 from ._clauses import Clauses, analyse
 from ._conllu import Sentences
-from ._faults import FaultLog, Report
-from ._sources import Task
+from ._report import FaultLog, Goal, Report, YieldLog
+from ._sources import File, Task
 
 Result = TypeVar("Result")
 _JOBS_PER_WORKER = 4
@@ -40,19 +41,27 @@ def read_batches(
     total: int | None,
     analyse: Callable[[Sentences], tuple[Result, Report]],
     *,
+    goal: Goal | None,
     on_error: str,
     n_jobs: int | None,
     verbose: Any,
-) -> Iterator[tuple[Result, int | None]]:
-    """Yield each task's result and file, raising or warning about what was refused."""
-    log = FaultLog(on_error)
+) -> Iterator[tuple[Result, File | None]]:
+    """Yield each task's result and file, raising or warning about what was refused.
+
+    Without a `goal`, nothing is said of a source that gives no result.
+    """
+    faults, yields = FaultLog(on_error), YieldLog(goal, on_error)
     jobs = (partial(_run_task, task, analyse) for task in tasks)
     with progress("Reading", total, verbose) as advance:
-        for result, report, place, size, file in run_in_order(jobs, n_jobs):
-            log.record(place, report)
-            advance(size)
-            yield result, file
-    log.warn()
+        for file, batches in groupby(run_in_order(jobs, n_jobs), itemgetter(-1)):
+            for result, report, place, size, _ in batches:
+                faults.record(place, report)
+                yields.record(report)
+                advance(size)
+                yield result, file
+            yields.close(file.name if file else "the texts")
+    for message in faults.messages() + yields.messages():
+        warnings.warn(message, UserWarning, stacklevel=4)
 
 
 def read_clauses(
@@ -60,11 +69,13 @@ def read_clauses(
     total: int | None,
     *,
     proper_nouns: bool,
+    wide: bool = False,
+    goal: Goal | None = None,
     **options: Any,
 ) -> Iterator[Clauses]:
     """The clauses of each task; the options are those of `read_batches`."""
-    rules = partial(analyse, proper_nouns=proper_nouns)
-    return map(itemgetter(0), read_batches(tasks, total, rules, **options))
+    rules = partial(analyse, proper_nouns=proper_nouns, wide=wide)
+    return map(itemgetter(0), read_batches(tasks, total, rules, goal=goal, **options))
 
 
 def _run_task(task: Task, analyse: Callable[[Sentences], Any]) -> tuple[Any, ...]:

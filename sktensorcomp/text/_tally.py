@@ -6,23 +6,37 @@ import numpy as np
 from scipy import sparse
 
 from .._utils import kernel
+from ..core import ROLES
 
 
 class Batch(NamedTuple):
     """Sentences and clauses by vocabulary rank, with -1 for any other word."""
 
-    rows: np.ndarray  # per token: its rank as a noun, or as a verb after all nouns
+    rows: np.ndarray  # per token: its rank among nouns, then verbs, then adjectives
     columns: np.ndarray  # per token: its rank as a context
     lengths: np.ndarray
     triples: np.ndarray
     pairs: np.ndarray
+    modifiers: np.ndarray  # a modifier's rank is among adjectives, then nouns
 
 
-def count_batch(
-    batch: Batch, n_nouns: int, n_verbs: int, n_contexts: int, window: int
-) -> tuple[sparse.csr_array, ...]:
-    """Counts of word x context, verb x (subject, object) and verb x (role, noun)."""
-    shape = (n_nouns + n_verbs, n_contexts)
+class Sizes(NamedTuple):
+    """How many words of each kind the vocabulary has."""
+
+    nouns: int
+    verbs: int
+    adjectives: int
+    contexts: int
+    predicates: int
+
+
+def count_batch(batch: Batch, n: Sizes, window: int) -> tuple[sparse.csr_array, ...]:
+    """The counts of contexts, triples, pairs and modifiers.
+
+    They are word x context, verb x (subject, object), verb x (role, noun) and
+    noun x (relation, modifier).
+    """
+    shape = (n.nouns + n.verbs + n.adjectives, n.contexts)
     sentence = np.repeat(np.arange(len(batch.lengths)), batch.lengths)
     ends = np.cumsum(batch.lengths)
     targets = np.flatnonzero(batch.rows >= 0)
@@ -31,24 +45,24 @@ def count_batch(
     stops = np.minimum(targets + window + 1, ends[sentence[targets]])
     row_bounds = np.searchsorted(batch.rows[targets], np.arange(shape[0] + 1))
     contexts = _count_windows(
-        row_bounds, targets, starts, stops, batch.columns, n_contexts
+        row_bounds, targets, starts, stops, batch.columns, n.contexts
     )
-
-    def by_verb(
-        verb: np.ndarray, first: np.ndarray, noun: np.ndarray, n_first: int
-    ) -> sparse.csr_array:
-        known = (verb >= 0) & (first >= 0) & (noun >= 0)
-        cells = verb[known], first[known].astype(np.int64) * n_nouns + noun[known]
-        ones = np.ones(known.sum(), np.int64)
-        return sparse.csr_array((ones, cells), shape=(n_verbs, n_first * n_nouns))
-
-    subject, verb, object_ = batch.triples.T
-    pair_verb, role, noun = batch.pairs.T
     return (
         sparse.csr_array(contexts, shape=shape),
-        by_verb(verb, subject, object_, n_nouns),
-        by_verb(pair_verb, role, noun, 2),
+        _pack(batch.triples[:, [1, 0, 2]], n.predicates, n.nouns, n.nouns),
+        _pack(batch.pairs, n.predicates, len(ROLES), n.nouns),
+        _pack(batch.modifiers[:, ::-1], n.nouns, 2, n.adjectives + n.nouns),
     )
+
+
+def _pack(
+    rows: np.ndarray, n_first: int, n_second: int, n_third: int
+) -> sparse.csr_array:
+    """Count the rows of three known words in a matrix of first x (second, third)."""
+    first, second, third = rows[(rows >= 0).all(axis=1)].T
+    cells = first, second.astype(np.int64) * n_third + third
+    ones = np.ones(len(first), np.int64)
+    return sparse.csr_array((ones, cells), shape=(n_first, n_second * n_third))
 
 
 @kernel

@@ -1,15 +1,12 @@
 """Sentences as trees of words that keep their written form."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ._conllu import Sentences
-from ._word_lists import ENGLISH_RELATIVES
-
-_VERB_FORM = re.compile(r"VerbForm=\w+")
-_RELATIVE = re.compile(r"PronType=[\w,]*Rel")
+from ._labels import ECHO, NONE
+from ._links import Links
+from ._parse import Parse
 
 
 @dataclass(eq=False, slots=True)
@@ -17,15 +14,17 @@ class Word:
     """A node of a dependency tree. Words sort in reading order."""
 
     index: int
-    form: str
-    lemma: str
-    upos: str
+    text: str
+    space: str  # what follows it
     label: str
-    tense: str  # whatever the tags say of a verb's form, only ever compared
-    is_relative: bool
-    space: str  # what follows it in the text
+    lemma: str
+    tag: int
+    form: int
+    voice: int
     contraction: tuple[str, range] | None = None  # its multiword token, and its words
     head: "Word | None" = None
+    subject: "Word | None" = None
+    antecedent: "Word | None" = None
     children: list["Word"] = field(default_factory=list)
 
     def __lt__(self, other: "Word") -> bool:
@@ -50,46 +49,59 @@ class Word:
             words.extend(word.children)
         return words
 
+    def ancestors(self) -> Iterator["Word"]:
+        word = self
+        while word.head:
+            yield (word := word.head)
 
-def read_trees(sentences: Sentences) -> Iterator[tuple[int, list[Word]]]:
+
+def read_trees(parse: Parse, links: Links) -> Iterator[tuple[int, list[Word]]]:
     """The number in the batch and the words of each sentence that has no fault."""
-    lines = sentences.block.decode(errors="surrogatepass").split("\n")
-    bounds = sentences.bounds.tolist()
-    for number, (start, stop) in enumerate(pairwise(bounds)):
+    sentences, block = parse.sentences, parse.sentences.block
+    codes = parse.lemma, parse.relation, parse.tag, parse.form, links.voice
+    pointers = parse.head, links.subject, links.antecedent
+    for number, (start, stop) in enumerate(pairwise(sentences.bounds.tolist())):
         if sentences.fault[start:stop].any():
             continue
-        rows = sentences.line[start:stop].tolist()
-        words = [_word(index, lines[row]) for index, row in enumerate(rows)]
-        heads = sentences.head[start:stop].tolist()
-        for word, head, row in zip(words, heads, rows, strict=True):
-            if head >= 0:
-                word.attach(words[head - start], word.label)
-            if row and lines[row - 1].startswith(f"{word.index + 1}-"):
-                _contract(words, word.index, lines[row - 1])
+        offsets, words = sentences.offset[start:stop].tolist(), []
+        rows = zip(offsets, *(each[start:stop].tolist() for each in codes), strict=True)
+        for index, (offset, lemma, relation, *grammar) in enumerate(rows):
+            _, text, written_lemma, *_, label, _, misc = _fields(block, offset)
+            text = (written_lemma if text == "_" else text).strip()
+            label = "dep" if relation == ECHO else label.strip().lower()
+            space = _space(misc) if text else " "
+            words.append(Word(index, text, space, label, parse.words[lemma], *grammar))
+
+        targets = (
+            [
+                None if at == NONE else words[at - start]
+                for at in each[start:stop].tolist()
+            ]
+            for each in pointers
+        )
+        for word, offset, head, *found in zip(words, offsets, *targets, strict=True):
+            word.attach(head, word.label)
+            word.subject, word.antecedent = found
+            before = block.rfind(b"\n", 0, max(offset - 1, 0)) + 1
+            if block.startswith(b"%d-" % (word.index + 1), before):
+                _contract(words, word.index, _fields(block, before))
         yield number, words
 
 
-def _word(index: int, line: str) -> Word:
-    _, form, lemma, upos, xpos, feats, _, label, _, misc, *_ = line.split("\t")
-    form = (lemma if form == "_" else form).strip()
-    lemma = (form if lemma in ("_", "") else lemma).lower()
-    upos, label = upos.strip().upper(), label.strip().lower()
-    tense = xpos if xpos.startswith("V") else str(_VERB_FORM.findall(feats))
-    is_relative = lemma in ENGLISH_RELATIVES or bool(_RELATIVE.search(feats))
-    space = _space(misc) if form else " "
-    return Word(index, form, lemma, upos, label, tense, is_relative, space)
+def _fields(block: bytes, offset: int) -> list[str]:
+    return block[offset : block.index(b"\n", offset)].decode().split("\t")[:10]
 
 
 def _space(misc: str) -> str:
     return "" if "spaceafter=no" in misc.lower() else " "
 
 
-def _contract(words: list[Word], first: int, line: str) -> None:
-    ids, form, *_, misc = line.split("\t")[:10]
+def _contract(words: list[Word], first: int, fields: list[str]) -> None:
+    ids, text, *_, misc = fields
     last = ids.partition("-")[2]
     if last.isdecimal() and len(last) < 5 and (parts := words[first : int(last)]):
-        parts[0].contraction = form.strip(), range(first, first + len(parts))
-        is_cut_up = "".join(part.form for part in parts) == form  # not French "du"
+        parts[0].contraction = text.strip(), range(first, first + len(parts))
+        is_cut_up = "".join(part.text for part in parts) == text  # not French "du"
         for part in parts:
             part.space = "" if is_cut_up else " "
         parts[-1].space = _space(misc)
