@@ -60,11 +60,12 @@ def count(
 
     from ..text import count_corpus, find_files
 
-    check_output(output, *(file for path in paths for file in find_files(path)))
+    files = [file for path in paths for file in find_files(path)]
+    check_output(output, *files)
     stop_list = _stop_list(stop_words)
     with cluster(scheduler):
         corpus = count_corpus(
-            paths,
+            files,
             nlp=nlp,
             window=window or None,
             nouns=nouns,

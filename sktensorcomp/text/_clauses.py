@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core import ROLES
 from ._conllu import Sentences
 from ._labels import NAME, NONE, NOUN, PRONOUN, PUNCTUATION
 from ._links import find_links
@@ -13,7 +14,7 @@ from ._rules import expand, transitive_clauses
 from ._spelling import capitalize_names, drop_blanks, join_particles
 from ._wide_rules import find_modifiers, further_clauses
 
-_INTRANSITIVE = 2  # as a role
+_INTRANSITIVE = ROLES.index("intransitive_subject")
 
 
 class Clauses(NamedTuple):

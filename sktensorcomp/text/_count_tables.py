@@ -1,11 +1,23 @@
 """From the summed matrices of `count_batch` to a Corpus."""
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
-from ..core import ROLES, Corpus, Vocabulary, WordTable
+from ..core import (
+    ABSENT_ID,
+    ROLES,
+    SLOTS,
+    Corpus,
+    Phrases,
+    Vocabulary,
+    WordTable,
+    assemble_corpus,
+    compact,
+    with_modifiers,
+)
 from ._lexicon import Chosen
+
+_RELATIONS = Vocabulary(("amod", "compound"))
 
 
 def assemble(
@@ -15,15 +27,24 @@ def assemble(
     pairs: sparse.csr_array,
     modifiers: sparse.csr_array,
 ) -> Corpus:
-    nouns = pl.Series(chosen.nouns.words, dtype=pl.String)
-    verbs = pl.Series(chosen.predicates.words, dtype=pl.String)
-    words = pl.Series(chosen.adjectives.words + chosen.nouns.words, dtype=pl.String)
-    relations = pl.Series(["amod", "compound"])
-    return Corpus.from_tables(
-        _word_table(windows, chosen),
-        _frame(triples, verb=verbs, subject=nouns, object=nouns),
-        _frame(pairs, verb=verbs, role=pl.Series(ROLES), noun=nouns),
-        _frame(modifiers, noun=nouns, relation=relations, modifier=words),
+    """What `Corpus.from_tables` would make, without spelling out every row."""
+    nouns, verbs = Vocabulary(chosen.nouns.words), Vocabulary(chosen.predicates.words)
+    verb, subject, object_, counts = _unpack(triples, len(nouns))
+    complete = _phrases(nouns, verbs, counts, subject, verb, object_)
+
+    verb, role, noun, counts = _unpack(pairs, len(nouns))
+    is_object = role == ROLES.index("object")
+    subject, object_ = (np.where(m, ABSENT_ID, noun) for m in (is_object, ~is_object))
+    halves = _phrases(nouns, verbs, counts, subject, verb, object_)
+    is_intransitive = role == ROLES.index("intransitive_subject")
+
+    words = Vocabulary(chosen.adjectives.words + chosen.nouns.words)
+    noun, relation, modifier, counts = _unpack(modifiers, len(words))
+    noun += len(chosen.adjectives.words)
+    modified = _phrases(words, _RELATIONS, counts, modifier, relation, noun)
+    return assemble_corpus(
+        with_modifiers(_word_table(windows, chosen), compact(modified)),
+        *map(compact, (complete, halves[~is_intransitive], halves[is_intransitive])),
     )
 
 
@@ -52,13 +73,14 @@ def _word_table(counts: sparse.csr_array, chosen: Chosen) -> WordTable:
     )
 
 
-def _frame(counts: sparse.csr_array, **words: pl.Series) -> pl.DataFrame:
-    """Undo the packing of three columns into a matrix; `words` name and spell them."""
+def _unpack(counts: sparse.csr_array, n_third: int) -> tuple[np.ndarray, ...]:
+    """The three columns of ids that were packed into a matrix, and their counts."""
     cells = counts.tocoo()
-    *_, last = words.values()
-    ids = cells.row, *np.divmod(cells.col, len(last))
-    columns = {
-        name: spellings.gather(positions)
-        for (name, spellings), positions in zip(words.items(), ids, strict=True)
-    }
-    return pl.DataFrame(columns | {"count": cells.data})
+    ids = cells.row, *np.divmod(cells.col, n_third)
+    return *(each.astype(np.int32) for each in ids), cells.data.astype(np.float64)
+
+
+def _phrases(
+    nouns: Vocabulary, verbs: Vocabulary, counts: np.ndarray, *codes: np.ndarray
+) -> Phrases:
+    return Phrases(nouns, verbs, dict(zip(SLOTS, codes, strict=True)), counts)

@@ -136,6 +136,5 @@ def _classify_verbs(parse: Parse) -> None:
     verbs = verbs[form[verbs] == UNKNOWN_FORM]
     form[verbs] = parse.from_field(XPOS, verbs, form_by_penn_tag)
     verbs = verbs[form[verbs] == UNKNOWN_FORM]
-    form[verbs[parse.from_field(FORM, verbs, lists.PAST_TENSES.__contains__) > 0]] = (
-        FINITE
-    )
+    is_past = parse.from_field(FORM, verbs, lists.PAST_TENSES.__contains__) > 0
+    form[verbs[is_past]] = FINITE

@@ -99,7 +99,8 @@ def _is_text(item: object, nlp: Any) -> bool:
         return is_document(item)
     is_name = len(item.split()) == 1 and item[-1] not in ".!?"
     is_name = is_name or format_suffix(item) in SUFFIXES or os.path.isabs(item)
-    return not (is_name or _is_path(item, nlp))
+    is_pattern = item.isprintable() and bool(glob.glob(item))
+    return not (is_name or is_pattern or _is_path(item, nlp))
 
 
 def _is_path(item: object, nlp: Any) -> bool:

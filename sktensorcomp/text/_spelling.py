@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core import name_key
+from ..core import ABSENT, name_key
 from ._conllu import XPOS
 from ._labels import NAME, NOUN, OTHER, PARTICLE, VERB
 from ._parse import Parse, translate
@@ -13,7 +13,7 @@ _PREFIX_TAGS = "ptkvz", "vz|fin"  # in German and Dutch treebanks
 
 def drop_blanks(parse: Parse) -> None:
     """A word with neither lemma nor form is not counted."""
-    parse.tag[parse.is_among(np.arange(len(parse.tag)), ("", "_"))] = OTHER
+    parse.tag[parse.is_among(np.arange(len(parse.tag)), ("", "_", ABSENT))] = OTHER
 
 
 def join_particles(parse: Parse) -> None:

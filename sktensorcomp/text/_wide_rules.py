@@ -20,6 +20,7 @@ from ._labels import (
     OPEN_COMPLEMENT,
     OTHER,
     PREPOSITION,
+    RELATIVE_CLAUSE,
     VERB,
 )
 from ._links import ACTIVE, CAUSATIVE, Links
@@ -43,6 +44,11 @@ def further_clauses(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]
     heads, objects, parts = _prepositional(parse, links, verb, complement)
     is_bare = (parse.tag == VERB) & (links.voice == ACTIVE) & (complement == NONE)
     is_bare &= np.maximum(own[:, OPEN_COMPLEMENT], own[:, FULL_COMPLEMENT]) == NONE
+    # In "the mice cats chase", the object is the gap.
+    has_gap = (parse.relation == RELATIVE_CLAUSE) & (
+        links.antecedent[links.subject] < 0
+    )
+    is_bare &= (verb != NONE) & ~has_gap
     is_bare[heads] = False
 
     simple = np.flatnonzero(is_copular | is_bare)
@@ -82,7 +88,9 @@ def _predicates(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:
     own, tag = links.child[:-1], np.append(parse.tag, OTHER)
     tokens = np.arange(len(own))
     is_verb = (parse.tag == VERB) | (parse.tag == BE)
-    verb = np.where(is_verb & (links.voice != CAUSATIVE), tokens, NONE)
+    is_function_word = np.isin(parse.relation, (PREPOSITION, CASE))  # "according to"
+    heads_clause = is_verb & ~is_function_word & (links.voice != CAUSATIVE)
+    verb = np.where(heads_clause, tokens, NONE)
     open_ = own[:, OPEN_COMPLEMENT]
     said = np.where(np.isin(tag[open_], (NOUN, NAME, ADJECTIVE)), open_, NONE)
     complement = np.where(own[:, ATTRIBUTE] != NONE, own[:, ATTRIBUTE], said)
