@@ -43,6 +43,10 @@ def count(
     proper_nouns: Annotated[
         bool, Option("--proper-nouns", help="Count names as nouns.")
     ] = False,
+    wide: Annotated[
+        bool,
+        Option("--wide", help="Also names, modifiers, 'be' and longer predicates."),
+    ] = False,
     on_error: Annotated[
         Literal["raise", "skip"], Option(help="What to do with a malformed sentence.")
     ] = "raise",
@@ -56,11 +60,12 @@ def count(
 
     from ..text import count_corpus, find_files
 
-    check_output(output, *(file for path in paths for file in find_files(path)))
+    files = [file for path in paths for file in find_files(path)]
+    check_output(output, *files)
     stop_list = _stop_list(stop_words)
     with cluster(scheduler):
         corpus = count_corpus(
-            paths,
+            files,
             nlp=nlp,
             window=window or None,
             nouns=nouns,
@@ -69,6 +74,7 @@ def count(
             keep=keep or (),
             stop_words=stop_list,
             proper_nouns=proper_nouns,
+            wide=wide,
             on_error=on_error,
             n_jobs=n_jobs,
             verbose=not quiet,
