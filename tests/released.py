@@ -67,7 +67,15 @@ class Document:
         self.start, self.sents = 0, [self]
         self.tokens = [
             SimpleNamespace(
-                i=i, lemma_=word, pos_=word[:4].upper(), dep_=label, head=verb, morph=""
+                i=i,
+                lemma_=word,
+                pos_=word[:4].upper(),
+                dep_=label,
+                head=verb,
+                morph="",
+                text=word,
+                tag_="",
+                whitespace_=" ",
             )
             for i, (word, label) in enumerate(words)
         ]

@@ -13,9 +13,10 @@ def code_of(page, language):
 
 
 @pytest.mark.slow
-def test_the_readme_shows_real_output():
+@pytest.mark.parametrize("page", ["README.md", "docs/reading.md"])
+def test_a_page_shows_real_output(page):
     test = doctest.DocTestParser().get_doctest(
-        code_of("README.md", "pycon"), {}, "README", None, 0
+        code_of(page, "pycon"), {}, page, None, 0
     )
     failed, attempted = doctest.DocTestRunner().run(test)
     assert attempted > 3

@@ -43,6 +43,21 @@ def test_agreement_with_people(model, shared_data, fetch, floor):
     assert evaluate_similarity(model, ratings.data, ratings.target).rho >= floor
 
 
+def test_real_tuples_have_vectors_of_their_own(shared_data):
+    lines = (shared_data / "judgements/dev/openie.tsv").read_text().splitlines()
+    tuples = list({tuple(line.split("\t")[1:]) for line in lines[1:]})
+    features = SVOVectorizer(handle_unknown="subword").fit_transform(tuples)
+    _, sizes = np.unique(features.round(5), axis=0, return_counts=True)
+    assert (sizes == 1).sum() > 0.97 * len(tuples)
+
+
+def test_a_modifier_moves_its_noun_as_expected(model):
+    objects = "a red drink", "a drink", "a hot drink", "wine", "tea"
+    red, plain, hot, wine, tea = model.transform([("he", "buy", o) for o in objects])
+    assert (red - hot) @ (wine - tea) > 0
+    assert min(red @ plain, hot @ plain) > red @ hot
+
+
 def test_plausibility_features_beat_minilm(model, shared_data):
     lines = (shared_data / "judgements/20q-valid.tsv").read_text().splitlines()
     rows = np.array([line.split("\t") for line in lines])

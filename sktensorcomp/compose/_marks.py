@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from .._utils import group_rows, hashed_integers, unit_rows
-from ..core import UNKNOWN_ID, Phrases
+from ..core import UNKNOWN_ID, Phrases, reading_of
 
 # Their lengths, beside the row's own.
 _NEGATION, _OTHER_WORDS = 0.6, 0.3
@@ -28,10 +28,12 @@ def add_marks(
     negated, codes = phrases.negated, phrases.codes["verb"]
     words_of = {}
     for code, same in group_rows(codes):
-        reading = verbs.readings[code] if verbs.readings else None
+        reading = reading_of(verbs.readings[code]) if verbs.readings else None
         words = reading.sense.rest if reading and reading.sense else ()
-        if verbs.filled and verb_ids[same][0] == UNKNOWN_ID:
-            words = (*words, verbs[code])
+        if verbs.filled:  # or else all unknown verbs would be the mean matrix
+            own = [verbs[code]] if verb_ids[same][0] == UNKNOWN_ID else []
+            unknown = reading.unknown if reading else ()
+            words = tuple(dict.fromkeys((*words, *own, *unknown)))
         if words:
             words_of[code] = words
     marked = np.flatnonzero(negated | np.isin(codes, list(words_of)))
@@ -47,8 +49,11 @@ def add_marks(
     positions, values = _direction("<negation>", width)
     marks[np.flatnonzero(negated[marked])[:, None], positions] += _NEGATION * values
     own = features[rows[marked]]
-    own += marks * np.linalg.norm(own.astype(float), axis=1, keepdims=True)
-    features[rows[marked]] = unit_rows(own) if normalize else own
+    if normalize:  # which has made each row's length one, or left it zero
+        features[rows[marked]] = unit_rows(own + marks)
+    else:
+        lengths = np.linalg.norm(own.astype(float), axis=1, keepdims=True)
+        features[rows[marked]] = own + marks * lengths
 
 
 @lru_cache(4096)

@@ -76,33 +76,29 @@ def _listed(word: str, slot: str) -> str:
 
 
 def report_unknown(
-    unknown: Unknown,
-    handle_unknown: str,
-    consequence: str = "The mean vector or matrix stands in for each, if the slot has "
-    "no other word (handle_unknown='subword' gives each its own)",
+    unknown: Unknown, handle_unknown: str, consequence: str | None = None
 ) -> None:
     """Warn or raise, once for all the words."""
     words, rows, filled = unknown
-    if (
-        not words
-        or handle_unknown == "ignore"
-        or (filled and handle_unknown != "error")
-    ):
+    is_handled = handle_unknown == "ignore" or (filled and handle_unknown != "error")
+    if not words or is_handled:
         return
     listed = ", ".join(sorted(words)[:_MAX_LISTED])
     listed += ", ..." * (len(words) > _MAX_LISTED)
-    found = (
-        f"{len(words):,} unknown word{'s' * (len(words) > 1)}: {listed}. "
-        f"{rows.sum():,} of {len(rows):,} rows ({100 * rows.mean():.3g}%) "
-        f"{'is' if rows.sum() == 1 else 'are'} affected."
+    found = f"{len(words):,} unknown word{'s' * (len(words) > 1)}: {listed}."
+    share = (
+        f"This affects {rows.sum():,} of {len(rows):,} rows ({100 * rows.mean():.3g}%)."
     )
     if handle_unknown == "error":
         raise ValueError(
             f"{found} Use a corpus that has them, or set handle_unknown to 'warn' or "
-            "'ignore'."
+            f"'ignore'. {share}"
         )
+    if consequence is None:
+        consequence = "The mean vector or matrix stands in for each"
+        share += " With handle_unknown='subword', each gets a vector of its own."
     warnings.warn(
-        f"{found} {consequence}; handle_unknown='ignore' silences this.",
+        f"{found} {consequence}; handle_unknown='ignore' silences this. {share}",
         UserWarning,
         stacklevel=2,
     )

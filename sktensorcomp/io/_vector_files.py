@@ -45,7 +45,7 @@ def _words_of(words: Any) -> set[str]:
 
 
 def read_vectors(
-    source: Any, wanted: set[str] | None
+    source: Any, wanted: set[str] | None = None
 ) -> tuple[list[str], np.ndarray, np.ndarray | None]:
     """Return the words as written, their float32 rows, and frequencies if known."""
     if isinstance(source, str | os.PathLike):

@@ -116,7 +116,7 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
                 stacklevel=2,
             )
         self.featurizer_ = clone(self.featurizer)
-        self.featurizer_.fit(word_rows(phrases), None)
+        self.featurizer_.fit(_strings(phrases, self.featurizer_), None)
         self._note_columns(X)
         return self
 
@@ -211,12 +211,11 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
             phrases = view.report(view.read(phrases))  # so unknown words warn only once
         else:
             view = None
-        as_strings = written_rows if _reads_strings(model) else word_rows
 
         def featurize(rows: np.ndarray) -> np.ndarray:
             if view:
                 return view.compose(phrases[rows], unit=unit)
-            features = model.transform(as_strings(phrases[rows]))
+            features = model.transform(_strings(phrases[rows], model))
             features = dense_floats(features).astype(np.float64, copy=False)
             return unit_rows(features) if unit else features
 
@@ -261,12 +260,16 @@ def _known(phrases: Phrases, featurizer: Any) -> np.ndarray:
     return known
 
 
+def _strings(phrases: Phrases, featurizer: Any) -> np.ndarray:
+    """As written for a featurizer that is ours throughout, and else in lower case."""
+    return (written_rows if _reads_strings(featurizer) else word_rows)(phrases)
+
+
 def _reads_strings(featurizer: Any) -> bool:
-    """Whether it is ours throughout. Other featurizers are given lower case."""
     steps = fitted_steps(featurizer)
     if steps and isinstance(steps[0], FeatureUnion):
         return all(_reads_strings(branch) for _, branch in steps[0].transformer_list)
-    return starts_with_words(featurizer)
+    return any(isinstance(step, TakesPhrases | BaseWordStep) for step in steps[:1])
 
 
 def _learns_from_input(model: Any, has_table: bool = False) -> bool:

@@ -3,6 +3,7 @@
 import warnings
 from typing import Any, Self
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
@@ -11,27 +12,40 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._utils import check_fits_in_memory, check_option, dense_floats
 from ..base import TakesPhrases
-from ..text import is_document, iterate, read_clauses, text_tasks, triples_frame
+from ..core import ABSENT, SLOTS
+from ..text import (
+    is_document,
+    iterate,
+    phrases_of_texts,
+    read_clauses,
+    text_tasks,
+    triples_frame,
+)
 from ._nested_params import DefaultSteps
 from ._vectorizer import SVOVectorizer
 
 _POOLINGS: dict[str, np.ufunc] = {"mean": np.add, "sum": np.add, "max": np.maximum}
 _VALUES_PER_CHUNK = 2**25
+_OPENING_CHARACTERS = 1000
 
 
 class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
-    """Turn each text into one row, by pooling the features of its triples.
+    """Turn each text into one row, by pooling the features of its phrases.
 
-    The triples are those of :func:`extract_triples` with ``proper_nouns=True``. A
-    text that has none gives a row of zeros. A sentence over one of the limits on
-    input is left out, with a warning.
+    A sentence over one of the limits on input is left out, with a warning.
 
     Parameters
     ----------
     featurizer : transformer, default=None
         Maps (subject, verb, object) phrases to features. None is
-        ``SVOVectorizer()``, whose parameters can be set as ``featurizer__<name>``.
-        A clone is fitted on the triples of the training texts, without labels.
+        ``SVOVectorizer()``, with ``handle_unknown="subword"`` for whole phrases; its
+        parameters can be set as ``featurizer__<name>``. A clone is fitted on the
+        training texts' phrases, without labels. To keep one that is already fitted,
+        wrap it in ``FrozenEstimator``.
+    units : {"triples", "phrases"}, default="triples"
+        "phrases" are those of :func:`extract_phrases`, and any sentence that has none,
+        so only a text with no word gives zeros. "triples" are the single words of
+        :func:`extract_triples` with ``proper_nouns=True``, which most sentences lack.
     nlp : str or spacy.Language, default="en_core_web_sm"
         The spaCy pipeline, or its name, that parses strings. Documents that are
         already parsed do not need it.
@@ -55,23 +69,26 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     >>> from sklearn.linear_model import LogisticRegression
     >>> from sklearn.pipeline import make_pipeline
     >>> from sktensorcomp import TextVectorizer
-    >>> model = make_pipeline(TextVectorizer(pooling="max"), LogisticRegression())
+    >>> model = make_pipeline(TextVectorizer(units="phrases"), LogisticRegression())
     >>> texts = ["The athlete ran a race.", "The user ran a command."]
     >>> model.fit(texts, ["sport", "computing"]).predict(texts)  # doctest: +SKIP
     array(['sport', 'computing'], dtype='<U9')
     """
 
     _step_names = ("featurizer",)
+    units = "triples"  # for older pickles
 
     def __init__(
         self,
         featurizer: Any = None,
         *,
+        units: str = "triples",
         nlp: Any = "en_core_web_sm",
         pooling: str = "mean",
         n_jobs: int | None = None,
     ) -> None:
         self.featurizer = featurizer
+        self.units = units
         self.nlp = nlp
         self.pooling = pooling
         self.n_jobs = n_jobs
@@ -82,7 +99,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         Parameters
         ----------
         X : iterable of str or spacy.tokens.Doc
-            The texts, such as a list or a pandas or polars Series.
+            The texts, such as a list, a Series or a frame of one column.
         y : None
             Ignored.
 
@@ -133,14 +150,28 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         return self.featurizer_.get_feature_names_out()
 
     def _defaults(self, name: str) -> list[Any]:
-        return [SVOVectorizer()]
+        policy = "subword" if self.units == "phrases" else "warn"
+        return [SVOVectorizer(handle_unknown=policy)]
 
     def _extract(self, X: Any) -> tuple[pl.DataFrame, np.ndarray, int]:
         """The triples, the text that each is from, and the number of texts."""
         check_option(self.pooling, "pooling", _POOLINGS)
+        check_option(self.units, "units", ("triples", "phrases"))
         if isinstance(X, str) or is_document(X):
             raise ValueError("Expected several texts but got one. Put it in a list.")
+        if len(shape := getattr(X, "shape", ())) == 2 and shape[1] == 1:
+            is_frame = nw.dependencies.is_into_dataframe(X)
+            X = (
+                nw.from_native(X, eager_only=True)[:, 0].to_list()
+                if is_frame
+                else X[:, 0]
+            )
         texts = list(iterate(X))
+        if self.units == "phrases":
+            phrases = _with_every_text(
+                phrases_of_texts(texts, self.nlp, self.n_jobs), texts
+            )
+            return phrases.select(SLOTS), phrases["text"].to_numpy(), len(texts)
         batches = read_clauses(
             text_tasks(texts, self.nlp),
             len(texts),
@@ -156,9 +187,10 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         if triples.is_empty():
             raise ValueError(
                 "None of the texts has a (subject, verb, object) triple, so every row "
-                "would be zeros. Check that nlp is a pipeline for their language."
+                "would be zeros. Check that nlp is a pipeline for their language"
+                + (", or set units='phrases'." if self.units == "triples" else ".")
             )
-        self.featurizer_ = clone(self._step("featurizer")).fit(triples)
+        self.featurizer_ = clone(self._step("featurizer")).fit(triples, None)
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             self._zeros = np.zeros_like(self._featurize(triples[:1])[0])
         return self
@@ -184,3 +216,18 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         if self.pooling == "mean":
             pooled /= np.bincount(owners, minlength=n_texts).clip(1)[:, None]
         return pooled
+
+
+def _with_every_text(phrases: pl.DataFrame, texts: list[Any]) -> pl.DataFrame:
+    """A text whose sentences were all left out still has its opening words."""
+    rows = []
+    for position in np.setdiff1d(
+        range(len(texts)), phrases["text"].to_numpy()
+    ).tolist():
+        text = str(texts[position]).encode(errors="replace").decode()
+        start = next((i for i, each in enumerate(text) if each.isalnum()), None)
+        if start is not None:
+            opening = text[start : start + _OPENING_CHARACTERS]
+            rows.append((position, 0, opening, "be", str(ABSENT)))
+    others = pl.DataFrame(rows, phrases.schema, orient="row")
+    return pl.concat([phrases, others]).sort("text", maintain_order=True)

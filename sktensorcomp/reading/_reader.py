@@ -71,61 +71,68 @@ def _lemmatized_verbs(phrases: Phrases, table: WordTable) -> Vocabulary:
 
 def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:
     nouns, lexicon, known = phrases.nouns, words.lexicon, words.lexicon.table.nouns
-    pending = np.flatnonzero(known.ids(nouns) < 0).tolist()
     found = list(nouns)
     if lexicon.has_joined_nouns:
         found = list(lemmatize(nouns, known, lexicon.language))
-    if lexicon.has_names:
-        pending = list(range(len(nouns)))
-    tokens = {}
-    for i in pending:
+    names, tokens = {}, {}
+    for i in np.flatnonzero((known.ids(nouns) < 0) | lexicon.has_names).tolist():
         text = nouns.written[i]
         is_whole = " " not in text or lexicon.has_joined_nouns
-        as_it_is = lexicon.language is None and text.isalpha()
+        as_it_is = _stays_as_it_is(text, words)
         noun = is_whole and lexicon.noun(text)
         if noun and (not as_it_is or noun.lower() == nouns[i]):
             found[i] = noun
-        elif known.find(found[i]) < 0 and (words.has_stand_ins or not as_it_is):
-            tokens[i] = tokenize(local_name(text)[0], words.grammar, lexicon.knows)
+        elif known.find(found[i]) < 0 and not as_it_is:
+            name, _ = local_name(text)
+            tokens[i] = tokenize(name, words.grammar, lexicon.knows)
+            # The prefix of a code is part of it.
+            names[i] = text if _has_digit(name) else name
     words.encode_ahead(_unknown(tokens.values(), lexicon), "noun")
     readings: list[Reading | None] = [None] * len(nouns)
-    for i, some in tokens.items():
-        name = local_name(text := nouns.written[i])[0]
-        # The prefix of a code is part of it.
-        text = text if any(map(str.isdigit, name)) else name
-        readings[i] = reading = read_argument(text, some, words)
+    for i, name in names.items():
+        readings[i] = reading = read_argument(name, tokens[i], words)
         found[i] = reading.word
     return with_readings(found, nouns.written, readings, words.has_stand_ins)
 
 
 def _read_verbs(phrases: Phrases, words: Words) -> Vocabulary:
-    verbs, lexicon, table = phrases.verbs, words.lexicon, words.lexicon.table
-    pending = np.flatnonzero(table.verbs.ids(verbs) < 0).tolist()
-    found = list(_lemmatized_verbs(phrases, table))
-    names = {}
-    for i in pending:
-        as_it_is = lexicon.language is None and verbs.written[i].isalpha()
-        as_it_is &= verbs.written[i][1:].islower() and not words.has_stand_ins
-        if table.verbs.find(found[i]) < 0 and not as_it_is:
-            names[i] = local_name(verbs.written[i])
-    grammar = words.grammar
-    tokens = {
-        i: [
-            tokenize(part, grammar, lambda t: bool(lexicon.verb(t.lower())))
-            for part in parts
-        ]
-        for i, parts in names.items()
-    }
-    unknown = [w.lower() for w in _unknown((t for t, _ in tokens.values()), lexicon)]
+    verbs, lexicon, known = phrases.verbs, words.lexicon, words.lexicon.table.verbs
+    found = _lemmatized_verbs(phrases, lexicon.table)
+
+    def is_one_word(token: str) -> bool:
+        return bool(lexicon.verb(token.lower())) or (
+            _has_digit(token) and "_" not in token
+        )
+
+    tokens, paths = {}, {}
+    for i in np.flatnonzero(known.ids(verbs) < 0).tolist():
+        text = verbs.written[i]
+        # The lemma of "isn't" is "be", but that is not all that it says.
+        is_lemma = known.find(found[i]) >= 0 and not {"'", "\u2019"} & set(text)
+        if not (is_lemma or _stays_as_it_is(text, words)):
+            parts = (tokenize(p, words.grammar, is_one_word) for p in local_name(text))
+            tokens[i], paths[i] = parts
+    unknown = [token.lower() for token in _unknown(tokens.values(), lexicon)]
     for part in ("noun", "verb"):
         words.encode_ahead(unknown, part)
     readings: list[Reading | None] = [None] * len(verbs)
-    for i, (some, path) in tokens.items():
+    for i, some in tokens.items():
         text, some = verbs.written[i], some or [verbs[i]]
-        is_label = " " not in text and (not text.isalpha() or len(some) > 1)
-        is_label |= words.has_stand_ins and len(some) == 1
-        readings[i] = read_predicate(verbs[i], some, path, is_label, words)
+        # A lone noun is a relation's name only if no verb is to be reported unknown.
+        is_word = text.isalpha() and len(some) == 1
+        is_label = " " not in text and (words.has_stand_ins or not is_word)
+        readings[i] = read_predicate(verbs[i], some, paths[i], is_label, words)
     return with_readings(found, verbs.written, readings, words.has_stand_ins)
+
+
+def _stays_as_it_is(text: str, words: Words) -> bool:
+    """With no language, a single word is not taken for a form of another."""
+    is_word = text.isalpha() and (text[1:].islower() or not text[1:] or text.isupper())
+    return is_word and words.lexicon.language is None and not words.has_stand_ins
+
+
+def _has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _unknown(tokens: Iterable[list[str]], lexicon: Lexicon) -> Iterable[str]:

@@ -179,7 +179,7 @@ def test_words_stay_text(run, files):
         *("'=1+1", "'@a", "'007", "'true", "'[bold]x", r"a\x1b[2j", 'a";=b')
     ]
     assert err.count("\n") == 1
-    assert "'[bold]x'" in err
+    assert r"'a\x1b'" in err
     lines = run("embed m odd.tsv --json").out.splitlines()
     assert [json.loads(line)["verb"] for line in lines] == words
 

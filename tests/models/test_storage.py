@@ -102,7 +102,18 @@ def test_a_corpus_of_format_1_still_opens():
     assert corpus.contexts.noun_rows.sum(axis=1).tolist() == [8, 8, 2]
 
 
-@pytest.mark.parametrize("name", ["v1-matrices", "v1-roles", "v2-tucker", "v2-weights"])
+def test_a_corpus_of_format_2_still_opens():
+    corpus = Corpus.load(STORED / "v2.corpus")
+    assert ("Tom", "run_after", "mouse", 2) in corpus.triples.rows()
+    assert ("sleep", "intransitive_subject", "cat", 4) in corpus.pairs.rows()
+    assert corpus.modifiers.rows() == [("grey", "amod", "mouse", 5)]
+    assert corpus.contexts.adjectives == ("grey",)
+    assert corpus.contexts.adjective_rows.sum() == 3
+
+
+@pytest.mark.parametrize(
+    "name", ["v1-matrices", "v1-roles", "v2-tucker", "v2-weights", "v3-subword"]
+)
 def test_a_model_of_each_format_still_gives_its_features(name):
     expected = json.loads((STORED / f"{name[:2]}-features.json").read_text())
     features = load_model(STORED / f"{name}.model").transform(expected["phrases"])

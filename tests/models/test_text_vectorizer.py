@@ -9,6 +9,7 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -112,6 +113,35 @@ def test_in_a_column_transformer(vectorizer, docs):
     assert_allclose(model.fit_transform(frame)[:, :3], vectorizer.fit_transform(docs))
 
 
+def test_a_frame_of_one_column(vectorizer, docs):
+    frame = pd.DataFrame({"text": pd.Series(docs)})
+    features = vectorizer.fit_transform(docs)
+    for table in (frame, frame.to_numpy()):
+        assert_array_equal(clone(vectorizer).fit_transform(table), features)
+
+
+def test_a_fitted_featurizer_is_kept(vectorizer, docs):
+    features = vectorizer.fit_transform(docs)
+    frozen = TextVectorizer(FrozenEstimator(vectorizer.featurizer_))
+    assert_array_equal(frozen.fit_transform(docs), features)
+    assert frozen.featurizer_.estimator is vectorizer.featurizer_
+
+
+@pytest.mark.filterwarnings("ignore:.*1,000 words")
+def test_whole_phrases_give_zeros_only_for_a_text_with_no_word(corpus, docs):
+    def unparsed(words):
+        n = len(words)
+        return spacy.tokens.Doc(
+            docs[0].vocab, words, pos=["X"] * n, deps=["dep"] * n, heads=[0] * n
+        )
+
+    model = TextVectorizer(units="phrases").set_params(featurizer__corpus=corpus)
+    others = [["a"] * 1001, ["?", "!"], [], ["Thanks"], ["2026"]]
+    features = model.fit_transform([docs[1], *map(unparsed, others)])
+    assert features.any(axis=1).tolist() == [True, True, False, False, True, True]
+    assert len(np.unique(features, axis=0)) == 5
+
+
 def test_overlong_sentence_is_left_out(vectorizer, docs):
     n = 1001
     long = spacy.tokens.Doc(
@@ -128,8 +158,10 @@ def test_bad_input(vectorizer, docs):
             vectorizer.fit(one)
     with pytest.raises(TypeError, match="Text 1 is None"):
         vectorizer.fit([docs[1], None])
-    with pytest.raises(TypeError, match=r"shape \(1, 1\)"):
-        vectorizer.fit(pd.DataFrame({"text": ["Cats chase mice."]}))
+    with pytest.raises(TypeError, match=r"shape \(1, 2\)"):
+        vectorizer.fit(pd.DataFrame({"text": ["Cats chase mice."], "label": [1]}))
+    with pytest.raises(ValueError, match="units must be one of"):
+        clone(vectorizer).set_params(units="words").fit(docs)
     with pytest.raises(ValueError, match="None of the texts has"):
         vectorizer.fit(docs[:1])
     with pytest.raises(ValueError, match="pooling must be one of"):
