@@ -1,7 +1,9 @@
-"""count_corpus beside the conllu package, and beside itself on ten times the text."""
+"""count_corpus beside the conllu package, and beside itself with more to count."""
 
 import gzip
+import statistics
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -41,6 +43,15 @@ def comparisons(corpus: Corpus) -> Iterator[Comparison]:
             megabytes=megabytes,
         )
 
+        narrow_seconds, wide_seconds = _alternate_widths(once)
+        yield Comparison(
+            "count_corpus with wide=True, in processor time",
+            "count_corpus",
+            wide_seconds,
+            narrow_seconds,
+            target="at least half the speed",
+        )
+
         long_seconds, long = timed(lambda: count_corpus(tenfold), repeats=1)
         long_megabytes = peak_megabytes(lambda: count_corpus(tenfold))
         totals = [each.triples["count"].sum() for each in (counted, long)]
@@ -56,6 +67,17 @@ def comparisons(corpus: Corpus) -> Iterator[Comparison]:
             note=f"{long_seconds / seconds:.1f} times the time, "
             f"{long_megabytes / megabytes:.2f} times the memory",
         )
+
+
+def _alternate_widths(path: Path) -> list[float]:
+    """Median processor seconds, narrow and wide, taking turns to share any load."""
+    seconds: dict[bool, list[float]] = {False: [], True: []}
+    for wide in 5 * (False, True):
+        start = time.process_time()
+        corpus = count_corpus(path, wide=wide)
+        seconds[wide].append(time.process_time() - start)
+        require(corpus.modifiers.is_empty() != wide, "only wide counts have modifiers")
+    return [statistics.median(each) for each in seconds.values()]
 
 
 def _parse(path: Path) -> int:

@@ -6,12 +6,13 @@ import tempfile
 from collections.abc import Iterable
 from functools import partial
 from numbers import Integral
-from typing import Any
+from typing import IO, Any
 
 from sklearn.utils import check_scalar
 
 from .._utils import check_option, progress
 from ..core import Corpus, word_set
+from ._clauses import Clauses
 from ._count_tables import assemble
 from ._extract import TRIPLE, advice_on_triples
 from ._faults import MAX_WORDS
@@ -114,9 +115,8 @@ def count_corpus(
     kept, stopped = word_set(keep, "keep"), _stop_list(stop_words)
 
     lexicon = Lexicon(wide)
-    n_batches = n_words = n_triples = 0
     with tempfile.TemporaryFile() as spool:
-        for clauses in read_clauses(
+        found = read_clauses(
             *plan(paths, nlp),
             proper_nouns=proper_nouns,
             wide=wide,
@@ -124,11 +124,8 @@ def count_corpus(
             on_error=on_error,
             n_jobs=n_jobs,
             verbose=verbose,
-        ):
-            pickle.dump(lexicon.add(clauses), spool, pickle.HIGHEST_PROTOCOL)
-            n_batches += 1
-            n_words += len(clauses.tokens)
-            n_triples += len(clauses.triples)
+        )
+        n_batches, n_words, n_triples = _spool(found, lexicon, spool)
         if n_triples == 0:
             advice = advice_on_triples(proper_nouns or wide)
             raise ValueError(f"Found no {TRIPLE} in {n_words:,} words. {advice}")
@@ -158,6 +155,19 @@ def count_corpus(
             file=sys.stderr,
         )
     return assemble(chosen, windows, triples, *others)
+
+
+def _spool(
+    batches: Iterable[Clauses], lexicon: Lexicon, file: IO[bytes]
+) -> tuple[int, int, int]:
+    """Write the batches as ids; return the numbers of batches, words and triples."""
+    n_batches = n_words = n_triples = 0
+    for clauses in batches:
+        pickle.dump(lexicon.add(clauses), file, pickle.HIGHEST_PROTOCOL)
+        n_batches += 1
+        n_words += len(clauses.tokens)
+        n_triples += len(clauses.triples)
+    return n_batches, n_words, n_triples
 
 
 def _stop_list(stop_words: Iterable[str] | None) -> set[str]:

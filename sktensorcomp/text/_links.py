@@ -22,6 +22,7 @@ from ._labels import (
     FULL_COMPLEMENT,
     HELPING_VERB,
     INDIRECT_OBJECT,
+    INFINITIVE,
     JOINT,
     MARKER,
     NONE,
@@ -112,6 +113,7 @@ def _find_voices(
     takes_two: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each predicate's voice, object and agent."""
+    voice = np.full(len(head), ACTIVE, np.int8)
 
     def shared(verb: int, role: np.ndarray) -> int:
         """UD hangs what follows "chase and eat" on the first verb."""
@@ -119,33 +121,43 @@ def _find_voices(
             return role[head[verb]] if role[head[verb]] > verb else NONE
         return role[verb]
 
-    voice = np.full(len(head), ACTIVE, np.int8)
+    def implied_voice(verb: int, has_object: bool, has_by_phrase: bool) -> int:
+        """The voice of a verb that no label marks."""
+        own, link = child[verb], relation[verb]
+        is_unhelped = max(own[SUBJECT], own[AUXILIARY], own[COPULA]) == NONE
+        first = voice[head[verb]] if link == CONJUNCT and is_unhelped else ACTIVE
+        if form[verb] == PASSIVE_FORM:
+            is_participle = True
+        elif form[verb] not in (PAST_PARTICIPLE, UNKNOWN_FORM) or not is_unhelped:
+            is_participle = False
+        elif has_object:  # taggers see two participles in "was born and studied law"
+            is_participle = takes_two[verb]
+        else:
+            is_participle = form[verb] == PAST_PARTICIPLE or has_by_phrase
+
+        if first == CAUSATIVE and form[verb] == INFINITIVE:
+            return CAUSATIVE
+        if first in (PASSIVE, BARE_PASSIVE) and is_participle:
+            return first
+        if link == NOUN_CLAUSE and is_unhelped:
+            return BARE_PASSIVE if is_participle else ACTIVE
+        # With an object, a passive form is that of a deponent, such as Latin "sequor".
+        is_sure = form[verb] == PASSIVE_FORM or (
+            form[verb] == PAST_PARTICIPLE and link != CONJUNCT
+        )
+        return BARE_PASSIVE if is_participle and is_sure and not has_object else ACTIVE
+
     objects, agents = np.full(len(head), NONE), np.full(len(head), NONE)
     for verb in predicates:
         own, link = child[verb], relation[verb]
         object_, agent = shared(verb, child[:, OBJECT]), shared(verb, child[:, AGENT])
-        is_unhelped = max(own[SUBJECT], own[AUXILIARY], own[COPULA]) == NONE
         by_phrase = shared(verb, plain_agent)
-        # Taggers take "was born here and studied law" for two participles.
-        may_be_passive = form[verb] == PASSIVE_FORM or (
-            is_unhelped
-            and form[verb] in (PAST_PARTICIPLE, UNKNOWN_FORM)
-            and (
-                takes_two[verb]
-                if object_ != NONE
-                else form[verb] == PAST_PARTICIPLE or by_phrase != NONE
-            )
-        )
         if own[CAUSATIVE_MARKER] != NONE or form[verb] == CAUSATIVE_FORM:
             voice[verb] = CAUSATIVE
         elif max(agent, own[PASSIVE_SUBJECT], own[PASSIVE_MARKER]) != NONE:
             voice[verb] = PASSIVE
-        elif may_be_passive and link == CONJUNCT and form[verb] != PASSIVE_FORM:
-            voice[verb] = voice[head[verb]]
-        elif may_be_passive:
-            is_shared = link == CONJUNCT and voice[head[verb]] == PASSIVE
-            is_sure = form[verb] != UNKNOWN_FORM or link == NOUN_CLAUSE
-            voice[verb] = PASSIVE if is_shared else BARE_PASSIVE if is_sure else ACTIVE
+        else:
+            voice[verb] = implied_voice(verb, object_ != NONE, by_phrase != NONE)
         if agent == NONE != by_phrase and voice[verb] in (PASSIVE, BARE_PASSIVE):
             voice[verb], agent = PASSIVE, by_phrase
 

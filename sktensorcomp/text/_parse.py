@@ -47,6 +47,10 @@ class Parse:
         """Whether each of some words has one of the lemmas."""
         return translate(self.lemma[tokens], self.words, lemmas.__contains__) > 0
 
+    def has_lemma(self, lemmas: Collection[str]) -> np.ndarray:
+        """As `is_among`, for every word."""
+        return np.fromiter(map(lemmas.__contains__, self.words), bool)[self.lemma]
+
     def from_field(
         self, field: int, tokens: np.ndarray, code_of: Callable[[str], int]
     ) -> np.ndarray:
@@ -74,7 +78,7 @@ def read_parse(sentences: Sentences) -> Parse:
 
     untagged = np.flatnonzero(tag == UNTAGGED)
     tag[untagged] = parse.from_field(XPOS, untagged, tag_of)
-    _replace_placeholders(parse, np.flatnonzero(is_sound))
+    _replace_placeholders(parse, is_sound)
     _classify_pronouns(parse)
     _classify_verbs(parse)
     return parse
@@ -96,8 +100,8 @@ def translate(
     return codes[ids]
 
 
-def _replace_placeholders(parse: Parse, tokens: np.ndarray) -> None:
-    tokens = tokens[parse.is_among(tokens, lists.PLACEHOLDERS)]
+def _replace_placeholders(parse: Parse, is_sound: np.ndarray) -> None:
+    tokens = np.flatnonzero(is_sound & parse.has_lemma(lists.PLACEHOLDERS))
     forms, ids = read_field(parse.sentences, FORM, tokens)
     parse.lemma[tokens] = len(parse.words) + ids
     parse.words += [lists.PRONOUN_LEMMAS.get(w, w) for w in map(normalize_word, forms)]

@@ -131,9 +131,9 @@ class YieldLog:
 
     def _cause(self) -> str | None:
         census = self._census
-        if census["results"]:
-            return None
-        if self._strange_labels and not census["subjects"]:
+        # Other schemes share some labels, such as OBJ, so may give a few results.
+        n_tolerated = census["words"] // 4 if census["results"] else 0
+        if self._strange_labels.total() > n_tolerated and not census["subjects"]:
             commonest = self._strange_labels.most_common(_MAX_LISTED)
             listed = ", ".join(f"{label!r:.30}" for label, _ in commonest)
             return (

@@ -13,7 +13,7 @@ _PREFIX_TAGS = "ptkvz", "vz|fin"  # in German and Dutch treebanks
 
 def drop_blanks(parse: Parse) -> None:
     """A word with neither lemma nor form is not counted."""
-    parse.tag[parse.is_among(np.arange(len(parse.tag)), ("", "_", ABSENT))] = OTHER
+    parse.tag[parse.has_lemma({"", "_", ABSENT})] = OTHER
 
 
 def join_particles(parse: Parse) -> None:

@@ -98,6 +98,12 @@ def test_count_options(run, files):
     assert not {"run", "win"} & set(table.columns)
 
 
+def test_count_wide(run, files):
+    (files / "text.conllu").write_text(CONLLU.replace("\tNOUN\t", "\tPROPN\t"))
+    run("count text.conllu -o c -q --wide")
+    assert "Athlete" in Corpus.load("c").triples["subject"]
+
+
 def test_fit_on_a_table_is_the_librarys_fit(run, corpus):
     corpus.triples.write_csv("triples.csv")
     assert run("fit triples.csv -o m -q --nouns 50 --composition add").err == ""

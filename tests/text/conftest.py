@@ -3,14 +3,19 @@ import pytest
 
 @pytest.fixture
 def conllu():
-    """Make a sentence from words written as lemma/UPOS/head/label[/FEATS]."""
+    """Make a sentence from words written as [form=]lemma/UPOS[:XPOS]/head/label.
+
+    FEATS may follow after another slash.
+    """
 
     def render(sentence):
         lines = []
         for number, word in enumerate(sentence.split(), 1):
-            lemma, upos, head, label, feats = [*word.split("/"), "_"][:5]
-            fields = number, lemma, lemma, upos, "_", feats, head, label, "_", "_"
-            lines.append("\t".join(map(str, fields)) + "\n")
+            spellings, tags, head, label, feats = [*word.split("/"), "_"][:5]
+            form, _, lemma = spellings.partition("=")
+            upos, xpos = [*tags.split(":"), "_"][:2]
+            fields = number, form, lemma or form, upos, xpos, feats, head, label
+            lines.append("\t".join(map(str, fields)) + "\t_\t_\n")
         return "".join(lines) + "\n"
 
     return render
@@ -33,3 +38,9 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture(scope="session")
+def nlp():
+    model = pytest.importorskip("en_core_web_sm", reason="needs spaCy's English model")
+    return model.load()

@@ -153,3 +153,32 @@ def test_damage_stays_within_its_sentence(edits, clause, write):
     path = write(clause(*CAT) + "".join(damaged) + "\n\n" + clause(*OWL))
     triples = extract_triples(path, on_error="skip").rows()
     assert (triples[0], triples[-1]) == (CAT, OWL)
+
+
+def as_plus(text, columns):
+    names = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
+    lines = [f"# global.columns = {columns}"]
+    for row in text.split("\n"):
+        fields = dict(zip(names.split(), row.split("\t"), strict=False))
+        values = (fields.get(name, "*") for name in columns.split())
+        lines.append("\t".join(values) if len(fields) > 1 else row)
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize("batch", [7, _sources.CONLLU_BATCH])
+def test_conllu_plus(batch, two, write, monkeypatch):
+    monkeypatch.setattr(_sources, "CONLLU_BATCH", batch)
+    joined = (
+        two
+        + as_plus(two, "FORM ID DEPREL HEAD UPOS")
+        + as_plus(two, "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC MY:OWN")
+    )
+    folder = write(joined, "corpus.conllup").parent
+    assert extract_triples(folder).rows() == 3 * [CAT, OWL]
+
+
+def test_faults_of_conllu_plus(two, write):
+    with pytest.raises(ValueError, match=r"no HEAD among its global\.columns"):
+        extract_triples(write(as_plus(two, "ID FORM UPOS DEPREL")))
+    with pytest.raises(ValueError, match=r"line 10: .*global\.columns"):
+        extract_triples(write(as_plus(two, "ID FORM UPOS HEAD DEPREL")[:-1] + GOOD))

@@ -2,6 +2,8 @@ import pytest
 
 from sktensorcomp import count_corpus, extract_triples
 
+pytestmark = pytest.mark.filterwarnings("ignore:Found no")
+REPAIRED = "ship/NOUN/3/nsubj:pass be/AUX/3/aux:pass repair/VERB/0/root"
 # Name: the expected triples, then parses with UD's labels and with spaCy's.
 CASES = {
     "mice were chased by cats": (
@@ -91,6 +93,143 @@ CASES = {
         "猫 追 老鼠",
         "追/VERB/4/acl:relcl 老鼠/NOUN/1/obj 的/PART/1/mark:rel 猫/NOUN/0/root",
     ),
+    "the same with no marker, so that the noun may have any role": (
+        "",
+        "밥/NOUN/2/obj 먹/VERB/3/acl:relcl 식당/NOUN/0/root",
+        "밥/NOUN/2/obj 먹/VERB/3/acl 식당/NOUN/0/root",
+    ),
+    "ships were repaired and given engines by crews": (
+        "crew give engine",
+        f"{REPAIRED} give/VERB:VBN/3/conj engine/NOUN/4/obj by/ADP/7/case "
+        "crew/NOUN/4/obl",
+    ),
+    "ships were repaired and given engines": (
+        "",
+        f"{REPAIRED} give/VERB:VBN/3/conj engine/NOUN/4/obj",
+        f"{REPAIRED} given=give/VERB/3/conj engine/NOUN/4/obj",
+        f"{REPAIRED} fit/VERB/3/conj/VerbForm=Part|Voice=Pass engine/NOUN/4/obj",
+    ),
+    "ships were repaired and gave service": (
+        "ship give service",
+        f"{REPAIRED} give/VERB:VBD/3/conj service/NOUN/4/obj",
+        f"{REPAIRED} give/VERB/3/conj/VerbForm=Fin service/NOUN/4/obj",
+        f"{REPAIRED} gave=give/VERB/3/conj service/NOUN/4/obj",
+        f"{REPAIRED} have/AUX/5/aux give/VERB:VBN/3/conj service/NOUN/5/obj",
+    ),
+    "ships were repaired and carried cargo, mistagged as a participle": (
+        "ship carry cargo",
+        f"{REPAIRED} carry/VERB:VBN/3/conj cargo/NOUN/4/obj",
+    ),
+    "a demonstrative in a relative clause": (
+        "",
+        "cat/NOUN/0/root which/PRON/3/nsubj eat/VERB/1/acl:relcl that/PRON/3/obj",
+        "day/NOUN/0/root when/ADV/4/advmod that/PRON/4/nsubj kill/VERB/1/relcl "
+        "cat/NOUN/4/dobj",
+        "Katze/NOUN/0/root der/PRON/4/nsubj/PronType=Dem,Rel "
+        "der/PRON/4/obj/PronType=Dem,Rel fressen/VERB/1/acl",
+    ),
+    "mice that cats chase": (
+        "cat chase mouse",
+        "mouse/NOUN/0/root that/PRON/4/obj cat/NOUN/4/nsubj chase/VERB/1/acl:relcl",
+    ),
+    "she promised him to feed cats": (
+        "she promise he, she feed cat",
+        "she/PRON/2/nsubj promise/VERB/0/root he/PRON/2/iobj feed/VERB/2/xcomp "
+        "cat/NOUN/4/obj",
+        "she/PRON/2/nsubj promise/VERB/0/ROOT he/PRON/2/dobj feed/VERB/2/xcomp "
+        "cat/NOUN/4/dobj",
+    ),
+    "he was promised to feed cats": (
+        "",
+        "he/PRON/2/nsubj:pass promise/VERB/0/root feed/VERB/2/xcomp cat/NOUN/3/obj",
+    ),
+    "an agent with a plain label": (
+        "crew repair ship",
+        f"{REPAIRED} by/ADP/5/case crew/NOUN/3/obl",
+        f"{REPAIRED} by/ADP/5/case crew/NOUN/3/nmod",
+        "ship/NOUN/0/root repair/VERB/1/acl by/ADP/4/case crew/NOUN/2/obl",
+    ),
+    "an oblique that is no agent": (
+        "",
+        f"{REPAIRED} by/ADP/5/case noon/NOUN/3/obl",
+        f"{REPAIRED} in/ADP/5/case dock/NOUN/3/obl",
+        "cat/NOUN/2/nsubj sit/VERB/0/root by/ADP/4/case fire/NOUN/2/obl",
+    ),
+    "cats chasing mice": (
+        "cat chase mouse",
+        "cat/NOUN/0/root chase/VERB:VBG/1/acl mouse/NOUN/2/obj dog/NOUN/1/conj",
+        "cat/NOUN/0/root chase/VERB/1/acl/Tense=Pres|VerbForm=Part mouse/NOUN/2/dobj",
+        "cat/NOUN/0/root chase/VERB/1/acl mouse/NOUN/2/obj",
+    ),
+    "a clause that is not about its noun": (
+        "",
+        "way/NOUN/0/root of/SCONJ/3/mark chase/VERB:VBG/1/acl mouse/NOUN/3/obj",
+        "plan/NOUN/0/root to/PART/3/aux chase/VERB/1/acl mouse/NOUN/3/dobj",
+        "trouble/NOUN/0/root find/VERB:VBG/1/acl work/NOUN/2/obj",
+        "ship/NOUN/0/root give/VERB:VBN/1/acl engine/NOUN/2/obj",
+    ),
+    "she told him": (
+        "she tell he",
+        "she/PRON/2/nsubj tell/VERB/0/root he/PRON/2/iobj",
+        "she/PRON/2/nsubj tell/VERB/0/ROOT he/PRON/2/dative",
+        "She=-PRON-/PRON/2/nsubj tell/VERB/0/root him=-PRON-/PRON/2/dobj",
+    ),
+    "Bauern bauen Mais an": (
+        "bauer anbauen mais",
+        "Bauer/NOUN/2/nsubj bauen/VERB/0/root Mais/NOUN/2/obj an/ADP/2/compound:prt",
+        "Bauer/NOUN/2/nsubj anbauen/VERB/0/root Mais/NOUN/2/obj an/ADP/2/compound:prt",
+        "Bauer/NOUN/0/root der/PRON/4/nsubj/PronType=Rel Mais/NOUN/4/obj "
+        "anbauen/VERB/1/acl",
+    ),
+    "boeren nemen pillen in": (
+        "boer innemen pil",
+        "boer/NOUN/2/nsubj nemen/VERB/0/root pil/NOUN/2/obj "
+        "in/ADP:VZ|fin/2/compound:prt",
+    ),
+    "firms open up markets": (
+        "firm open_up market",
+        "firm/NOUN/2/nsubj open/VERB/0/root up/ADP/2/prt market/NOUN/2/obj",
+    ),
+    "a los ratones los persigue el gato": (
+        "gato perseguir ratón",
+        "ratón/NOUN/3/obj los=él/PRON/3/obj/PronType=Prs perseguir/VERB/0/root "
+        "gato/NOUN/3/nsubj",
+    ),
+    "el gato lo quiere comer": (
+        "gato comer él",
+        "gato/NOUN/3/nsubj lo=él/PRON/3/obj/PronType=Prs querer/VERB/0/root "
+        "comer/VERB/3/xcomp",
+    ),
+    "clitics that name nobody": (
+        "",
+        "gato/NOUN/3/nsubj se=él/PRON/3/obj/PronType=Prs lavar/VERB/0/root",
+        "chat/NOUN/3/nsubj y/PRON/3/iobj/PronType=Prs penser/VERB/0/root",
+    ),
+    "la mère fait manger la soupe aux enfants": (
+        "enfant manger soupe",
+        "mère/NOUN/3/nsubj:caus faire/AUX/3/aux:caus manger/VERB/0/root "
+        "soupe/NOUN/3/obj enfant/NOUN/3/iobj:agent",
+    ),
+    "a deponent verb": (
+        "canis sequor lepus",
+        "canis/NOUN/3/nsubj lepus/NOUN/3/obj sequor/VERB/0/root/Voice=Pass",
+    ),
+    "a causer is not the one who acts": (
+        "",
+        "mère/NOUN/3/nsubj:caus faire/AUX/3/aux:caus manger/VERB/0/root "
+        "enfant/NOUN/3/obj:agent",
+        "母/NOUN/3/nsubj 魚/NOUN/3/obj 食べる/VERB/0/root させる/AUX/3/aux",
+    ),
+    "the form stands in for a placeholder": (
+        "owls chase voles",
+        "Owls=<unknown>/NOUN/2/nsubj chase/VERB/0/root voles=--/NOUN/2/obj",
+    ),
+    "words that were blanked out": ("", "_/NOUN/2/nsubj _/VERB/0/root _/NOUN/2/obj"),
+    "Penn tags in either column": (
+        "he chase mouse",
+        "he/_:PRP/2/nsubj chase/_:VBZ/0/root mouse/_:NNS/2/dobj",
+        "he/PRP/2/nsubj chase/VBZ/0/root mouse/NNS/2/dobj",
+    ),
 }
 
 
@@ -100,7 +239,7 @@ def test_construction(name, conllu, write):
     for parse in parses:
         triples = extract_triples(write(conllu(parse)))
         assert triples.columns == ["subject", "verb", "object"]
-        assert ", ".join(map(" ".join, triples.rows())) == expected
+        assert ", ".join(map(" ".join, triples.rows())) == expected, parse
 
 
 def test_names_count_only_on_request(conllu, write):

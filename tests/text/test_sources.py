@@ -17,11 +17,6 @@ TEXTS = [
 TRIPLES = [("cat", "chase", "mouse"), ("firm", "lay_off", "staff")]
 
 
-@pytest.fixture(scope="module")
-def nlp():
-    return pytest.importorskip(MODEL, reason="needs spaCy's English model").load()
-
-
 @pytest.fixture
 def spacy():
     return pytest.importorskip("spacy")
@@ -125,3 +120,15 @@ def test_unfit_text_is_refused_unparsed(text, cause, nlp, write):
             extract_triples(source, nlp=nlp)
         with pytest.warns(UserWarning, match="Skipped 1 "):
             assert extract_triples(source, nlp=nlp, on_error="skip").rows() == TRIPLES
+
+
+@pytest.mark.parametrize("first", ["and/or", "notes.txt", ".", "km/h"])
+def test_a_text_may_look_like_a_path(first, nlp):
+    assert extract_triples([first, TEXTS[0]], nlp=nlp).rows() == TRIPLES[:1]
+
+
+def test_a_mistyped_path_among_paths_is_not_parsed(clause, write, tmp_path):
+    path = write(clause())
+    for source in ([str(tmp_path), "corpsu"], [str(path), "my corpus"]):
+        with pytest.raises(FileNotFoundError, match="pass the spaCy document"):
+            extract_triples(source, nlp=MODEL)
