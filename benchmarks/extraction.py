@@ -1,14 +1,13 @@
 """extract_phrases against CaRB's tuples: ``python -m benchmarks.extraction``."""
 
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import polars as pl
 import spacy
 
-from sktensorcomp import ABSENT, extract_phrases, extract_triples
+from sktensorcomp import ABSENT, extract_phrases
 
 from .wikipedia import DATA
 
@@ -62,13 +61,9 @@ def main() -> None:
     phrases: list[list[Phrase]] = [[] for _ in documents]
     for text, _, *phrase in extract_phrases(documents).rows():
         phrases[text].append(phrase)
-    # One call for each sentence, since triples do not say where they are from.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        triples = [extract_triples(doc, proper_nouns=True).rows() for doc in documents]
     tuples = list(gold.values())
     print(f"{sum(map(len, tuples)):,} tuples in {len(tuples):,} sentences")
     print("extract_phrases", describe(tuples, phrases))
-    print("extract_triples", describe(tuples, triples))
 
 
 if __name__ == "__main__":

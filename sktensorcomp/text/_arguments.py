@@ -10,6 +10,7 @@ VERBAL = VERB, BE, HELPING_VERB
 _JOINTS = {"conj", "cc", "preconj"}
 _ASIDES = {"relcl", "parataxis", "discourse", "intj", "vocative"}
 _MODIFIERS = {"appos", "acl", "advcl", "prep", "amod"}
+_OPENERS = {",", "(", ":", ";", "--"}
 
 
 def conjuncts(word: Word) -> Words:
@@ -26,20 +27,24 @@ def noun_phrase(head: Word, *without: Word) -> Words:
     for word in words:
         for child in word.children:
             is_joint = word is head and child.label in _JOINTS
-            if not (is_joint or child in without or is_aside(child)):
+            if not (is_joint or child in without or child.is_aside):
                 words.append(child)
     return words
 
 
-def is_aside(word: Word) -> bool:
-    """Whether it is a relative clause, or is set off by a comma or a bracket."""
-    if word.label not in _MODIFIERS or not word.head:
-        return word.label in _ASIDES
-    # spaCy hangs the mark on the head, and UD on the dependent.
-    marks = word.head.dependents("punct") + word.dependents("punct")
-    return any(
-        m.text in (",", "(", ":", ";", "--") and word.head < m < word for m in marks
-    )
+def mark_asides(words: Words) -> None:
+    """Relative clauses are asides, and so is what a comma or a bracket sets off."""
+
+    def marks(word: Word) -> Words:
+        return [mark for mark in word.dependents("punct") if mark.text in _OPENERS]
+
+    for head in words:
+        outer = marks(head)  # spaCy hangs the mark on the head, and UD on the dependent
+        for word in head.children:
+            word.is_aside = word.label in _ASIDES or (
+                word.label in _MODIFIERS
+                and any(head < mark < word for mark in outer + marks(word))
+            )
 
 
 def fillers(head: Word, *without: Word) -> list[Words]:
@@ -63,7 +68,7 @@ def subjects_of(verb: Word) -> list[Words]:
         return [_modified(_named(subject), verb)]
     if subject.antecedent:
         return [_modified(_named(subject.antecedent), verb)]
-    names = [w for w in subject.dependents("appos") if w.tag == NAME and is_aside(w)]
+    names = [w for w in subject.dependents("appos") if w.tag == NAME and w.is_aside]
     return fillers(subject) + [noun_phrase(name) for name in names]
 
 
@@ -75,7 +80,7 @@ def _modified(noun: Word, inside: Word) -> Words:
 
 def _named(noun: Word) -> Word:
     """In "Ada was a writer who built engines", it is Ada who built them."""
-    if noun.label == "appos" and noun.head and noun.tag == NOUN and is_aside(noun):
+    if noun.label == "appos" and noun.head and noun.tag == NOUN and noun.is_aside:
         return noun.head
     copula = noun.head
     if noun.label == "attr" and copula and copula.tag == BE and not copula.first("neg"):

@@ -26,7 +26,7 @@ def extract_triples(
     """List the (subject, verb, object) triples of parsed or raw text.
 
     Words are lower-case lemmas. Passives are turned active; conjuncts, relative
-    clauses and controlled infinitives are resolved; a particle joins its verb, as
+    clauses, participles and infinitives are resolved; a particle joins its verb, as
     in ``lay_off``. Dependency labels may be those of UD or of spaCy's English.
 
     Parameters
@@ -34,7 +34,7 @@ def extract_triples(
     source : path, str, spaCy Doc, or an iterable of them
         Files, folders or glob patterns of CoNLL-U or ``.txt`` (plain, ``.gz``,
         ``.bz2`` or ``.xz``); parsed spaCy documents; or, given `nlp`, raw texts.
-        Strings are paths if there is no `nlp` or the first one names a file.
+        Strings are paths if there is no `nlp` or the first one names a corpus file.
     nlp : str or spacy.Language, default=None
         The spaCy pipeline, or its name, that parses strings and each line of a
         ``.txt`` file.
@@ -58,6 +58,7 @@ def extract_triples(
 
     See Also
     --------
+    extract_phrases : Whole arguments and predicates, as they are written.
     count_corpus : Count triples and contexts without holding every occurrence.
 
     Examples

@@ -104,7 +104,7 @@ def _replace_placeholders(parse: Parse, is_sound: np.ndarray) -> None:
     tokens = np.flatnonzero(is_sound & parse.has_lemma(lists.PLACEHOLDERS))
     forms, ids = read_field(parse.sentences, FORM, tokens)
     parse.lemma[tokens] = len(parse.words) + ids
-    parse.words += [lists.PRONOUN_LEMMAS.get(w, w) for w in map(normalize_word, forms)]
+    parse.words += [lists.LEMMAS.get(form, form) for form in map(normalize_word, forms)]
 
 
 def _classify_pronouns(parse: Parse) -> None:

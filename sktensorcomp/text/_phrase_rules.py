@@ -1,7 +1,7 @@
 """The phrases of one sentence."""
 
 from ..core import ABSENT
-from ._arguments import Words, noun_phrase, subjects_of
+from ._arguments import Words, mark_asides, noun_phrase, subjects_of
 from ._faults import MAX_TRIPLES
 from ._function_heads import promote_function_words
 from ._labels import NAME, NOUN
@@ -17,6 +17,7 @@ _ABSENT = str(ABSENT)
 def find_phrases(words: Words) -> list[Phrase] | None:
     """The distinct phrases in reading order, or None if a clause has too many."""
     promote_function_words(words)
+    mark_asides(words)
     leaders = {word: leader for word in words if (leader := leader_of(word))}
     followers: dict[Word, Words] = {}
     for word, leader in leaders.items():

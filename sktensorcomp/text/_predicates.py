@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ._arguments import SUBJECTS, Words, conjuncts, fillers, is_aside, noun_phrase
+from ._arguments import SUBJECTS, Words, conjuncts, fillers, noun_phrase
 from ._labels import ADPOSITION, NOUN, VERB
 from ._links import ACTIVE
 from ._trees import Word
@@ -91,7 +91,7 @@ def _circumstances(verb: Word, objects: Words) -> Iterator[tuple[Words, Words]]:
     prepositions = verb.dependents("prep", "agent", "dative")
     for noun in objects[:1]:
         if noun.tag == NOUN:  # parsers hang the "in" of "take part in" on either word
-            prepositions += [w for w in noun.dependents("prep") if not is_aside(w)]
+            prepositions += [w for w in noun.dependents("prep") if not w.is_aside]
     for first in sorted(prepositions):
         for preposition in conjuncts(first):
             yield from _prepositional_objects(preposition)
@@ -115,4 +115,4 @@ def _prepositional_objects(last: Word) -> Iterator[tuple[Words, Words]]:
 def _adverbial(verb: Word) -> Words:
     """For want of any other object, the "last week" of "left last week"."""
     rest = verb.dependents("npadvmod", "obl", "advmod", "advcl")
-    return next((w.subtree() for w in rest if verb < w and not is_aside(w)), [])
+    return next((w.subtree() for w in rest if verb < w and not w.is_aside), [])

@@ -22,6 +22,7 @@ class Word:
     form: int
     voice: int
     contraction: tuple[str, range] | None = None  # its multiword token, and its words
+    is_aside: bool = False  # no part of its head's phrase
     head: "Word | None" = None
     subject: "Word | None" = None
     antecedent: "Word | None" = None
@@ -89,7 +90,8 @@ def read_trees(parse: Parse, links: Links) -> Iterator[tuple[int, list[Word]]]:
 
 
 def _fields(block: bytes, offset: int) -> list[str]:
-    return block[offset : block.index(b"\n", offset)].decode().split("\t")[:10]
+    line = block[offset : block.index(b"\n", offset)]
+    return line.decode(errors="replace").split("\t")[:10]
 
 
 def _space(misc: str) -> str:
@@ -97,6 +99,8 @@ def _space(misc: str) -> str:
 
 
 def _contract(words: list[Word], first: int, fields: list[str]) -> None:
+    if len(fields) < 10:  # refused with the sentence before it
+        return
     ids, text, *_, misc = fields
     last = ids.partition("-")[2]
     if last.isdecimal() and len(last) < 5 and (parts := words[first : int(last)]):

@@ -13,7 +13,6 @@ NEGATIONS = _words(
 # For English without the FEATS column, which marks these in any language.
 PERSONAL_PRONOUNS = _words("he she it they we i you")
 RELATIVE_PRONOUNS = _words("which who whom")
-PRONOUN_LEMMAS = {"him": "he", "her": "she", "them": "they", "us": "we", "me": "i"}
 # Forms that treebanks tag as personal pronouns, though they name no participant.
 REFLEXIVES_AND_PARTITIVES = _words(
     "myself yourself himself herself itself ourselves yourselves themselves "
@@ -21,6 +20,9 @@ REFLEXIVES_AND_PARTITIVES = _words(
 )
 # What taggers write when they have no lemma. "_" is read as the form from the start.
 PLACEHOLDERS = _words("-pron- <unknown> <unk> unknown @card@ @ord@ -- -")
+# The forms that must not simply stand in for one of those.
+LEMMAS = {"him": "he", "her": "she", "them": "they", "us": "we", "me": "i"}
+LEMMAS["unknowns"] = "unknown"
 
 # Verbs whose subject, not their object, does what their complement says.
 SUBJECT_CONTROL = _words(
