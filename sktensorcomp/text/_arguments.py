@@ -10,6 +10,7 @@ VERBAL = VERB, BE, HELPING_VERB
 _JOINTS = {"conj", "cc", "preconj"}
 _ASIDES = {"relcl", "parataxis", "discourse", "intj", "vocative"}
 _MODIFIERS = {"appos", "acl", "advcl", "prep", "amod"}
+_SHARES_SUBJECT = {"conj", "xcomp", "advcl", "pcomp", "prep"}
 _OPENERS = {",", "(", ":", ";", "--"}
 
 
@@ -47,13 +48,13 @@ def mark_asides(words: Words) -> None:
             )
 
 
-def fillers(head: Word, *without: Word) -> list[Words]:
+def fillers(head: Word) -> list[Words]:
     """One phrase for each conjunct, or for a relative pronoun's noun."""
     if head.antecedent:
         return [_modified(head.antecedent, head)]
     nouns = [head, *(w for w in conjuncts(head)[1:] if not w.first(*SUBJECTS))]
     joints = [joint for noun in nouns for joint in noun.dependents("cc", "preconj")]
-    phrases = [noun_phrase(noun, *without) for noun in nouns]
+    phrases = [noun_phrase(noun) for noun in nouns]
     if any(joint.lemma in NEGATIONS for joint in joints):  # "neither cats nor owls"
         return [[word for phrase in phrases for word in phrase] + joints]
     return phrases
@@ -99,13 +100,7 @@ def _subject(verb: Word) -> Word | None:
         if subject := verb.first(*SUBJECTS) or verb.subject:
             return subject
         is_adverbial = is_adverbial or verb.label in ("advcl", "pcomp")
-        if not verb.head or verb.label not in (
-            "conj",
-            "xcomp",
-            "advcl",
-            "pcomp",
-            "prep",
-        ):
+        if not verb.head or verb.label not in _SHARES_SUBJECT:
             return None
         verb = verb.head
         if not is_adverbial and verb.subject:

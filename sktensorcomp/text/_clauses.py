@@ -41,6 +41,7 @@ def analyse(
     drop_blanks(parse)
     join_particles(parse)
     tag, lemma, contexts = parse.tag, parse.lemma, parse.lemma.copy()
+    n_lemmas = len(parse.words)  # longer predicates come after them
 
     clauses = transitive_clauses(parse, links)
     verbs, modifiers = lemma[clauses[:, 1]], np.empty((0, 3), np.intp)
@@ -73,7 +74,7 @@ def analyse(
         triple_positions=sentences.position[triples[:, 0]],
         pairs=look_up(pairs, verbs, None, lemma),
         modifiers=look_up(modifiers, lemma, None, lemma),
-        predicates=verbs[is_kept & ~np.isin(verbs, lemma)],
+        predicates=verbs[is_kept & (verbs >= n_lemmas)],
     )
     return found, report_on(parse, fault, len(triples))
 

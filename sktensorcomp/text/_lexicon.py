@@ -86,7 +86,10 @@ class Lexicon:
             counts = frequencies[:, use]
             ids = np.flatnonzero(counts)
             if use == _CONTEXT:
-                ids = np.setdiff1d(ids, [self._id_of.get(w, -1) for w in stop_words])
+                ids = ids[~np.isin(ids, [self._id_of.get(w, -1) for w in stop_words])]
+            if limit is not None and limit < len(ids):  # spares sorting the rare ones
+                least = np.partition(counts[ids], -limit)[-limit]
+                ids = ids[(counts[ids] >= least) | np.isin(ids, kept)]
             ids = by_frequency(ids, counts)
             is_chosen = np.isin(ids, kept if use != _CONTEXT else [])
             is_chosen[:limit] = True

@@ -60,10 +60,12 @@ class Parse:
 
     def children(self) -> np.ndarray:
         """At [word, relation], the last such dependent. Roots go to a spare row."""
-        child = np.full((len(self.head) + 1, N_RELATIONS), NONE, np.int32)
-        tokens = np.arange(len(self.head), dtype=np.int32)
-        np.maximum.at(child.ravel(), self.head * N_RELATIONS + self.relation, tokens)
-        return child
+        n_rows, tokens = len(self.head) + 1, np.arange(len(self.head), dtype=np.int32)
+        # By column, since most rules ask about one relation for every word.
+        child = np.full(N_RELATIONS * n_rows, NONE, np.int32)
+        cells = self.relation.astype(np.intp) * n_rows + self.head % n_rows
+        np.maximum.at(child, cells, tokens)
+        return child.reshape(N_RELATIONS, n_rows).T
 
 
 def read_parse(sentences: Sentences) -> Parse:
@@ -119,8 +121,9 @@ def _classify_pronouns(parse: Parse) -> None:
     marked = translate(parse.sentences.feats[tokens], parse.words, pronoun_type)
     english = translate(parse.lemma[tokens], parse.words, in_english)
     tag = np.where(marked == UNTAGGED, english, marked)
-    # Taggers confuse the two kinds of "that", so its place in the clause decides.
-    tag[english == RELATIVE_OR_DEMONSTRATIVE] = RELATIVE_OR_DEMONSTRATIVE
+    # Taggers call a demonstrative "that" relative, so its place has to agree.
+    is_that = (english == RELATIVE_OR_DEMONSTRATIVE) & (tag == RELATIVE)
+    tag[is_that] = RELATIVE_OR_DEMONSTRATIVE
     names_nobody = lists.REFLEXIVES_AND_PARTITIVES.__contains__
     is_empty = parse.from_field(FORM, tokens, names_nobody) > 0
     tag[is_empty & (tag == PRONOUN) & (english != PRONOUN)] = OTHER

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ._arguments import SUBJECTS, Words, conjuncts, fillers, noun_phrase
 from ._labels import ADPOSITION, NOUN, VERB
-from ._links import ACTIVE
 from ._trees import Word
 from ._verb_groups import continuation, is_verb, leader_of, verb_group
+from ._voices import ACTIVE
 
 
 class Predication(NamedTuple):

@@ -5,8 +5,9 @@ import numpy as np
 from .._utils import kernel
 from ._faults import MAX_TRIPLES, TOO_MANY_TRIPLES
 from ._labels import CONJUNCT, NONE, NOUN_CLAUSE, VERB
-from ._links import ACTIVE, PASSIVE, Links
+from ._links import Links
 from ._parse import Parse
+from ._voices import ACTIVE, PASSIVE
 
 
 def transitive_clauses(parse: Parse, links: Links) -> np.ndarray:

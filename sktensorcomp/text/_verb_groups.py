@@ -2,8 +2,8 @@
 
 from ._arguments import SUBJECTS, VERBAL, Words
 from ._labels import FINITE
-from ._links import PASSIVE
 from ._trees import Word
+from ._voices import PASSIVE
 from ._word_lists import NEGATIONS
 
 _AUXILIARIES = "aux", "auxpass"

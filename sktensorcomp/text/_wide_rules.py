@@ -23,9 +23,10 @@ from ._labels import (
     RELATIVE_CLAUSE,
     VERB,
 )
-from ._links import ACTIVE, CAUSATIVE, Links
+from ._links import Links
 from ._parse import Parse
 from ._spelling import join_predicates
+from ._voices import ACTIVE, CAUSATIVE
 
 
 def further_clauses(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,124 @@
+"""Each predicate's voice, and with it, its object and its agent."""
+
+import numpy as np
+
+from .._utils import kernel
+from . import _word_lists as lists
+from ._labels import (
+    AGENT,
+    AUXILIARY,
+    CASE,
+    CAUSATIVE_FORM,
+    CAUSATIVE_MARKER,
+    CONJUNCT,
+    COPULA,
+    FULL_COMPLEMENT,
+    INDIRECT_OBJECT,
+    INFINITIVE,
+    NONE,
+    NOUN_CLAUSE,
+    OBJECT,
+    OBLIQUE,
+    OPEN_COMPLEMENT,
+    PASSIVE_FORM,
+    PASSIVE_MARKER,
+    PASSIVE_SUBJECT,
+    PAST_PARTICIPLE,
+    RELATIVE_CLAUSE,
+    SUBJECT,
+    UNKNOWN_FORM,
+)
+from ._parse import Parse
+
+# A BARE_PASSIVE has neither auxiliary nor agent, as in "a town founded in 1900".
+ACTIVE, PASSIVE, BARE_PASSIVE, CAUSATIVE = range(4)
+
+
+def find_voices(
+    parse: Parse, child: np.ndarray, predicates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The voice, object and agent of each word, set only for the predicates."""
+    tree = parse.head, parse.relation, parse.form, child
+    takes_two = parse.has_lemma(lists.TWO_OBJECTS)
+    return _find_voices(predicates, *tree, _plain_agents(parse), takes_two)
+
+
+def _plain_agents(parse: Parse) -> np.ndarray:
+    """For each word, an oblique with "by": its agent, should it be passive."""
+    markers = np.flatnonzero(parse.relation == CASE)
+    nouns = parse.head[markers[parse.is_among(markers, lists.AGENT_PREPOSITIONS)]]
+    nouns = nouns[parse.relation[nouns] == OBLIQUE]
+    nouns = nouns[~parse.is_among(nouns, lists.CIRCUMSTANCES)]
+    agent = np.full(len(parse.head), NONE)
+    np.maximum.at(agent, parse.head[nouns], nouns)
+    return agent
+
+
+@kernel
+def _find_voices(
+    predicates: np.ndarray,
+    head: np.ndarray,
+    relation: np.ndarray,
+    form: np.ndarray,
+    child: np.ndarray,
+    plain_agent: np.ndarray,
+    takes_two: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each predicate's voice, object and agent."""
+    voice = np.full(len(head), ACTIVE, np.int8)
+
+    def shared(verb: int, role: np.ndarray) -> int:
+        """UD hangs what follows "chase and eat" on the first verb."""
+        if role[verb] == NONE and relation[verb] == CONJUNCT:
+            return role[head[verb]] if role[head[verb]] > verb else NONE
+        return role[verb]
+
+    def implied_voice(verb: int, has_object: bool, has_by_phrase: bool) -> int:
+        """The voice of a verb that no label marks."""
+        own, link = child[verb], relation[verb]
+        is_unhelped = max(own[SUBJECT], own[AUXILIARY], own[COPULA]) == NONE
+        first = voice[head[verb]] if link == CONJUNCT and is_unhelped else ACTIVE
+        if form[verb] == PASSIVE_FORM:
+            is_participle = True
+        elif form[verb] not in (PAST_PARTICIPLE, UNKNOWN_FORM) or not is_unhelped:
+            is_participle = False
+        elif has_object:  # taggers see two participles in "was born and studied law"
+            is_participle = takes_two[verb]
+        else:
+            is_participle = form[verb] == PAST_PARTICIPLE or has_by_phrase
+
+        if first == CAUSATIVE and form[verb] == INFINITIVE:
+            return CAUSATIVE
+        if first in (PASSIVE, BARE_PASSIVE) and is_participle:
+            return first
+        if link == NOUN_CLAUSE and is_unhelped:
+            return BARE_PASSIVE if is_participle else ACTIVE
+        # With an object, a passive form is that of a deponent, such as Latin "sequor".
+        is_sure = form[verb] == PASSIVE_FORM or (
+            form[verb] == PAST_PARTICIPLE and link != CONJUNCT
+        )
+        return BARE_PASSIVE if is_participle and is_sure and not has_object else ACTIVE
+
+    objects, agents = np.full(len(head), NONE), np.full(len(head), NONE)
+    for verb in predicates:
+        own, link = child[verb], relation[verb]
+        object_, agent = shared(verb, child[:, OBJECT]), shared(verb, child[:, AGENT])
+        by_phrase = shared(verb, plain_agent)
+        if own[CAUSATIVE_MARKER] != NONE or form[verb] == CAUSATIVE_FORM:
+            voice[verb] = CAUSATIVE
+        elif max(agent, own[PASSIVE_SUBJECT], own[PASSIVE_MARKER]) != NONE:
+            voice[verb] = PASSIVE
+        else:
+            voice[verb] = implied_voice(verb, object_ != NONE, by_phrase != NONE)
+        if agent == NONE != by_phrase and voice[verb] in (PASSIVE, BARE_PASSIVE):
+            voice[verb], agent = PASSIVE, by_phrase
+
+        if own[OBJECT] == NONE and own[INDIRECT_OBJECT] != NONE:
+            has_clause = max(own[OPEN_COMPLEMENT], own[FULL_COMPLEMENT]) != NONE
+            # In "the book she gave him", the object is the gap.
+            has_gap = link == RELATIVE_CLAUSE and own[SUBJECT] > head[verb] + 1
+            is_only = object_ == NONE and voice[verb] == ACTIVE and not has_gap
+            if has_clause or is_only:
+                object_ = own[INDIRECT_OBJECT]
+        objects[verb], agents[verb] = object_, agent
+    return voice, objects, agents
