@@ -10,6 +10,8 @@ VERBAL = VERB, BE, HELPING_VERB
 _JOINTS = {"conj", "cc", "preconj"}
 _ASIDES = {"relcl", "parataxis", "discourse", "intj", "vocative"}
 _MODIFIERS = {"appos", "acl", "advcl", "prep", "amod"}
+_SHARES_SUBJECT = {"conj", "xcomp", "advcl", "pcomp", "prep"}
+_OPENERS = {",", "(", ":", ";", "--"}
 
 
 def conjuncts(word: Word) -> Words:
@@ -26,29 +28,33 @@ def noun_phrase(head: Word, *without: Word) -> Words:
     for word in words:
         for child in word.children:
             is_joint = word is head and child.label in _JOINTS
-            if not (is_joint or child in without or is_aside(child)):
+            if not (is_joint or child in without or child.is_aside):
                 words.append(child)
     return words
 
 
-def is_aside(word: Word) -> bool:
-    """Whether it is a relative clause, or is set off by a comma or a bracket."""
-    if word.label not in _MODIFIERS or not word.head:
-        return word.label in _ASIDES
-    # spaCy hangs the mark on the head, and UD on the dependent.
-    marks = word.head.dependents("punct") + word.dependents("punct")
-    return any(
-        m.text in (",", "(", ":", ";", "--") and word.head < m < word for m in marks
-    )
+def mark_asides(words: Words) -> None:
+    """Relative clauses are asides, and so is what a comma or a bracket sets off."""
+
+    def marks(word: Word) -> Words:
+        return [mark for mark in word.dependents("punct") if mark.text in _OPENERS]
+
+    for head in words:
+        outer = marks(head)  # spaCy hangs the mark on the head, and UD on the dependent
+        for word in head.children:
+            word.is_aside = word.label in _ASIDES or (
+                word.label in _MODIFIERS
+                and any(head < mark < word for mark in outer + marks(word))
+            )
 
 
-def fillers(head: Word, *without: Word) -> list[Words]:
+def fillers(head: Word) -> list[Words]:
     """One phrase for each conjunct, or for a relative pronoun's noun."""
     if head.antecedent:
         return [_modified(head.antecedent, head)]
     nouns = [head, *(w for w in conjuncts(head)[1:] if not w.first(*SUBJECTS))]
     joints = [joint for noun in nouns for joint in noun.dependents("cc", "preconj")]
-    phrases = [noun_phrase(noun, *without) for noun in nouns]
+    phrases = [noun_phrase(noun) for noun in nouns]
     if any(joint.lemma in NEGATIONS for joint in joints):  # "neither cats nor owls"
         return [[word for phrase in phrases for word in phrase] + joints]
     return phrases
@@ -63,7 +69,7 @@ def subjects_of(verb: Word) -> list[Words]:
         return [_modified(_named(subject), verb)]
     if subject.antecedent:
         return [_modified(_named(subject.antecedent), verb)]
-    names = [w for w in subject.dependents("appos") if w.tag == NAME and is_aside(w)]
+    names = [w for w in subject.dependents("appos") if w.tag == NAME and w.is_aside]
     return fillers(subject) + [noun_phrase(name) for name in names]
 
 
@@ -75,7 +81,7 @@ def _modified(noun: Word, inside: Word) -> Words:
 
 def _named(noun: Word) -> Word:
     """In "Ada was a writer who built engines", it is Ada who built them."""
-    if noun.label == "appos" and noun.head and noun.tag == NOUN and is_aside(noun):
+    if noun.label == "appos" and noun.head and noun.tag == NOUN and noun.is_aside:
         return noun.head
     copula = noun.head
     if noun.label == "attr" and copula and copula.tag == BE and not copula.first("neg"):
@@ -94,13 +100,7 @@ def _subject(verb: Word) -> Word | None:
         if subject := verb.first(*SUBJECTS) or verb.subject:
             return subject
         is_adverbial = is_adverbial or verb.label in ("advcl", "pcomp")
-        if not verb.head or verb.label not in (
-            "conj",
-            "xcomp",
-            "advcl",
-            "pcomp",
-            "prep",
-        ):
+        if not verb.head or verb.label not in _SHARES_SUBJECT:
             return None
         verb = verb.head
         if not is_adverbial and verb.subject:

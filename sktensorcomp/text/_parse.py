@@ -47,6 +47,10 @@ class Parse:
         """Whether each of some words has one of the lemmas."""
         return translate(self.lemma[tokens], self.words, lemmas.__contains__) > 0
 
+    def has_lemma(self, lemmas: Collection[str]) -> np.ndarray:
+        """As `is_among`, for every word."""
+        return np.fromiter(map(lemmas.__contains__, self.words), bool)[self.lemma]
+
     def from_field(
         self, field: int, tokens: np.ndarray, code_of: Callable[[str], int]
     ) -> np.ndarray:
@@ -56,10 +60,12 @@ class Parse:
 
     def children(self) -> np.ndarray:
         """At [word, relation], the last such dependent. Roots go to a spare row."""
-        child = np.full((len(self.head) + 1, N_RELATIONS), NONE, np.int32)
-        tokens = np.arange(len(self.head), dtype=np.int32)
-        np.maximum.at(child.ravel(), self.head * N_RELATIONS + self.relation, tokens)
-        return child
+        n_rows, tokens = len(self.head) + 1, np.arange(len(self.head), dtype=np.int32)
+        # By column, since most rules ask about one relation for every word.
+        child = np.full(N_RELATIONS * n_rows, NONE, np.int32)
+        cells = self.relation.astype(np.intp) * n_rows + self.head % n_rows
+        np.maximum.at(child, cells, tokens)
+        return child.reshape(N_RELATIONS, n_rows).T
 
 
 def read_parse(sentences: Sentences) -> Parse:
@@ -74,7 +80,7 @@ def read_parse(sentences: Sentences) -> Parse:
 
     untagged = np.flatnonzero(tag == UNTAGGED)
     tag[untagged] = parse.from_field(XPOS, untagged, tag_of)
-    _replace_placeholders(parse, np.flatnonzero(is_sound))
+    _replace_placeholders(parse, is_sound)
     _classify_pronouns(parse)
     _classify_verbs(parse)
     return parse
@@ -96,11 +102,11 @@ def translate(
     return codes[ids]
 
 
-def _replace_placeholders(parse: Parse, tokens: np.ndarray) -> None:
-    tokens = tokens[parse.is_among(tokens, lists.PLACEHOLDERS)]
+def _replace_placeholders(parse: Parse, is_sound: np.ndarray) -> None:
+    tokens = np.flatnonzero(is_sound & parse.has_lemma(lists.PLACEHOLDERS))
     forms, ids = read_field(parse.sentences, FORM, tokens)
     parse.lemma[tokens] = len(parse.words) + ids
-    parse.words += [lists.PRONOUN_LEMMAS.get(w, w) for w in map(normalize_word, forms)]
+    parse.words += [lists.LEMMAS.get(form, form) for form in map(normalize_word, forms)]
 
 
 def _classify_pronouns(parse: Parse) -> None:
@@ -115,8 +121,9 @@ def _classify_pronouns(parse: Parse) -> None:
     marked = translate(parse.sentences.feats[tokens], parse.words, pronoun_type)
     english = translate(parse.lemma[tokens], parse.words, in_english)
     tag = np.where(marked == UNTAGGED, english, marked)
-    # Taggers confuse the two kinds of "that", so its place in the clause decides.
-    tag[english == RELATIVE_OR_DEMONSTRATIVE] = RELATIVE_OR_DEMONSTRATIVE
+    # Taggers call a demonstrative "that" relative, so its place has to agree.
+    is_that = (english == RELATIVE_OR_DEMONSTRATIVE) & (tag == RELATIVE)
+    tag[is_that] = RELATIVE_OR_DEMONSTRATIVE
     names_nobody = lists.REFLEXIVES_AND_PARTITIVES.__contains__
     is_empty = parse.from_field(FORM, tokens, names_nobody) > 0
     tag[is_empty & (tag == PRONOUN) & (english != PRONOUN)] = OTHER
