@@ -102,7 +102,7 @@ class _Blends:
         return found[:2]
 
 
-def _cells(rows: Sequence[Mixture]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _cells(rows: Sequence[Sequence[tuple[int, float]]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The three arrays of a CSR matrix."""
     starts = np.cumsum([0, *map(len, rows)])
     flat = chain.from_iterable(chain.from_iterable(rows))

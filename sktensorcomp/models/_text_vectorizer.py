@@ -159,7 +159,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_option(self.units, "units", ("triples", "phrases"))
         if isinstance(X, str) or is_document(X):
             raise ValueError("Expected several texts but got one. Put it in a list.")
-        if len(shape := getattr(X, "shape", ())) == 2 and shape[1] == 1:
+        if getattr(X, "shape", ())[1:] == (1,):
             is_frame = nw.dependencies.is_into_dataframe(X)
             X = (
                 nw.from_native(X, eager_only=True)[:, 0].to_list()
