@@ -1,10 +1,13 @@
 """Objects that ``clone`` and ``deepcopy`` can share instead of copying."""
 
-from typing import Any, NoReturn, Self
+from collections.abc import Callable
+from typing import Any, NoReturn, Self, TypeVar
 
 import joblib
 import numpy as np
 from scipy import sparse
+
+T = TypeVar("T")
 
 
 class Immutable:
@@ -21,6 +24,14 @@ class Immutable:
 
     def __deepcopy__(self, memo: Any) -> Self:
         return self
+
+
+def derived(owner: Any, name: str, compute: Callable[[], T]) -> T:
+    """A ``cached_property`` for another module's object, which must not pickle it."""
+    found = vars(owner).setdefault("derived", {})
+    if name not in found:
+        found[name] = compute()
+    return found[name]
 
 
 def buffers(matrix: Any) -> list[np.ndarray]:

@@ -17,6 +17,7 @@ from ..core import (
     Vocabulary,
     WordTable,
     add_up,
+    as_evidence,
     as_phrases,
     check_handle_unknown,
     check_matrices_fit,
@@ -24,7 +25,6 @@ from ..core import (
     unknown_heads,
     used_words,
     with_model_verbs,
-    with_own_senses,
     word_table,
 )
 from ._mixins import GivesPhrases
@@ -109,9 +109,8 @@ class BaseVerbStep(GivesPhrases):
         counts = phrases.counts * check_weights(sample_weight, len(phrases))
         labelled = get_tags(self).target_tags.required
         labels = self._check_labels(y, len(phrases)) if labelled else None
-        if self._known_verbs(table) is None:
-            phrases = with_own_senses(phrases, keep_negations=labelled)
-        phrases, usable = self._usable(replace(phrases, counts=counts), table)
+        phrases = as_evidence(replace(phrases, counts=counts), table.verbs)
+        phrases, usable = self._usable(phrases, table)
         del counts  # the peak of memory comes next
         if labels is None:
             phrases = add_up(phrases)

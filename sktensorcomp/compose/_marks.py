@@ -9,10 +9,11 @@ from functools import lru_cache
 import numpy as np
 
 from .._utils import group_rows, hashed_integers, unit_rows
-from ..core import UNKNOWN_ID, Phrases, reading_of
+from ..core import UNKNOWN_ID, Phrases, false_agents, reading_of
 
 # Their lengths, beside the row's own.
-_NEGATION, _OTHER_WORDS = 0.6, 0.3
+_FLAGS = {"<negation>": 0.6, "<no agent>": 0.3}
+_OTHER_WORDS = 0.3
 _FEATURES_PER_MARK = 32
 
 
@@ -25,7 +26,8 @@ def add_marks(
 ) -> None:
     """Mark ``features[rows]``, which are those of the phrases, in place."""
     verbs, width = phrases.verbs, features.shape[1]
-    negated, codes = phrases.negated, phrases.codes["verb"]
+    flags = {"<negation>": phrases.negated, "<no agent>": false_agents(phrases)}
+    codes = phrases.codes["verb"]
     words_of = {}
     for code, same in group_rows(codes):
         reading = reading_of(verbs.readings[code]) if verbs.readings else None
@@ -36,7 +38,9 @@ def add_marks(
             words = tuple(dict.fromkeys((*words, *own, *unknown)))
         if words:
             words_of[code] = words
-    marked = np.flatnonzero(negated | np.isin(codes, list(words_of)))
+    marked = np.flatnonzero(
+        np.any([*flags.values(), np.isin(codes, list(words_of))], 0)
+    )
     if len(marked) == 0:
         return
     marks = np.zeros((len(marked), width), features.dtype)
@@ -46,8 +50,9 @@ def add_marks(
             marks[np.arange(len(marked))[same, None], positions] += values / (1 + rank)
     unit_rows(marks)
     marks *= _OTHER_WORDS
-    positions, values = _direction("<negation>", width)
-    marks[np.flatnonzero(negated[marked])[:, None], positions] += _NEGATION * values
+    for name, flag in flags.items():
+        positions, values = _direction(name, width)
+        marks[np.flatnonzero(flag[marked])[:, None], positions] += _FLAGS[name] * values
     own = features[rows[marked]]
     if normalize:  # which has made each row's length one, or left it zero
         features[rows[marked]] = unit_rows(own + marks)

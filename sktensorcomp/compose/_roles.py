@@ -4,7 +4,15 @@ import numpy as np
 
 from .._utils import add_parts
 from ..base import Block
-from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases, is_blended, word_table
+from ..core import (
+    ARGUMENTS,
+    SLOTS,
+    UNKNOWN_ID,
+    Phrases,
+    is_blended,
+    without_false_agents,
+    word_table,
+)
 
 _NOUN_AXES = 60
 _UNKNOWN_LENGTH = 1e-3  # the mean of centred vectors has no direction worth stretching
@@ -30,8 +38,9 @@ def roles(P: Phrases) -> dict[str, np.ndarray]:
     """The blocks' values, before they are weighted. Absent nouns give zeros."""
     assert P.verb_model is not None
     parts = {"topic": _topic(P)}
+    fillers = without_false_agents(P)  # those count towards the topic alone
     for slot in ARGUMENTS:
-        vectors, nouns, fits = P.verb_model.fill_role(P, slot)
+        vectors, nouns, fits = P.verb_model.fill_role(fillers, slot)
         parts[f"{slot}_role"], parts[f"{slot}_fit"] = vectors, fits
         parts[slot] = nouns[:, :_NOUN_AXES]
     return parts

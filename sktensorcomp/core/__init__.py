@@ -31,7 +31,14 @@ from ._phrases import (
 )
 from ._rated_pairs import RatedPairs, rated_pairs
 from ._reading import Mixture, Reading, Sense, reading_of
-from ._senses import swapped_rows, with_model_verbs, with_own_senses, with_senses
+from ._senses import (
+    as_evidence,
+    false_agents,
+    swapped_rows,
+    with_model_verbs,
+    with_senses,
+    without_false_agents,
+)
 from ._unknown import (
     check_handle_unknown,
     report_unknown,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils import unit_rows
+from .._utils import derived, unit_rows
 from ._reading import Mixture, Reading, reading_of
 from ._vocabulary import Vocabulary
 
@@ -37,9 +37,8 @@ def is_blended(words: Vocabulary, codes: np.ndarray) -> np.ndarray:
 
 
 def _blends(words: Vocabulary) -> "_Blends":
-    if (found := vars(words).get("blends")) is None:
-        found = vars(words)["blends"] = _Blends(list(map(reading_of, words.readings)))
-    return found
+    readings = words.readings
+    return derived(words, "blends", lambda: _Blends(list(map(reading_of, readings))))
 
 
 class _Blends:
@@ -102,7 +101,9 @@ class _Blends:
         return found[:2]
 
 
-def _cells(rows: Sequence[Sequence[tuple[int, float]]]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _cells(
+    rows: Sequence[Sequence[tuple[int, float]]],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The three arrays of a CSR matrix."""
     starts = np.cumsum([0, *map(len, rows)])
     flat = chain.from_iterable(chain.from_iterable(rows))

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
-from .._utils import check_option, freeze, group_rows
+from .._utils import check_option, derived, freeze, group_rows
 from ._blend import blend
 from ._reading import reading_of
 from ._senses import sense_flags, swapped_rows
@@ -152,9 +153,9 @@ class Phrases:
         """Which of the n phrases are denied, by the predicate or by an argument."""
         negated = sense_flags(self, "negated")
         if self.nouns.readings:
-            if (nouns := vars(self.nouns).get("negated")) is None:
-                flags = [bool(each and each.negated) for each in self.nouns.readings]
-                nouns = vars(self.nouns)["negated"] = np.array([*flags, False])
+            readings = chain(self.nouns.readings, [None])  # the last is for ABSENT
+            flags = (bool(each and each.negated) for each in readings)
+            nouns = derived(self.nouns, "negated", lambda: np.fromiter(flags, bool))
             negated |= nouns[self.codes["subject"]] | nouns[self.codes["object"]]
         return negated
 
@@ -213,11 +214,9 @@ class Phrases:
 
 def _as_in_table(words: Vocabulary) -> Vocabulary:
     """A verb model may have *go_to* where the table has only *go*."""
-    if (found := vars(words).get("in_table")) is None:
-        pairs = zip(words, map(reading_of, words.readings), strict=True)
-        found = Vocabulary(reading.word if reading else word for word, reading in pairs)
-        vars(words)["in_table"] = found
-    return found
+    pairs = zip(words, map(reading_of, words.readings), strict=True)
+    found = (reading.word if reading else word for word, reading in pairs)
+    return derived(words, "in_table", lambda: Vocabulary(found))
 
 
 def phrases_from_ids(

@@ -12,6 +12,7 @@ class Sense(NamedTuple):
 
     verb: str
     swapped: bool = False  # whether subject and object then change places
+    agentless: bool = False  # whether what then is the subject did not do it
     negated: bool = False
     rest: tuple[str, ...] = ()
     literal: bool = False  # whether it is just the string, which then is not read

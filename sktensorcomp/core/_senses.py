@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._utils import derived
 from ._lemmas import lemmatize
 from ._reading import Reading, Sense
-from ._vocabulary import Vocabulary, with_readings
+from ._vocabulary import ABSENT_ID, Vocabulary, with_readings
 
 if TYPE_CHECKING:
     from ._phrases import Phrases
@@ -37,16 +38,36 @@ def with_model_verbs(phrases: "Phrases", known: Vocabulary) -> "Phrases":
     return with_senses(replace(phrases, verbs=found), known)
 
 
-def with_own_senses(phrases: "Phrases", *, keep_negations: bool) -> "Phrases":
-    """The phrases as a verb step learns them: no predicate loses its own words."""
+def as_evidence(phrases: "Phrases", known: Vocabulary) -> "Phrases":
+    """The phrases as a verb step learns from them.
+
+    A predicate keeps all its words, so "does not eat" teaches nothing about eating. Nor
+    does "no cat eats hay", which is left out.
+    """
 
     def choose(reading: Reading) -> Sense:
-        spelt, own = reading.senses[0], (s for s in reading.senses if not s.literal)
-        fullest = next(own)
-        is_label = " " not in spelt.verb and fullest.verb != reading.word
-        return spelt if is_label or (keep_negations and fullest.negated) else fullest
+        spelt = reading.senses[0]
+        fullest = next(sense for sense in reading.senses if not sense.literal)
+        is_new_label = " " not in spelt.verb and known.find(fullest.verb) < 0
+        return spelt if is_new_label or fullest.negated or fullest.rest else fullest
 
-    return _with_chosen(phrases, choose)
+    phrases = without_false_agents(_with_chosen(phrases, choose))
+    if not phrases.nouns.readings:
+        return phrases
+    return replace(phrases, counts=phrases.counts * ~phrases.negated)
+
+
+def false_agents(phrases: "Phrases") -> np.ndarray:
+    """Which rows have for their subject what followed a passive with no agent."""
+    return sense_flags(phrases, "agentless") & (phrases.codes["subject"] != ABSENT_ID)
+
+
+def without_false_agents(phrases: "Phrases") -> "Phrases":
+    """The year does not write the song in (the song, was written in, 1990)."""
+    if not (phrases.verbs.readings and (rows := false_agents(phrases)).any()):
+        return phrases
+    subjects = np.where(rows, ABSENT_ID, phrases.codes["subject"]).astype(np.int32)
+    return replace(phrases, codes=phrases.codes | {"subject": subjects})
 
 
 def swapped_rows(phrases: "Phrases") -> np.ndarray:
@@ -58,11 +79,10 @@ def sense_flags(phrases: "Phrases", name: str) -> np.ndarray:
     """A flag of each row's predicate, in the sense in force."""
     if not (readings := phrases.verbs.readings):
         return np.zeros(len(phrases), dtype=bool)
-    cache = vars(phrases.verbs).setdefault("flags", {})  # every batch asks again
-    if name not in cache:
-        senses = (reading and reading.sense for reading in readings)
-        cache[name] = np.array([bool(each and getattr(each, name)) for each in senses])
-    return cache[name][phrases.codes["verb"]]
+    senses = (reading and reading.sense for reading in readings)
+    flags = (bool(sense and getattr(sense, name)) for sense in senses)
+    by_code = derived(phrases.verbs, name, lambda: np.fromiter(flags, bool))
+    return by_code[phrases.codes["verb"]]
 
 
 def _with_chosen(phrases: "Phrases", choose: Callable[[Reading], Sense]) -> "Phrases":

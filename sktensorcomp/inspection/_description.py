@@ -11,6 +11,7 @@ from ..core import (
     Phrases,
     reading_of,
     unknown_in_slot,
+    without_false_agents,
 )
 from ..models import ModelView
 
@@ -33,6 +34,7 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
         subject_head, predicate, object_head : str
             What the verb model is asked for. A passive's arguments have changed places,
             unless the model has it as a predicate of its own, such as ``be_bear_in``.
+            With no agent, its subject is then ``ABSENT``.
         passive, negated : bool
             How the phrase was written.
         composed : bool
@@ -62,9 +64,9 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
     readings = readings or [None] * len(phrases.verbs)
     passive = np.array([bool(each and each.passive) for each in readings])
     composed = np.array([bool(r and r.sense and r.sense.rest) for r in readings])
+    heads = without_false_agents(phrases)
     subjects, predicates, objects = (
-        pl.Series(list(map(str, phrases.words(slot))), dtype=pl.String)
-        for slot in SLOTS
+        pl.Series(list(map(str, heads.words(slot))), dtype=pl.String) for slot in SLOTS
     )
     return pl.DataFrame(
         {

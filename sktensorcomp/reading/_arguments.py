@@ -1,8 +1,6 @@
 """A subject or an object: its head, and the words that move it."""
 
-from itertools import pairwise
-
-from ..core import Mixture, Reading
+from ..core import STRAY, Mixture, Reading
 from ._grammar import Grammar
 from ._tokens import PUNCTUATION
 from ._words import Words
@@ -10,7 +8,8 @@ from ._words import Words
 # A modifier's weight beside the head, and how that falls with each word between them.
 _NEAR = 0.75, 0.8
 _FAR = 0.5, 0.9  # for the words beyond the head's own phrase
-_STRING_WEIGHT = 0.2
+_WHOLE_STRING_WEIGHT = 0.2
+_MOSTLY = 4  # times as frequent
 _JOINS = ("conjunctions", "punctuation")
 
 
@@ -22,19 +21,21 @@ def read_argument(text: str, tokens: list[str], words: Words) -> Reading:
     if not content:  # "that", "The Who", "???"
         tokens = [token for token in tokens if token not in PUNCTUATION] or [text]
         classes, content = [None] * len(tokens), list(range(len(tokens)))
-    negated = _is_negated(tokens[: content[0] + 1], text, grammar)
+    negated = _is_negated(tokens, classes, grammar)
     preposition = tokens[0] if classes[0] == "prepositions" else ""
     if len(content) > 1 and (joined := _joined(tokens[content[0] :], words)):
         return Reading(joined, (), (), len(content), (), negated, preposition)
 
     phrase = _first_phrase(tokens, classes, content, words)
-    head = _head(tokens, classes, phrase, words)
+    head = _head(tokens, phrase, words)
     word, mixture, known = _read_head(tokens[head], len(content) == 1, words)
     modifiers, unknown = _read_modifiers(tokens, content, phrase, head, words)
     unknown = unknown if known else (tokens[head].lower(), *unknown)
     if unknown and words.has_stand_ins and _bare(text, grammar) != tokens[head].lower():
         # Tokens alone would confuse A-12 with 12, and GO:01 with HP:01.
-        modifiers += ((words.subwords.hashed(_bare(text, grammar)), _STRING_WEIGHT),)
+        modifiers += (
+            (words.subwords.hashed(_bare(text, grammar)), _WHOLE_STRING_WEIGHT),
+        )
     if not (known or mixture) and modifiers:  # better than the mean vector
         mixture = max(modifiers, key=lambda each: each[1])[0]
     return Reading(
@@ -93,16 +94,14 @@ def _is_number(token: str) -> bool:
     return token.lstrip("+-")[:1].isdigit()
 
 
-def _is_negated(opening: list[str], text: str, grammar: Grammar) -> bool:
-    """Whether a negation stands before the first content word, as a word of its own."""
-    opening = [token.lower() for token in opening]
-    for word, following in pairwise(opening):
-        if word in grammar.negations:
-            spelt = text.lower().replace("_", " ").split()  # not "No. 1" or "no-fly"
-            return word in spelt and not (
-                following in grammar.not_negating or _is_number(following)
-            )
-    return len(opening) == 1 and opening[0] in grammar.negations
+def _is_negated(tokens: list[str], classes: list[str | None], grammar: Grammar) -> bool:
+    """Whether a negation stands before the first content word, or alone."""
+    if len(tokens) == 1:
+        return tokens[0].lower() in grammar.negations
+    opening = classes[: classes.index(None)]
+    if "negations" not in opening:
+        return False
+    return tokens[opening.index("negations") + 1].lower() not in grammar.not_negating
 
 
 def _first_phrase(
@@ -112,6 +111,8 @@ def _first_phrase(
     grammar, phrase = words.grammar, [content[0]]
     for position in content[1:]:
         last, between = tokens[phrase[-1]], range(phrase[-1] + 1, position)
+        if not between and _opens_clause(position, tokens, classes, words):
+            break
         if between and classes[between[0]] != "possessives":
             is_amount = last.lower() in grammar.partitives or all(
                 _is_number(tokens[i]) for i in phrase
@@ -128,32 +129,45 @@ def _first_phrase(
     return phrase
 
 
-def _head(
-    tokens: list[str], classes: list[str | None], phrase: list[int], words: Words
-) -> int:
-    """The word at the phrase's end that is, or may be, a noun."""
-    candidates = phrase[::-1] if words.grammar.head == "last" else phrase
-    for position in candidates[:-1]:
-        if _may_be_head(position, tokens, classes, words):
-            return position
-    last = candidates[-1]
-    return last if _may_be_head(last, tokens, classes, words) else candidates[0]
-
-
-def _may_be_head(
+def _opens_clause(
     position: int, tokens: list[str], classes: list[str | None], words: Words
 ) -> bool:
+    """*She* in "the book she wrote", or *banning* in "a law banning guns"."""
     lexicon, grammar = words.lexicon, words.grammar
-    token, word = tokens[position], tokens[position].lower()
-    if word in grammar.name_endings:
+    before, word, *after = tokens[position - 1 : position + 2]
+    if word.lower() in grammar.pronouns:
+        return True
+    if not (after and word.islower() and grammar.is_verb_form(word)):
         return False
-    is_progressive = grammar.is_progressive(word)
-    if is_progressive and classes[position + 1 : position + 2] == ["determiners"]:
-        return False  # a bus serving the town
-    if noun := lexicon.noun(token):  # but "priced" is no form of the noun "price"
-        return noun.lower() == word or not (
-            is_progressive or grammar.is_participle(word)
+    noun, verb = lexicon.noun(before), lexicon.verb(word)
+    if not (noun and verb) or verb == word or lexicon.is_adjective(before):
+        return False
+    is_plural = noun.lower() != before.lower()
+    following = classes[position + 1]
+    if lexicon.noun(word) == word:  # "the office building in", but "a man living in"
+        as_verb = lexicon.frequency("verb", verb) / max(
+            lexicon.frequency("noun", word), 1
         )
+        margin = STRAY if following is None else _MOSTLY
+        return is_plural or following == "determiners" or as_verb > margin
+    is_modifier = following is None and after[0].islower()  # "state owned firms"
+    return is_plural or grammar.is_progressive(word) or not is_modifier
+
+
+def _head(tokens: list[str], phrase: list[int], words: Words) -> int:
+    """The word nearest the phrase's end that is, or may be, a noun."""
+    candidates = phrase[::-1] if words.grammar.head == "last" else phrase
+    return next(
+        (i for i in candidates if _may_be_head(tokens[i], words)), candidates[0]
+    )
+
+
+def _may_be_head(token: str, words: Words) -> bool:
+    lexicon, grammar, word = words.lexicon, words.grammar, token.lower()
+    if word in grammar.not_heads or token in grammar.adverbs:
+        return False
+    if noun := lexicon.noun(token):  # but "priced" is no form of the noun "price"
+        return noun.lower() == word or not grammar.is_verb_form(word)
     # Without function words, an unknown word may well be an article.
     return bool(grammar.function_words) and not (
         _is_number(token) or lexicon.knows(token) or grammar.is_adverb(word)

@@ -25,6 +25,7 @@ class Grammar:
     head: str = "last"
     determiners: Words = ()
     negations: Words = ()
+    negating_verbs: Words = ()
     not_negating: Words = ()
     prepositions: Words = ()
     particles: Words = ()
@@ -33,7 +34,9 @@ class Grammar:
     approximators: Words = ()
     partitives: Words = ()
     possessives: Words = ()
-    name_endings: Words = ()
+    pronouns: Words = ()
+    not_heads: Words = ()
+    verb_prefixes: Words = ()
     adverbs: Words = ()
     be: Words = ()
     have: Words = ()
@@ -72,7 +75,7 @@ class Grammar:
     def irregular_forms(self) -> dict[str, str]:
         """The verb of each irregular form."""
         forms = {f: verb for verb, forms in self.irregular.items() for f in forms}
-        paradigms = self.be, self.have, self.get
+        paradigms = self.get, self.have, self.be
         return forms | {form: each[0] for each in paradigms for form in each}
 
     @cached_property
@@ -91,6 +94,10 @@ class Grammar:
     def is_progressive(self, word: str) -> bool:
         """Whether a word looks like a present participle."""
         return _ends(word, self.progressive_endings)
+
+    def is_verb_form(self, word: str) -> bool:
+        """Whether a word looks like either participle."""
+        return self.is_participle(word) or self.is_progressive(word)
 
     def is_adverb(self, word: str) -> bool:
         """Whether a word is a listed adverb or looks like one."""

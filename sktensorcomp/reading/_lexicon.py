@@ -99,7 +99,9 @@ class Lexicon:
         grammar, known = self.grammar, self.table.verbs
         irregular = grammar.irregular_forms.get(word)
         others = [irregular] if irregular else []
-        others += [lemma(word, self.language)] if self.language else []
+        others += (
+            [lemma(word, self.language)] if self.language and word.isalpha() else []
+        )
         others = [each for each in others if each != word or irregular]
         found = [each for each in others if known.find(each) >= 0]
         if not found and not irregular and (inflected or known.find(word) < 0):

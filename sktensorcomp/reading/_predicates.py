@@ -19,48 +19,66 @@ def read_predicate(
     group = parse(tokens, is_label, lexicon)
     group.asides.extend(dict.fromkeys(word.lower() for word in path if len(word) > 2))
     senses = [*dict.fromkeys(_senses(group, lexicon))]
-    known = next((s for s in senses if lexicon.table.verbs.find(s.verb) >= 0), None)
-    is_light = group.verbs[0] in (*grammar.be[:1], *grammar.have[:1])
-    head: Mixture = ()
-    unknown = []  # but for a verb with no stand-in, which the verb model may know
-    if not (known or is_light) and words.has_stand_ins:
-        unknown.append(group.form)
-        stand_in = words.stand_in(group.form, "verb")
-        head = stand_in.mixture if stand_in.word else ()
-        head = head or _own_or(stand_in.mixture, group.form, words)
-        if stand_in.word:
-            senses += _senses(group._replace(verbs=(stand_in.word,)), lexicon)
-
-    modifiers, rest = [], (known or senses[-1]).rest
+    in_table = next((s for s in senses if lexicon.table.verbs.find(s.verb) >= 0), None)
+    verb = in_table.verb if in_table else group.verbs[0]
     content = [
         w for w in (*group.tail, *group.asides) if w not in grammar.function_words
     ]
-    for word in content:
-        if _base(word, lexicon) in rest:
-            mixture, is_known = _modifier(word, word in group.asides, words)
-            unknown += [] if is_known or word in grammar.adverbs else [word]
-            weight = _TAIL_WEIGHT if word in group.tail else _ASIDE_WEIGHT
-            modifiers += [(mixture, weight)] if mixture else []
-    # In "is the capital of", the noun says more than the verb.
-    in_tail = [mixture for mixture, weight in modifiers if weight == _TAIL_WEIGHT]
-    if in_tail and not head and (known is None or (is_light and "_" not in known.verb)):
-        head = in_tail[-1]
-    if not (known or head) and words.has_stand_ins:
-        head = words.subwords.hashed(group.verbs[0], "verb")
+    rest = (in_table or senses[-1]).rest
+    left_over = [word for word in content if _base(word, lexicon) in rest]
+    mixtures, unknown = _read_words(left_over, group, words)
+
+    # Without stand-ins an unknown verb is not listed, since the verb model may have it.
+    is_light = group.verbs[0] in (*grammar.be[:1], *grammar.have[:1])
+    head: Mixture = ()
+    if words.has_stand_ins and not (in_table or is_light):
+        other, head = _stand_in(group.form, words)
+        unknown.insert(0, group.form if other else verb)
+        senses += _senses(group._replace(verbs=(other,)), lexicon) if other else ()
+    elif in_table is None or (is_light and verb == group.verbs[0]):
+        # In "is the capital of", the noun says more than the verb.
+        leader = next((word for word in group.tail[::-1] if word in mixtures), "")
+        head = mixtures.pop(leader, ())
+    if words.has_stand_ins and not (in_table or head):
+        head = words.subwords.hashed(verb, "verb")
+    modifiers = tuple(
+        (mixture, _TAIL_WEIGHT if word in group.tail else _ASIDE_WEIGHT)
+        for word, mixture in mixtures.items()
+    )
+    n_words = len(content) + (not is_light or not content)
     return Reading(
-        (known or senses[0]._replace(verb=group.verbs[0])).verb,
+        verb,
         head,
-        tuple(each for each in modifiers if each[0] is not head),
-        len(content) + (not is_light or not content),
+        modifiers,
+        n_words,
         tuple(unknown),
         passive=group.passive,
-        senses=_with_spellings(senses, spelt, lexicon.language),
+        senses=_with_spellings(senses, spelt, group, lexicon.language),
     )
 
 
-def _own_or(stand_in: Mixture, word: str, words: Words) -> Mixture:
-    """A noun or an adjective can be used as a verb."""
-    return words.modifier(word)[0] if words.lexicon.mixture(word) else stand_in
+def _read_words(
+    left_over: list[str], group: VerbGroup, words: Words
+) -> tuple[dict[str, Mixture], list[str]]:
+    """The mixtures of the words beside the verb, and those that the table lacks."""
+    mixtures, unknown = {}, []
+    for word in left_over:
+        if word in words.grammar.verb_prefixes:
+            continue
+        mixture, is_known = _modifier(word, word in group.asides, words)
+        if mixture:
+            mixtures[word] = mixture
+        if not is_known and word not in words.grammar.adverbs:
+            unknown.append(word)
+    return mixtures, unknown
+
+
+def _stand_in(form: str, words: Words) -> tuple[str | None, Mixture]:
+    """A known verb that it may stand for, or else its meaning as a noun, or neither."""
+    verb, mixture = words.stand_in(form, "verb")
+    if verb is None and words.lexicon.mixture(form):
+        mixture, _ = words.modifier(form)
+    return verb, mixture
 
 
 def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Mixture, bool]:
@@ -87,7 +105,8 @@ def _senses(group: VerbGroup, lexicon: Lexicon) -> Iterator[Sense]:
 
     def sense(start: str, kept: list[str], swapped: bool) -> Sense:
         rest = [word for word in tail if word not in kept] + asides
-        return Sense("_".join([start, *kept]), swapped, group.negated, tuple(rest))
+        verb, agentless = "_".join([start, *kept]), swapped and not has_agent
+        return Sense(verb, swapped, agentless, group.negated, tuple(rest))
 
     tails = _shorter_tails(tail, lexicon)
     ends_in_preposition = bool(tail) and tail[-1] in grammar.prepositions
@@ -113,7 +132,7 @@ def _shorter_tails(tail: list[str], lexicon: Lexicon) -> list[list[str]]:
 
 
 def _with_spellings(
-    senses: list[Sense], spelt: str, language: str | None
+    senses: list[Sense], spelt: str, group: VerbGroup, language: str | None
 ) -> tuple[Sense, ...]:
     """A model that has the very string, or its lemmas, as a verb reads it as that."""
     parts = spelt.split()
@@ -124,5 +143,8 @@ def _with_spellings(
         for verb in (spelt, "_".join(parts), " ".join(lemmas), "_".join(lemmas))
     )
     n_full = sum(len(sense.rest) == len(senses[0].rest) for sense in senses)
-    in_order = exact, joined, *senses[:n_full], *by_lemmas, *senses[n_full:]
-    return tuple(dict.fromkeys(in_order))
+    others = joined, *senses[:n_full], *by_lemmas, *senses[n_full:]
+    # But the passive "run by" is not run_by.
+    active = {"_".join([verb, *group.tail]) for verb in group.verbs if group.passive}
+    kept = (each for each in others if not (each.literal and each.verb in active))
+    return tuple(dict.fromkeys((exact, *kept)))

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._utils import derived
 from ..core import (
     SLOTS,
     Phrases,
@@ -23,7 +24,8 @@ from ._grammar import make_grammar
 from ._lexicon import Lexicon
 from ._predicates import read_predicate
 from ._subwords import Subwords
-from ._tokens import local_name, tokenize
+from ._tokens import local_name, tokenize, tokenize_argument
+from ._verb_group import has_verb_prefix
 from ._words import Words
 
 _MAX_SLOT_LENGTH = 2_000
@@ -53,7 +55,7 @@ def read_phrases(
 
 def _subwords(table: WordTable, language: str | None, function_words: Any) -> Subwords:
     """The table keeps its lexicons, which all the models on it then share."""
-    recent = vars(table).setdefault("lexicons", {})
+    recent: dict[Any, Subwords] = derived(table, "lexicons", dict)
     key = language, json.dumps(function_words) if function_words != "en" else None
     if (found := recent.get(key)) is None:
         if len(recent) >= _REMEMBERED_SETTINGS:
@@ -74,7 +76,7 @@ def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:
     found = list(nouns)
     if lexicon.has_joined_nouns:
         found = list(lemmatize(nouns, known, lexicon.language))
-    names, tokens = {}, {}
+    tokens = {}
     for i in np.flatnonzero((known.ids(nouns) < 0) | lexicon.has_names).tolist():
         text = nouns.written[i]
         is_whole = " " not in text or lexicon.has_joined_nouns
@@ -84,13 +86,11 @@ def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:
             found[i] = noun
         elif known.find(found[i]) < 0 and not as_it_is:
             name, _ = local_name(text)
-            tokens[i] = tokenize(name, words.grammar, lexicon.knows)
-            # The prefix of a code is part of it.
-            names[i] = text if _has_digit(name) else name
+            tokens[i] = tokenize_argument(name, words.grammar, lexicon.knows)
     words.encode_ahead(_unknown(tokens.values(), lexicon), "noun")
     readings: list[Reading | None] = [None] * len(nouns)
-    for i, name in names.items():
-        readings[i] = reading = read_argument(name, tokens[i], words)
+    for i, some in tokens.items():
+        readings[i] = reading = read_argument(nouns.written[i], some, words)
         found[i] = reading.word
     return with_readings(found, nouns.written, readings, words.has_stand_ins)
 
@@ -100,15 +100,19 @@ def _read_verbs(phrases: Phrases, words: Words) -> Vocabulary:
     found = _lemmatized_verbs(phrases, lexicon.table)
 
     def is_one_word(token: str) -> bool:
-        return bool(lexicon.verb(token.lower())) or (
-            _has_digit(token) and "_" not in token
+        is_code = "_" not in token and any(map(str.isdigit, token))
+        return (
+            is_code
+            or bool(lexicon.verb(token.lower()))
+            or has_verb_prefix(token, lexicon)
         )
 
     tokens, paths = {}, {}
     for i in np.flatnonzero(known.ids(verbs) < 0).tolist():
         text = verbs.written[i]
-        # The lemma of "isn't" is "be", but that is not all that it says.
-        is_lemma = known.find(found[i]) >= 0 and not {"'", "\u2019"} & set(text)
+        # "Isn't" and "run by" have lemmas too, but those are not all that they say.
+        is_word = text.isalpha() and verbs[i] not in words.grammar.rewrites
+        is_lemma = is_word and known.find(found[i]) >= 0
         if not (is_lemma or _stays_as_it_is(text, words)):
             parts = (tokenize(p, words.grammar, is_one_word) for p in local_name(text))
             tokens[i], paths[i] = parts
@@ -129,10 +133,6 @@ def _stays_as_it_is(text: str, words: Words) -> bool:
     """With no language, a single word is not taken for a form of another."""
     is_word = text.isalpha() and (text[1:].islower() or not text[1:] or text.isupper())
     return is_word and words.lexicon.language is None and not words.has_stand_ins
-
-
-def _has_digit(text: str) -> bool:
-    return any(map(str.isdigit, text))
 
 
 def _unknown(tokens: Iterable[list[str]], lexicon: Lexicon) -> Iterable[str]:
@@ -157,10 +157,10 @@ def _with_prepositions_moved(phrases: Phrases, words: Words) -> Phrases:
     code_of = {text: code for code, text in enumerate(verbs.written)}
     for row in np.flatnonzero(moves[objects]).tolist():
         text = verbs.written[codes[row]]
-        if (
-            text.lower().replace("_", " ").rpartition(" ")[2]
-            not in words.grammar.prepositions
-        ):
+        is_plain = " " in text or (
+            text.replace("'", "").isalpha() and text[1:].islower()
+        )
+        if is_plain and text.lower().split()[-1] not in words.grammar.prepositions:
             text = f"{text} {prepositions[objects[row]]}"
             codes[row] = code_of.setdefault(text, len(code_of))
     added = list(code_of)[len(verbs) :]
@@ -172,12 +172,13 @@ def check_lengths(phrases: Phrases, table: WordTable) -> None:
     """Refuse a string that is too long to be a slot, unless it is a known word."""
     for slot in SLOTS:
         words = phrases.verbs if slot == "verb" else phrases.nouns
-        if max(map(len, words), default=0) <= _MAX_SLOT_LENGTH:
+        strings = words.written or words
+        if max(map(len, strings), default=0) <= _MAX_SLOT_LENGTH:
             continue
-        too_long = np.array([len(word) > _MAX_SLOT_LENGTH for word in (*words, "")])
+        too_long = np.array([len(each) > _MAX_SLOT_LENGTH for each in (*strings, "")])
         unknown = phrases.ids(slot, table.verbs if slot == "verb" else table.nouns) < 0
         for row in np.flatnonzero(too_long[phrases.codes[slot]] & unknown)[:1]:
-            text = words[phrases.codes[slot][row]]
+            text = strings[phrases.codes[slot][row]]
             raise ValueError(
                 f"The {slot} in row {row} has {len(text):,} characters, and the limit "
                 f"is {_MAX_SLOT_LENGTH:,}: {text[:40]!r}... Shorten it, or give whole "

@@ -19,6 +19,8 @@ _JOINTS = re.compile(
 _LITERAL = re.compile(r'"(.+)"(?:@[-\w]+|\^\^\S+)|<(\S+)>|(\S+)\.[nvars]\.\d\d')
 _CONCEPT = re.compile(r"/c/[a-z]+/([^/\s]+)\S*")
 _PREFIXED = re.compile(r"(?:[A-Za-z][-\w]*:)+(?![/\d])(\S+)|:(\S+)")
+_APOSTROPHE = re.compile("[\u2019\u00b4\u02bc]")
+_MOST_CLITICS = 3
 PUNCTUATION = frozenset(",;:(")
 
 
@@ -39,30 +41,49 @@ def local_name(text: str) -> tuple[str, str]:
 def tokenize(text: str, grammar: Grammar, knows: Callable[[str], bool]) -> list[str]:
     """Words as written, and the punctuation that ends a phrase.
 
-    Joined words come apart, unless the table has them whole.
+    Joined words come apart, unless ``knows`` has them whole.
     """
     tokens: list[str] = []
-    rewrites = grammar.rewrites
-    for token in _TOKEN.findall(text.replace("\u2019", "'")):
-        if token.isalpha() and token[1:].islower() and token.lower() not in rewrites:
+    for token in _TOKEN.findall(_APOSTROPHE.sub("'", text)):
+        is_plain = token.isalpha() and token[1:].islower()
+        if is_plain and token.lower() not in grammar.rewrites:
             tokens.append(token)
         else:
             tokens += _parts(token, grammar, knows)
     return tokens
 
 
+def tokenize_argument(
+    text: str, grammar: Grammar, knows: Callable[[str], bool]
+) -> list[str]:
+    """As ``tokenize``, but a word such as *face-to-face* does not end its phrase."""
+    tokens = tokenize(text, grammar, lambda token: "-" in token[1:] or knows(token))
+    found = []
+    for position, token in enumerate(tokens, 1):
+        if "-" not in token[1:]:
+            found.append(token)
+            continue
+        parts = list(_parts(token, grammar, knows))
+        content = [each for each in parts if each.lower() not in grammar.function_words]
+        if position < len(tokens):  # as "owned state firms", since the head follows
+            content.sort(key=lambda part: not grammar.is_verb_form(part))
+        elif content and parts[0] == content[0]:  # "mother-in-law"
+            content = parts
+        found += content or parts
+    return found
+
+
 def _parts(token: str, grammar: Grammar, knows: Callable[[str], bool]) -> Iterator[str]:
     word = token.lower()
-    if word in grammar.rewrites and not (token.isupper() and token.isalpha()):
+    if word in grammar.rewrites and not (token.isupper() and len(token) == 2):
         yield from grammar.rewrites[word]
-    elif not token[0].isalpha() and not any(map(str.isalpha, token)):
+    elif not any(map(str.isalpha, token)):
         yield from filter(None, token.split("_"))
     elif "'" not in token and knows(token):
         yield token
     elif len(parts := _JOINTS.split(token)) > 1:
-        yield from (
-            p for part in filter(None, parts) for p in _parts(part, grammar, knows)
-        )
+        for part in filter(None, parts):
+            yield from _parts(part, grammar, knows)
     elif clitic := _clitic(word, grammar):
         yield from _parts(token[: -len(clitic)], grammar, knows)
         yield from grammar.rewrites.get(clitic, (clitic,))
@@ -74,9 +95,9 @@ def _parts(token: str, grammar: Grammar, knows: Callable[[str], bool]) -> Iterat
 
 def _clitic(word: str, grammar: Grammar) -> str | None:
     """The ending, such as *n't*, that is a word of its own."""
-    if "'" not in word:
+    if not 0 < word.count("'") <= _MOST_CLITICS:
         return None
-    clitics = (
-        each for each in (*grammar.rewrites, *grammar.possessives) if "'" in each
+    endings = (*grammar.rewrites, *grammar.possessives)
+    return next(
+        (e for e in endings if "'" in e and word.endswith(e) and word != e), None
     )
-    return next((c for c in clitics if word.endswith(c) and word != c), None)

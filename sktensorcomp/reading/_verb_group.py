@@ -1,7 +1,9 @@
 """The grammar of a predicate: which word is its verb, its voice and its negation."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
+from ._grammar import Grammar
 from ._lexicon import Lexicon
 from ._tokens import PUNCTUATION
 
@@ -19,57 +21,85 @@ class VerbGroup(NamedTuple):
 
 def parse(tokens: list[str], is_label: bool, lexicon: Lexicon) -> VerbGroup:
     """Parse a predicate. A label, such as *birthPlace*, need not have a verb."""
-    grammar = lexicon.grammar
-    words, negated = _without_negations(tokens, lexicon)
-    asides = [word for word in words if _is_adverb(word, lexicon)]
-    if not (words := [word for word in words if word not in asides]):
-        words, asides = asides[-1:], asides[:-1]
+    grammar, written = lexicon.grammar, [token.lower() for token in tokens]
+    negated = _is_negated(written, is_label, grammar)
+    dropped = {*grammar.negations, *grammar.determiners, *PUNCTUATION}
+    kept = [word for word in written if word not in dropped] or written[:1]
+    words, asides = _without_adverbs(kept, lexicon)
     if implied := _implied_verb(words, is_label, lexicon):
         return VerbGroup("", (implied,), words, asides, False, negated)
 
     start = next((i for i, word in enumerate(words) if _may_be_verb(word, lexicon)), 0)
     asides += words[:start]
-    auxiliary = None
+    before = ""  # the auxiliary, or "to"
     while step := _next_verb(words, start, lexicon):
-        auxiliary = grammar.auxiliaries.get(words[start]) if step == 1 else "modals"
         passed = words[start : start + max(step - 1, 1)]
         asides += [word for word in passed if word not in grammar.auxiliaries]
         start += step
+        before = words[start - 1]
+    negated |= any(lexicon.verbs(w)[0] in grammar.negating_verbs for w in asides)
     form, tail = words[start], words[start + 1 :]
-    inflected = auxiliary not in (None, "modals")
-    verbs = lexicon.verbs(form, inflected)
-    if not grammar.is_participle(form):
-        passive = False
-    elif auxiliary is None:  # "written by", "located in"
-        has_agent = bool(tail) and tail[-1] in grammar.agent
-        by_habit = bool(tail) and tail[0] in grammar.prepositions
-        passive = (has_agent and verbs[0] not in grammar.never_passive) or (
-            by_habit and form in grammar.usually_passive
-        )
-        verbs = lexicon.verbs(form, passive)
-    else:
-        passive = auxiliary in ("be", "get")
-    return VerbGroup(form, verbs, tail, asides, passive, negated)
-
-
-def _without_negations(tokens: list[str], lexicon: Lexicon) -> tuple[list[str], bool]:
-    """The words less articles and negations, and whether there was a negation."""
-    grammar, words = lexicon.grammar, [token.lower() for token in tokens]
-    following = [*words[1:], ""]
-    negated = any(
-        word in grammar.negations and after not in grammar.not_negating
-        for word, after in zip(words, following, strict=True)
+    passive = grammar.is_participle(form) and _is_passive(before, form, tail, lexicon)
+    inflected = passive or grammar.auxiliaries.get(before, "modals") != "modals"
+    return VerbGroup(
+        form, lexicon.verbs(form, inflected), tail, asides, passive, negated
     )
-    dropped = {*grammar.negations, *grammar.determiners, *PUNCTUATION}
-    kept = [word for word in words if word not in dropped]
-    return (kept, negated) if kept else (words[:1], False)
 
 
-def _is_adverb(word: str, lexicon: Lexicon) -> bool:
+def has_verb_prefix(token: str, lexicon: Lexicon) -> bool:
+    """Whether it is a verb like *co-write* or *hand-picked*, unlike *birth-place*."""
+    prefix, _, form = token.lower().partition("-")
+    if not (form and lexicon.verb(form)) or prefix in lexicon.grammar.auxiliaries:
+        return False
+    is_listed = prefix in lexicon.grammar.verb_prefixes
+    return is_listed or lexicon.grammar.is_participle(form)
+
+
+def _is_passive(before: str, form: str, tail: list[str], lexicon: Lexicon) -> bool:
     grammar = lexicon.grammar
-    return word in grammar.adverbs or (
-        grammar.is_adverb(word) and not (lexicon.verb(word) or lexicon.noun(word))
+    if before:
+        if before in grammar.have and not tail:  # "'s eaten"
+            return False
+        return before in grammar.be or before in grammar.get
+    if not tail:
+        return False
+    if tail[-1] in grammar.agent:  # "written by"
+        return lexicon.verbs(form, True)[0] not in grammar.never_passive
+    return tail[0] in grammar.prepositions and form in grammar.usually_passive
+
+
+def _is_negated(words: list[str], is_label: bool, grammar: Grammar) -> bool:
+    if is_label and not any(word in grammar.auxiliaries for word in words):
+        words = words[:-1]  # "serial_no"
+    return any(
+        word in grammar.negations
+        and not (following in grammar.not_negating or following[:1].isdigit())
+        for word, following in pairwise([*words, ""])
     )
+
+
+def _without_adverbs(words: list[str], lexicon: Lexicon) -> tuple[list[str], list[str]]:
+    """The words that matter to the grammar, never none; then adverbs and prefixes."""
+    kept: list[str] = []
+    asides: list[str] = []
+    for word, following in pairwise([*words, ""]):
+        if not lexicon.verb(word) and has_verb_prefix(word, lexicon):
+            prefix, _, word = word.partition("-")
+            asides.append(prefix)
+        (asides if _is_adverb(word, following, lexicon) else kept).append(word)
+    return (kept, asides) if kept else (asides[-1:], asides[:-1])
+
+
+def _is_adverb(word: str, following: str, lexicon: Lexicon) -> bool:
+    grammar, table = lexicon.grammar, lexicon.table
+    if word in grammar.adverbs or not grammar.is_adverb(word):
+        return word in grammar.adverbs
+    if table.verbs is table.nouns:  # plain word vectors, in which any word is a verb
+        return bool(following) and (
+            following in grammar.auxiliaries
+            or lexicon.verbs(following, True)[0] != following
+        )
+    return not (lexicon.verb(word) or lexicon.noun(word))
 
 
 def _may_be_verb(word: str, lexicon: Lexicon) -> bool:
@@ -126,26 +156,32 @@ def _is_mostly_noun(word: str, lexicon: Lexicon) -> bool:
 
 def _implied_verb(words: list[str], is_label: bool, lexicon: Lexicon) -> str | None:
     """*Be* for "capital of" and "in", *have* for "birthPlace"; None given a verb."""
-    grammar, first, last = lexicon.grammar, words[0], words[-1]
-    if not (grammar.be and grammar.have) or (len(words) == 1 and not is_label):
-        return None
+    grammar = lexicon.grammar
+    if grammar.be and grammar.have and _lacks_verb(words, is_label, lexicon):
+        return grammar.be[0] if words[-1] in grammar.prepositions else grammar.have[0]
+    return None
+
+
+def _lacks_verb(words: list[str], is_label: bool, lexicon: Lexicon) -> bool:
+    grammar, (first, *others) = lexicon.grammar, words
     if any(word in grammar.auxiliaries for word in words):
-        return None
-    second = [*words, ""][1]
-    has_tail = {second, last} & {*grammar.prepositions, *grammar.particles}
+        return False
+    if not others:  # "spouse", but "mistrusts" is a verb that the table lacks
+        is_base = (
+            lexicon.noun(first) or ""
+        ).lower() == first or first in grammar.prepositions
+        return is_label and is_base and not _may_be_verb(first, lexicon)
     # "Place" and "release" are verbs too, but not in "place of" or "releaseDate".
-    is_compound = is_label and second and (last in grammar.of or not has_tail)
-    in_noun_position = second in grammar.of or is_compound
-    if not (in_noun_position and _is_mostly_noun(first, lexicon)):
-        is_known = lexicon.mixture(first) or first in grammar.prepositions
-        has_verb = _may_be_verb(first, lexicon) or any(
-            grammar.is_participle(word)
-            or (not is_label and _is_inflected(word, lexicon))
-            for word in words[1:]
-        )
-        if has_verb or not is_known:  # an unknown word may be a verb
-            return None
-    return grammar.be[0] if last in grammar.prepositions else grammar.have[0]
+    has_tail = {others[0], others[-1]} & {*grammar.prepositions, *grammar.particles}
+    is_compound = is_label and (others[-1] in grammar.of or not has_tail)
+    if (is_compound or others[0] in grammar.of) and _is_mostly_noun(first, lexicon):
+        return True
+    if not (lexicon.mixture(first) or first in grammar.prepositions):
+        return False  # an unknown word may be a verb
+    return not _may_be_verb(first, lexicon) and not any(
+        grammar.is_participle(word) or (not is_label and _is_inflected(word, lexicon))
+        for word in others
+    )
 
 
 def _is_inflected(word: str, lexicon: Lexicon) -> bool:

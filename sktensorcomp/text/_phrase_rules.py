@@ -36,7 +36,13 @@ def find_phrases(words: Words) -> list[Phrase] | None:
             texts = [wording(subject) or _ABSENT for subject in subjects]
             for predicate, object_ in map(_spell, found):
                 phrases += [(subject, predicate, object_) for subject in texts]
-    return [p for p in dict.fromkeys(phrases) if p[1] and p[::2] != (_ABSENT, _ABSENT)]
+    return list(filter(_says_something, dict.fromkeys(phrases)))
+
+
+def _says_something(phrase: Phrase) -> bool:
+    """A parser can take the hyphen of "re-elected" for a verb or an object."""
+    has_words = all(slot.strip("-\u2010\u2013\u2014 ") for slot in phrase)
+    return has_words and phrase[::2] != (_ABSENT, _ABSENT)
 
 
 def sentence_as_phrase(words: Words) -> list[Phrase]:

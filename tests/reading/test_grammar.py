@@ -50,6 +50,8 @@ def heads(model, *phrase):
         *(("refused to sign", "sign"), ("is able to cure", "cure"), ("has", "have")),
         *(("goes to school in", "go_to"), ("increased by", "increase")),
         *(("dbo:birthPlace", "have"), ("/people/person/place_of_birth", "have")),
+        *(("co-wrote", "write"), ("has re-signed", "sign"), ("hand-written", "write")),
+        *(("cross-sells", "sell"), ("'s written", "write"), ("birth-place", "have")),
         *(("GOES_TO", "go_to"), ("<http://example.org/terms#goesTo>", "go_to")),
     ],
 )
@@ -67,6 +69,10 @@ def test_predicates(model, written, verb):
         *(("a number of cats", "cat"), ("more than 300 cats", "cat")),
         *(("the bus serving the town", "bus"), ("the school building", "building")),
         *(("the onions placed in wine", "onion"), ("the chef who cut it", "chef")),
+        *(("chefs cutting onions", "chef"), ("a song written Ada", "song")),
+        *(("the song she wrote", "song"), ("a town-owned bus", "bus")),
+        *(("bus-to-bus races", "race"), ("the cat itself", "cat")),
+        *(("the cat too", "cat"), ("Apple Corp.", "Apple"), ("by-chef", "chef")),
         *(("12%", "percent"), ("Hahn Jr.", "Hahn"), ("the US", "Us")),
         *(("Apple", "Apple"), ("apple", "apple"), ("PHONES", "phone")),
         *(("london", "London"), ("LONDON", "London"), ("Horses", "horse")),
@@ -89,6 +95,10 @@ def test_heads(model, written, head):
         (("song", "is being written by", "teacher"), ("teacher", "write", "song")),
         (("the song", "was written", ABSENT), (ABSENT, "write", "song")),
         (("staff", "got laid off by", "firm"), ("firm", "lay_off", "staff")),
+        (("song", "writtenBy", "in-town chefs"), ("in-town chef", "write", "song")),
+        (("song", "was co-written by", "chef"), ("chef", "co-wrote", "song")),
+        (("song", "written in", "town"), ("song", "was written in", "town")),
+        (("drug", "doesnt cure", "disease"), ("drug", "does not cure", "disease")),
         (("train", "goes", "to the city"), ("train", "go_to", "city")),
         (("owl", "is a", "bird"), ("owl", "be", "bird")),
         *(
@@ -114,6 +124,26 @@ def test_a_passive_that_the_corpus_has_keeps_its_order(model):
     assert (other["object_head"], other["composed"]) == ("wine", True)
 
 
+def test_what_follows_a_passive_is_no_agent(model):
+    passive, active = ("wine", "was sold", "a glass"), ("glass", "sold", "wine")
+    assert heads(model, *passive) == (ABSENT, "sell", "wine")
+    features = model.transform([passive, active, (ABSENT, "sold", "wine")])
+    assert features[0] @ features[1] < min(features[0] @ features[2], 0.9)
+
+
+def test_a_passive_is_not_the_phrasal_verb_of_its_lemmas():
+    words = "cat", "run", "run_by", "base", "base_on", "be_base_on", "quickly", "chase"
+    table = WordTable.from_vectors(dict(zip(words, np.eye(8), strict=True)))
+    lookup = WordLookup(table).fit([words[:3]])
+    verbs = "run by", "runs by", "based on", "quickly chased"
+    found = describe_phrases(lookup, [("cat", verb, "cat") for verb in verbs])
+    assert found["predicate"].to_list() == ["run", "run_by", "be_base_on", "chase"]
+
+
+def test_repeated_clitics_are_no_burden(subword):
+    assert subword.transform([("x" + "'s" * 990, "n't" * 600, "cat")]).any()
+
+
 @pytest.mark.parametrize(
     ("phrase", "negated"),
     [
@@ -121,6 +151,13 @@ def test_a_passive_that_the_corpus_has_keeps_its_order(model):
         (("drug", "no longer cures", "disease"), True),
         (("none of the drugs", "cure", "disease"), True),
         (("owl", "isn't", "a bird"), True),
+        (("drug", "fails to cure", "disease"), True),
+        (("drug", "is unable to cure", "disease"), True),
+        (("drug", "hardly cures", "disease"), True),
+        (("drug", "hasNo", "disease"), True),
+        (("drug", "is No. 1 in", "town"), False),
+        (("drug", "serial_no", "number"), False),
+        (("NO drugs", "cure", "no fewer than 300 cats"), False),
         (("drug", "not only cures", "disease"), False),
         (("No. 1 drug", "cures", "disease"), False),
         (("no-name drug", "cures", "disease"), False),

@@ -99,6 +99,19 @@ def test_a_misspelt_verb_has_its_roles(subword):
     assert (found["predicate"], found["unknown_words"]) == ("receive", ["recieved"])
 
 
+def test_identifiers_that_differ_only_in_their_path(subword):
+    strings = "foo:zorn", "bar:zorn", "http://example.org/a/zorn", "/b/zorn", "zorn"
+    assert len(np.unique(nouns(subword, *strings).round(4), axis=0)) == 5
+
+
+def test_an_inflected_noun_is_an_unknown_verb(subword):
+    found = describe_phrases(
+        subword, [("chef", v, "cat") for v in ("schools", "school")]
+    )
+    assert found["predicate"].to_list() == ["school", "have"]
+    assert found["unknown_words"].to_list() == [["school"], []]
+
+
 def test_a_short_name_is_not_taken_for_a_misspelling(subword):
     assert describe_phrases(subword, [("Teachr", "cut", "it")]).row(0)[0] == "teachr"
 

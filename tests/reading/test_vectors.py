@@ -13,7 +13,7 @@ from sktensorcomp import (
     ABSENT,
     KLNMF,
     Corpus,
-    LogisticVerbMatrix,
+    DistributionalVerbMatrix,
     PhraseSimilarity,
     PMIWeighter,
     SVOComposer,
@@ -156,15 +156,18 @@ def test_a_verb_step_learns_predicates_from_written_phrases(wide):
         ("a bus", "leaves from", "the town"),
         ("bus", "leftFor", "city"),
     ]
-    steps = [WordLookup(wide.contexts), PMIWeighter(), KLNMF(4)]
+    steps = WordLookup(wide.contexts), PMIWeighter(), KLNMF(4, random_state=0)
     model = make_pipeline(*steps, TuckerCoreBuilder()).fit(phrases)
-    assert model[-1].verbs_.tolist() == ["leave_from", "leftfor", "write"]
+    verbs = ["write", "don't write", "leave_from", "leftfor"]
+    assert model[-1].verbs_.tolist() == sorted(verbs)
     found = describe_phrases(model, phrases)
-    assert found["predicate"].to_list() == ["write", "write", "leave_from", "leftfor"]
+    assert found["predicate"].to_list() == verbs
     assert found["subject_head"][0] == "teacher"
-    # With labels, a denial is evidence about another verb.
-    labelled = make_pipeline(*steps, LogisticVerbMatrix("labels"))
-    assert "don't write" in labelled.fit(phrases, [1, 0, 1, 0])[-1].verbs_
+
+    model.set_params(tuckercorebuilder=DistributionalVerbMatrix())
+    plain = model.fit(phrases[:1])[-1].verb_matrices_[-1]
+    denials = [phrases[1], ("no cat", "writes", "wine"), ("wine", "is written", "cat")]
+    assert_array_equal(model.fit(phrases[:1] + denials)[-1].verb_matrices_[-1], plain)
 
 
 def test_a_corpus_keeps_its_own_strings_of_several_words():
