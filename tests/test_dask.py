@@ -129,16 +129,17 @@ def test_grid_search_runs_on_the_workers(corpus, on_dask):
 
 def test_counts_survive_the_death_of_a_worker(path, client, tmp_path, monkeypatch):
     serial = contents(count_corpus(path))
-    parse, death, own_pid = _sources.parse_conllu, tmp_path / "death", os.getpid()
+    parse = _sources.parse_conllu_plus
+    death, own_pid = tmp_path / "death", os.getpid()
 
-    def parse_or_die(block, first_line):
+    def parse_or_die(block, first_line, headers):
         if first_line > 6000 and os.getpid() != own_pid:
             with suppress(FileExistsError):
                 death.touch(exist_ok=False)
                 os._exit(1)
-        return parse(block, first_line)
+        return parse(block, first_line, headers)
 
-    monkeypatch.setattr(_sources, "parse_conllu", parse_or_die)
+    monkeypatch.setattr(_sources, "parse_conllu_plus", parse_or_die)
     with joblib.parallel_config(backend="dask"):
         assert contents(count_corpus(path)) == serial
     assert death.exists()

@@ -1,5 +1,6 @@
 """Files of human ratings of how similar two phrases are."""
 
+import numpy as np
 import polars as pl
 from sklearn.utils import Bunch
 
@@ -52,7 +53,7 @@ def load_judgements(path: StrPath, *, average: bool = False) -> Bunch:
     pairs = rated_pairs(words, table.numbers("rating", thousands=False))
     rows = slice(None) if average else pairs.pair_of_rating
     return Bunch(
-        data=pairs.words[rows],
+        data=np.char.lower(pairs.words)[rows],
         target=pairs.means if average else pairs.ratings,
         groups=pairs.groups[rows],
         feature_names=list(PAIR_COLUMNS),
