@@ -53,6 +53,7 @@ def test_the_public_surface_is_the_pinned_one():
     assert list(surface()) == pinned
 
 
+@pytest.mark.slow
 def test_importing_the_default_model_loads_no_compiler_or_extra():
     code = "import sys; from sktensorcomp import SVOVectorizer; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -153,6 +153,7 @@ print(one.best_index_, two.best_index_, round(two.best_score_, 3))
 """
 
 
+@pytest.mark.slow
 def test_a_search_with_two_jobs_finds_a_scripts_own_steps(tmp_path):
     assert run_script(tmp_path, SEARCH).split() == ["5", "5", "1.0"]
 
@@ -169,6 +170,7 @@ assert (stc.load_model("own.model").transform(X) == model.transform(X)).all()
 """
 
 
+@pytest.mark.slow
 def test_a_named_verb_model_loads_where_it_is_defined_and_says_so_elsewhere(tmp_path):
     run_script(tmp_path, NAMED)
     with pytest.raises(ValueError, match=r"kind 'diagonals'\. Import the module"):

@@ -132,6 +132,7 @@ def test_pipeline_memory(model, tmp_path):
         assert_array_equal(cached.fit_transform(FRAME), expected)
 
 
+@pytest.mark.slow
 def test_parallel_search_in_front_of_a_classifier(model):
     search = GridSearchCV(
         make_pipeline(model, LogisticRegression()),

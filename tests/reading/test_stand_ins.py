@@ -59,6 +59,7 @@ def test_known_words_keep_their_values(model, subword):
     assert_array_equal(subword.transform(phrases), model.transform(phrases))
 
 
+@pytest.mark.slow
 def test_the_same_vectors_in_another_process(subword, tmp_path):
     save_model(subword, tmp_path / "model")
     phrases = [(s, s, "cat") for s in STRINGS]
