@@ -82,3 +82,16 @@ def test_as_csr_is_canonical():
     X = as_csr(sparse.csr_array(([1.0, 0, 2, 3], [2, 1, 0, 2], [0, 4]), shape=(1, 3)))
     assert X.indices.tolist() == [0, 2]
     assert X.data.tolist() == [2, 4]
+
+
+def test_multiply_rows_does_not_depend_on_where_its_arrays_lie():
+    W, numerators, totals = np.random.default_rng(0).random((3, 4, 16), np.float32)
+    scalars, results = np.float32([0, 1, 0, 0]), set()
+    for size in range(16, 80, 2):
+        # Every other block is freed, so the kernel's scratch can land beside one.
+        for block in [np.empty(size, np.float32) for _ in range(100)][::2]:
+            block[:16] = totals[0]
+            steps, out = np.ones_like(W), np.empty_like(W)
+            multiply_rows(np.arange(4), W, numerators, block[:16], steps, out, *scalars)
+            results.add(out.tobytes())
+    assert len(results) == 1

@@ -85,9 +85,10 @@ def multiply_rows(
     the plain update.
     """
     zero, one = W.dtype.type(0), W.dtype.type(1)
-    inverses = np.empty_like(totals)
+    # In place: a loop over two arrays rounds otherwise when they lie close in memory.
+    inverses = totals.copy()
     for k in range(len(totals)):
-        inverses[k] = one / totals[k] if totals[k] > 0 else zero
+        inverses[k] = one / inverses[k] if inverses[k] > 0 else zero
     for i in rows:
         row_sum = new_sum = zero
         for k in range(len(totals)):
