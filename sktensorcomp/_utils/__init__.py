@@ -10,7 +10,7 @@ from ._checks import (
 )
 from ._files import StrPath, atomic_write
 from ._hashing import hashed_integers
-from ._immutable import Immutable, buffers, derived, fingerprint, freeze
+from ._immutable import Immutable, buffers, derived, fingerprint, freeze, recent
 from ._jit import kernel
 from ._memo import Memo, fit_key
 from ._nested import cloned_parts, output_arrays, overrides

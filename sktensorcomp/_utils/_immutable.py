@@ -1,6 +1,6 @@
 """Objects that ``clone`` and ``deepcopy`` can share instead of copying."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any, NoReturn, Self, TypeVar
 
 import joblib
@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 T = TypeVar("T")
+_MAX_RECENT = 4
 
 
 class Immutable:
@@ -32,6 +33,16 @@ def derived(owner: Any, name: str, compute: Callable[[], T]) -> T:
     if name not in found:
         found[name] = compute()
     return found[name]
+
+
+def recent(owner: Any, name: str, key: Hashable, compute: Callable[[], T]) -> T:
+    """As ``derived``, for each of a few keys."""
+    by_key: dict[Hashable, T] = derived(owner, name, dict)
+    if (found := by_key.get(key)) is None:
+        if len(by_key) >= _MAX_RECENT:
+            by_key.clear()
+        found = by_key[key] = compute()
+    return found
 
 
 def buffers(matrix: Any) -> list[np.ndarray]:

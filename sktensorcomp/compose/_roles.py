@@ -12,6 +12,7 @@ from ..core import (
     is_blended,
     without_false_agents,
     word_table,
+    words_for,
 )
 
 _NOUN_AXES = 60
@@ -61,5 +62,5 @@ def _topic(P: Phrases) -> np.ndarray:
 
 
 def _has_vector(P: Phrases, slot: str) -> np.ndarray:
-    words = P.verbs if slot == "verb" else P.nouns
+    words = words_for(P, slot)
     return (P.ids(slot) != UNKNOWN_ID) | words.filled | is_blended(words, P.codes[slot])

@@ -17,7 +17,7 @@ from ._counts import (
     used_words,
 )
 from ._frequency_buckets import FrequencyBuckets
-from ._lemmas import STRAY, check_language, lemma, lemmatize
+from ._lemmas import STRAY, check_language, lemma, lemmatize, other_spellings
 from ._phrase_input import PAIR_COLUMNS, as_phrase_pairs, as_phrases, holds_phrases
 from ._phrases import (
     ARGUMENTS,
@@ -66,6 +66,7 @@ from ._vocabulary import (
     normalize_word,
     with_readings,
     word_set,
+    words_for,
 )
 from ._word_table import (
     PARTS,

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils import derived, unit_rows
+from .._utils import derived, recent, unit_rows
 from ._reading import Mixture, Reading, reading_of
 from ._vocabulary import Vocabulary
 
 _LARGEST_MOVE = 0.8  # all the modifiers together, beside a head of length one
-_REMEMBERED_SPACES = 4
 
 
 def blend(
@@ -65,13 +64,14 @@ class _Blends:
         self._rows, columns = np.unique(rows, return_inverse=True)
         shape = len(tokens), len(self._rows)
         self._tokens = sparse.csr_array((weights, columns, starts), shape)
-        self._spaces: dict[int, tuple[np.ndarray, np.ndarray, Any]] = {}
 
     def vectors(
         self, own: np.ndarray, codes: np.ndarray, space: Sequence[Any]
     ) -> np.ndarray:
         """Each head's direction plus its modifiers', at the head's length."""
-        directions, token_lengths = self._in_space(space, own.dtype)
+        directions, token_lengths, _ = recent(
+            self, "spaces", id(space[0]), lambda: self._in_space(space, own.dtype)
+        )
         heads, lengths = self._heads[codes], _to_unit(own)
         led = heads >= 0
         own[led], lengths[led] = directions[heads[led]], token_lengths[heads[led]]
@@ -80,25 +80,20 @@ class _Blends:
         own += moves
         return unit_rows(own) * lengths[:, None]
 
-    def _in_space(self, space: Sequence[Any], dtype: Any) -> tuple[Any, Any]:
+    def _in_space(self, space: Sequence[Any], dtype: Any) -> tuple[Any, Any, Any]:
         """The tokens' unit vectors, and the mean length of the rows behind each."""
-        if (found := self._spaces.get(id(space[0]))) is None:
-            rows, start = np.zeros((len(self._rows), space[0].shape[1]), dtype), 0
-            for matrix in space:
-                end = start + matrix.shape[0]
-                part = slice(*np.searchsorted(self._rows, [start, end]))
-                some = matrix[self._rows[part] - start]
-                rows[part] = some.toarray() if sparse.issparse(some) else some
-                start = end
-            lengths = _to_unit(rows)
-            totals = self._tokens @ (lengths > 0)
-            lengths = self._tokens @ lengths / np.where(totals > 0, totals, 1)
-            if len(self._spaces) >= _REMEMBERED_SPACES:
-                self._spaces.clear()
-            # Holding the matrix keeps its id its own.
-            found = unit_rows(self._tokens @ rows), lengths, space[0]
-            self._spaces[id(space[0])] = found
-        return found[:2]
+        rows, start = np.zeros((len(self._rows), space[0].shape[1]), dtype), 0
+        for matrix in space:
+            end = start + matrix.shape[0]
+            part = slice(*np.searchsorted(self._rows, [start, end]))
+            some = matrix[self._rows[part] - start]
+            rows[part] = some.toarray() if sparse.issparse(some) else some
+            start = end
+        lengths = _to_unit(rows)
+        totals = self._tokens @ (lengths > 0)
+        lengths = self._tokens @ lengths / np.where(totals > 0, totals, 1)
+        # Holding the matrix keeps its id its own.
+        return unit_rows(self._tokens @ rows), lengths, space[0]
 
 
 def _cells(

@@ -36,10 +36,7 @@ def lemmatize(
         return words
     ids, found = known.ids(words), list(words)
     for position in (ids == UNKNOWN_ID).nonzero()[0]:
-        parts = words[position].split()
-        lemmas = [lemma(part, language) for part in parts]
-        # Counting joins a verb to its particle, as in lay_off.
-        spellings = "_".join(parts), " ".join(lemmas), "_".join(lemmas)
+        spellings = other_spellings(words[position], language)
         found[position] = next((s for s in spellings if s in known), words[position])
     if frequencies is not None and len(frequencies):
         thresholds = STRAY * frequencies.take(ids, mode="clip")
@@ -48,6 +45,14 @@ def lemmatize(
             if base >= 0 and frequencies[base] > thresholds[position]:
                 found[position] = known[base]
     return words if tuple(found) == words else Vocabulary(found)
+
+
+def other_spellings(text: str, language: str | None) -> tuple[str, str, str]:
+    """A string's words joined, and then its lemmas, apart and joined."""
+    parts = text.split()
+    lemmas = [lemma(part, language) for part in parts] if language else parts
+    # Counting joins a verb to its particle, as in lay_off.
+    return "_".join(parts), " ".join(lemmas), "_".join(lemmas)
 
 
 def lemma(word: str, language: str) -> str:

@@ -13,7 +13,7 @@ from ._blend import blend
 from ._reading import reading_of
 from ._senses import sense_flags, swapped_rows
 from ._unknown import report_unknown, unknown_words
-from ._vocabulary import ABSENT, ABSENT_ID, Vocabulary, translate
+from ._vocabulary import ABSENT, ABSENT_ID, Vocabulary, translate, words_for
 from ._word_table import WordTable, all_rows
 
 if TYPE_CHECKING:
@@ -171,7 +171,7 @@ class Phrases:
 
     def _slot(self, slot: str) -> tuple[Vocabulary, np.ndarray]:
         check_option(slot, "slot", SLOTS)
-        return self.verbs if slot == "verb" else self.nouns, self.codes[slot]
+        return words_for(self, slot), self.codes[slot]
 
     def _warn(self, slot: str, ids: np.ndarray) -> None:
         if not self.reported:
@@ -246,7 +246,7 @@ def written_rows(phrases: Phrases) -> np.ndarray:
     """The n x 3 strings that would be read as these phrases."""
     rows = word_rows(phrases)
     for column, slot in enumerate(SLOTS):
-        words = phrases.verbs if slot == "verb" else phrases.nouns
+        words = words_for(phrases, slot)
         unread = phrases.table is None and words.written
         for row, code in enumerate(phrases.codes[slot].tolist()):
             if code >= 0 and (unread or (words.readings and words.readings[code])):

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._utils import check_option
 from ._reading import reading_of
-from ._vocabulary import ABSENT_ID, UNKNOWN_ID
+from ._vocabulary import ABSENT_ID, UNKNOWN_ID, words_for
 
 if TYPE_CHECKING:
     from ._phrases import Phrases
@@ -38,7 +38,7 @@ def unknown_in_slot(
     phrases: "Phrases", slot: str, ids: np.ndarray
 ) -> dict[int, tuple[str, ...]]:
     """By the code of each string that has any, its unknown words."""
-    words = phrases.verbs if slot == "verb" else phrases.nouns
+    words = words_for(phrases, slot)
     codes = phrases.codes[slot]
     missing = set(codes[ids == UNKNOWN_ID].tolist())
     found: dict[int, tuple[str, ...]] = {code: (words[code],) for code in missing}

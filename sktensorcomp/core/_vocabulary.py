@@ -9,11 +9,11 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import polars as pl
 
+from .._utils import recent
 from ._reading import Reading
 
 ABSENT_ID = -1
 UNKNOWN_ID = -2
-_MAX_TRANSLATIONS = 4
 
 
 class _Absent(str):
@@ -118,20 +118,24 @@ def with_readings(
     return found
 
 
+def words_for(holder: Any, slot: str) -> Vocabulary:
+    """The verbs or the nouns of phrases or of a table, as the slot takes them."""
+    return holder.verbs if slot == "verb" else holder.nouns
+
+
 def translate(codes: np.ndarray, words: Vocabulary, known: Vocabulary) -> np.ndarray:
     """From positions in ``words`` to positions in ``known``; ``ABSENT_ID`` stays."""
     if words is known:
         return codes
-    # Every block of a transform asks again. Holding `known` keeps its id its own.
-    recent = vars(words).setdefault("translations", {})
-    if (found := recent.get(id(known))) is None:
-        if len(recent) >= _MAX_TRANSLATIONS:
-            recent.clear()
+
+    def look_up() -> tuple[np.ndarray, Vocabulary]:
         # The extra last entry is what ABSENT_ID, being -1, picks.
         ids = known.ids((*words, ABSENT))
         ids[-1] = ABSENT_ID
-        found = recent[id(known)] = ids, known
-    return found[0][codes]
+        return ids, known  # holding `known` keeps its id its own
+
+    # Every block of a transform asks again.
+    return recent(words, "translations", id(known), look_up)[0][codes]
 
 
 def encode_words(

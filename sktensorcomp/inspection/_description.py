@@ -12,6 +12,7 @@ from ..core import (
     reading_of,
     unknown_in_slot,
     without_false_agents,
+    words_for,
 )
 from ..models import ModelView
 
@@ -88,7 +89,7 @@ def _unknown(phrases: Phrases, slot: str, ids: np.ndarray) -> list[tuple[str, ..
 
 
 def _n_words(phrases: Phrases, slot: str) -> np.ndarray:
-    words = phrases.verbs if slot == "verb" else phrases.nouns
+    words = words_for(phrases, slot)
     codes = phrases.codes[slot]
     counts = np.ones(len(words) + 1, dtype=int)
     for code, reading in enumerate(map(reading_of, words.readings)):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..core import Mixture, Reading, Sense, lemma
+from ..core import Mixture, Reading, Sense, other_spellings
 from ._lexicon import Lexicon
 from ._verb_group import VerbGroup, parse
 from ._words import Words
@@ -135,12 +135,10 @@ def _with_spellings(
     senses: list[Sense], spelt: str, group: VerbGroup, language: str | None
 ) -> tuple[Sense, ...]:
     """A model that has the very string, or its lemmas, as a verb reads it as that."""
-    parts = spelt.split()
-    lemmas = [lemma(part, language) for part in parts] if language else parts
     own = {sense.verb: sense for sense in reversed(senses)}
     exact, joined, *by_lemmas = (
         own.get(verb) or Sense(verb, literal=True)
-        for verb in (spelt, "_".join(parts), " ".join(lemmas), "_".join(lemmas))
+        for verb in (spelt, *other_spellings(spelt, language))
     )
     n_full = sum(len(sense.rest) == len(senses[0].rest) for sense in senses)
     others = joined, *senses[:n_full], *by_lemmas, *senses[n_full:]

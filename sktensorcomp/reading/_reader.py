@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._utils import derived
+from .._utils import recent
 from ..core import (
     SLOTS,
     Phrases,
@@ -17,6 +17,7 @@ from ..core import (
     lemmatize,
     with_readings,
     with_senses,
+    words_for,
 )
 from ._arguments import read_argument
 from ._encoder import EncodedWords
@@ -29,7 +30,6 @@ from ._verb_group import has_verb_prefix
 from ._words import Words
 
 _MAX_SLOT_LENGTH = 2_000
-_REMEMBERED_SETTINGS = 4
 
 
 def read_phrases(
@@ -55,14 +55,12 @@ def read_phrases(
 
 def _subwords(table: WordTable, language: str | None, function_words: Any) -> Subwords:
     """The table keeps its lexicons, which all the models on it then share."""
-    recent: dict[Any, Subwords] = derived(table, "lexicons", dict)
+
+    def make() -> Subwords:
+        return Subwords(Lexicon(table, language, make_grammar(function_words)))
+
     key = language, json.dumps(function_words) if function_words != "en" else None
-    if (found := recent.get(key)) is None:
-        if len(recent) >= _REMEMBERED_SETTINGS:
-            recent.clear()
-        lexicon = Lexicon(table, language, make_grammar(function_words))
-        found = recent[key] = Subwords(lexicon)
-    return found
+    return recent(table, "lexicons", key, make)
 
 
 def _lemmatized_verbs(phrases: Phrases, table: WordTable) -> Vocabulary:
@@ -116,9 +114,8 @@ def _read_verbs(phrases: Phrases, words: Words) -> Vocabulary:
         if not (is_lemma or _stays_as_it_is(text, words)):
             parts = (tokenize(p, words.grammar, is_one_word) for p in local_name(text))
             tokens[i], paths[i] = parts
-    unknown = [token.lower() for token in _unknown(tokens.values(), lexicon)]
-    for part in ("noun", "verb"):
-        words.encode_ahead(unknown, part)
+    for part in ("noun", "verb"):  # lazily, since only an encoder reads them
+        words.encode_ahead(map(str.lower, _unknown(tokens.values(), lexicon)), part)
     readings: list[Reading | None] = [None] * len(verbs)
     for i, some in tokens.items():
         text, some = verbs.written[i], some or [verbs[i]]
@@ -171,12 +168,12 @@ def _with_prepositions_moved(phrases: Phrases, words: Words) -> Phrases:
 def check_lengths(phrases: Phrases, table: WordTable) -> None:
     """Refuse a string that is too long to be a slot, unless it is a known word."""
     for slot in SLOTS:
-        words = phrases.verbs if slot == "verb" else phrases.nouns
+        words = words_for(phrases, slot)
         strings = words.written or words
         if max(map(len, strings), default=0) <= _MAX_SLOT_LENGTH:
             continue
         too_long = np.array([len(each) > _MAX_SLOT_LENGTH for each in (*strings, "")])
-        unknown = phrases.ids(slot, table.verbs if slot == "verb" else table.nouns) < 0
+        unknown = phrases.ids(slot, words_for(table, slot)) < 0
         for row in np.flatnonzero(too_long[phrases.codes[slot]] & unknown)[:1]:
             text = strings[phrases.codes[slot][row]]
             raise ValueError(
