@@ -12,14 +12,20 @@ from sktensorcomp.datasets import (
     fetch_gs2011,
     fetch_ks2013,
     fetch_ks2014,
+    load_contrasts,
+    load_labelled_pairs,
     load_wikipedia,
 )
-from sktensorcomp.evaluation import evaluate_similarity
+from sktensorcomp.evaluation import (
+    evaluate_contrasts,
+    evaluate_labelled_pairs,
+    evaluate_similarity,
+)
 
 from .encoders import load_encoder, phrase_encoder
 from .report import markdown_table, publish, short, with_interval
 from .speed._measure import timed
-from .tasks import pair_auc, plausibility_auc
+from .tasks import as_features
 from .wikipedia import DATA, ROOT
 
 ENCODERS = ("all-MiniLM-L6-v2", "all-mpnet-base-v2")
@@ -74,6 +80,8 @@ def featurizers() -> Iterator[tuple[str, Any, float, str]]:
 def main() -> None:
     fetchers = (fetch_gs2011, fetch_ks2014, fetch_ks2013)
     sets = [fetch(data_home=DATA / "judgements") for fetch in fetchers]
+    events = load_contrasts(DATA / "judgements/dev/events.tsv")
+    pairs = load_labelled_pairs(DATA / "judgements/dev/entailment.tsv")
     phrases = (
         load_wikipedia()
         .triples.sample(100_000, seed=0, shuffle=True)
@@ -83,21 +91,27 @@ def main() -> None:
     columns, rates = {}, []
     for name, model, size, fit_time in featurizers():
         results = [evaluate_similarity(model, data.data, data.target) for data in sets]
-        aucs = plausibility_auc(model, "20q")
+        others = {
+            "Other verbs, AUC": evaluate_labelled_pairs(model, *other_verbs()),
+            "Events, accuracy": evaluate_contrasts(model, events.data),
+            "Entailment, AUC": evaluate_labelled_pairs(model, pairs.data, pairs.target),
+            "20Q, AUC": as_features(model, "20q"),
+        }
         a, b = model.transform(REVERSED)
         batch = phrases if name not in ENCODERS and len(a) < 2000 else phrases[:2000]
         rates.append(len(batch) / timed(lambda m=model, X=batch: m.transform(X))[0])
         columns[name] = {
             **{
-                label: with_interval(result)
+                label: with_interval(result.rho, result.interval)
                 for label, result in zip(
                     ("GS2011", "KS2014", "KS2013"), results, strict=True
                 )
             },
             "The three over pair means": ", ".join(short(r.rho_means) for r in results),
             "Their coverage": ", ".join(f"{r.coverage:.0%}" for r in results),
-            "Other verbs, AUC": short(pair_auc(model, *other_verbs()), 3),
-            "20Q, AUC": f"{short(aucs.mean(), 3)} ± {short(aucs.std())}",
+            **{
+                label: with_interval(r.score, r.interval) for label, r in others.items()
+            },
             "Reversed phrase, cosine": short(a @ b),
             "Features": f"{len(a):,}",
             "Size": f"{size / 1e6:,.0f} MB",

@@ -2,58 +2,70 @@
 
 import numpy as np
 import polars as pl
-from scipy.stats import spearmanr
 from sklearn.frozen import FrozenEstimator
-from sklearn.metrics import roc_auc_score
 
 from sktensorcomp import ABSENT, PhraseSimilarity, SVOVectorizer
-from sktensorcomp.datasets import load_wikipedia
+from sktensorcomp.datasets import (
+    load_contrasts,
+    load_labelled_phrases,
+    load_rated_phrases,
+    load_wikipedia,
+)
+from sktensorcomp.evaluation import (
+    evaluate_contrasts,
+    evaluate_labelled_pairs,
+    evaluate_plausibility,
+    evaluate_similarity,
+)
 
 from .report import markdown_table, publish, short
 from .tasks import paraphrase_task
 from .wikipedia import DATA
 
+FOLDER = DATA / "judgements"
 RANKS = [None, 0.3, 0.1, (250, 185, 185), 0.03, 0.01]
 
 
 def read(name: str, **options) -> pl.DataFrame:
-    path = DATA / "judgements" / name
-    return pl.read_csv(path, separator="\t", quote_char=None, **options)
+    return pl.read_csv(FOLDER / name, separator="\t", quote_char=None, **options)
 
 
 def development_scores(model: SVOVectorizer, pairs, labels) -> dict[str, float]:
     """Each over the rows whose words are all known, where the core decides."""
     similarity = PhraseSimilarity(FrozenEstimator(model)).fit(pairs)
 
-    def by_cosine(score, X, y):
-        known = similarity.known(X).all(axis=1)
-        return score(np.asarray(y)[known], similarity.predict(X)[known])
+    def known(X):
+        return similarity.known(X).all(axis=1)
 
-    def by_plausibility(score, X, y):
-        known = similarity.known(np.tile(X, 2)).all(axis=1)
-        phrases = model.pipeline_[:-1].transform(np.asarray(X)[known])
-        return score(np.asarray(y)[known], phrases.verb_model.score(phrases))
+    def by_cosine(evaluate, X, y):
+        rows = known(X)
+        return evaluate(similarity, np.asarray(X)[rows], np.asarray(y)[rows])
 
-    def rho(y, scores):
-        return spearmanr(y, scores).statistic
+    def by_core(found):
+        def own_score(X):
+            phrases = model.pipeline_[:-1].transform(X)
+            return phrases.verb_model.score(phrases)
 
-    events = np.split(read("dev/events.tsv").to_numpy(), 2, axis=1)
-    known = np.hstack([*map(similarity.known, events)]).all(axis=1)
-    near, far = (similarity.predict(half[known]) for half in events)
+        rows = known(np.tile(found.data, 2))
+        return evaluate_plausibility(own_score, found.data[rows], found.target[rows])
+
+    events = load_contrasts(FOLDER / "dev/events.tsv").data
+    events = events[known(events[:, :6]) & known(events[:, 6:])]
     two_words = read("dev/two-word-phrases.tsv").filter(type="verbobjects")
     verb_objects = [
         (ABSENT, a, b, ABSENT, c, d) for a, b, c, d in two_words[:, "w1":"w4"].rows()
     ]
     simverb = read("SimVerb-500-dev.txt", has_header=False)
     verbs = [(ABSENT, a, ABSENT, ABSENT, b, ABSENT) for a, b in simverb[:, :2].rows()]
-    dtfit, pep3k = read("dev/dtfit.tsv"), read("pep3k-valid.tsv", has_header=False)
     return {
-        "Paraphrases": by_cosine(roc_auc_score, pairs, labels),
-        "Events": np.mean(near > far),
-        "Verb-object": by_cosine(rho, verb_objects, two_words["rating"]),
-        "SimVerb": by_cosine(rho, verbs, simverb[:, 3]),
-        "DTFit": by_plausibility(rho, dtfit[:, :3], dtfit["rating"]),
-        "PEP-3K": by_plausibility(roc_auc_score, pep3k[:, 1:], pep3k[:, 0]),
+        "Paraphrases": by_cosine(evaluate_labelled_pairs, pairs, labels).score,
+        "Events": evaluate_contrasts(similarity, events).score,
+        "Verb-object": by_cosine(
+            evaluate_similarity, verb_objects, two_words["rating"]
+        ).rho,
+        "SimVerb": by_cosine(evaluate_similarity, verbs, simverb[:, 3]).rho,
+        "DTFit": by_core(load_rated_phrases(FOLDER / "dev/dtfit.tsv")).score,
+        "PEP-3K": by_core(load_labelled_phrases(FOLDER / "pep3k-valid.tsv")).score,
     }
 
 

@@ -81,7 +81,8 @@ def table_5(gs: Bunch) -> str:
         ]
         results = [evaluate_similarity(model, gs.data, gs.target) for model in models]
         paper = map(short, TABLE_5[name.partition(",")[0]])
-        cells = zip(paper, map(with_interval, results), strict=True)
+        ours = (with_interval(each.rho, each.interval) for each in results)
+        cells = zip(paper, ours, strict=True)
         rows.append([name, *(cell for pair in cells for cell in pair)])
         if name.startswith("latent"):
             latent.append([result.rho for result in results])
@@ -128,7 +129,8 @@ def table_1(corpus: stc.Corpus, gs: Bunch, ks: Bunch, cells: dict) -> str:
             result = evaluate_similarity(model, ratings.data, ratings.target)
             outside = not result.interval[0] <= figure <= result.interval[1]
             rows[-1].append(
-                f"{short(figure)} / {with_interval(result)}{' †' * outside}"
+                f"{short(figure)} / {with_interval(result.rho, result.interval)}"
+                + " †" * outside
             )
             coverage["GS2011" if ratings is gs else "KS2014"] = result.coverage
     header = [

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from sktensorcomp.evaluation import SimilarityResult
-
 from .wikipedia import ROOT
 
 
@@ -13,10 +11,9 @@ def short(value: float, digits: int = 2) -> str:
     return f"{value:.{digits}f}".replace("0.", ".", 1)
 
 
-def with_interval(result: SimilarityResult) -> str:
-    """Rho over individual ratings, and its interval."""
-    low, high = map(short, result.interval)
-    return f"{short(result.rho, 3)} ({low} to {high})"
+def with_interval(score: float, interval: tuple[float, float]) -> str:
+    low, high = map(short, interval)
+    return f"{short(score, 3)} ({low} to {high})"
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

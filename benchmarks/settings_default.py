@@ -8,9 +8,10 @@ from sklearn.model_selection import GroupKFold
 
 from sktensorcomp import PhraseSimilarity, SVOVectorizer
 from sktensorcomp.datasets import fetch_gs2011, fetch_ks2014, load_wikipedia
+from sktensorcomp.evaluation import evaluate_labelled_pairs
 
 from .report import markdown_table, publish, short
-from .tasks import pair_auc, paraphrase_task, plausibility_auc
+from .tasks import as_features, paraphrase_task
 from .wikipedia import DATA
 
 # A label, then changes to the vectorizer's parameters and to the blocks' weights.
@@ -38,8 +39,8 @@ def development_table() -> str:
     for label, params, weights in VARIANTS:
         model = SVOVectorizer(training, handle_unknown="ignore")
         model.set_params(composition__block_weights=weights, **params).fit()
-        paraphrase = pair_auc(model, pairs, labels)
-        pep3k = plausibility_auc(model, "pep3k", by_verb=True).mean()
+        paraphrase = evaluate_labelled_pairs(model, pairs, labels).score
+        pep3k = as_features(model, "pep3k", by_verb=True).score
         rows.append([label, short(paraphrase, 3), short(pep3k, 3)])
     return markdown_table(["Variant", f"{len(pairs):,} paraphrases", "pep3k"], rows)
 

@@ -5,14 +5,13 @@ from collections import defaultdict
 import numpy as np
 from scipy import sparse
 from scipy.stats import spearmanr
-from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import normalize
 
-from sktensorcomp import Corpus, PhraseSimilarity, WordTable
+from sktensorcomp import Corpus, WordTable
 from sktensorcomp.core import SLOTS, encoded
+from sktensorcomp.datasets import load_labelled_phrases
+from sktensorcomp.evaluation import EvaluationResult, evaluate_features
 
 from .wikipedia import DATA
 
@@ -33,22 +32,11 @@ def word_similarity(table: WordTable) -> float:
     return spearmanr(cosines, ratings).statistic
 
 
-def plausibility_auc(featurizer, name: str, by_verb: bool = False) -> np.ndarray:
-    """Each of five folds' ROC AUC for LogisticRegression(C=10) on the features."""
-    lines = (DATA / f"judgements/{name}-valid.tsv").read_text().splitlines()
-    rows = np.array([line.split("\t") for line in lines])
-    folds = {"cv": GroupKFold(5), "groups": rows[:, 2]} if by_verb else {"cv": 5}
-    X, classifier = (
-        featurizer.transform(rows[:, 1:]),
-        LogisticRegression(C=10, max_iter=1000),
-    )
-    return cross_val_score(classifier, X, rows[:, 0], scoring="roc_auc", **folds)
-
-
-def pair_auc(featurizer, pairs: np.ndarray, labels: np.ndarray) -> float:
-    """How well the cosine tells paraphrases from the rest."""
-    similarity = PhraseSimilarity(FrozenEstimator(featurizer)).fit(pairs)
-    return roc_auc_score(labels, similarity.predict(pairs))
+def as_features(featurizer, name: str, by_verb: bool = False) -> EvaluationResult:
+    """How well a classifier learns a set's plausibility labels, in five folds."""
+    found = load_labelled_phrases(DATA / f"judgements/{name}-valid.tsv")
+    folds = {"cv": GroupKFold(5), "groups": found.data[:, 1]} if by_verb else {}
+    return evaluate_features(featurizer, found.data, found.target, **folds)
 
 
 def paraphrase_task(corpus: Corpus) -> tuple[Corpus, np.ndarray, np.ndarray]:

@@ -3,9 +3,12 @@ from .core import ABSENT as ABSENT
 from .core import Corpus as Corpus
 from .core import Phrases as Phrases
 from .core import WordTable as WordTable
+from .inspection import complete_phrase as complete_phrase
 from .inspection import describe_phrases as describe_phrases
 from .inspection import explain_similarity as explain_similarity
+from .inspection import most_similar_phrases as most_similar_phrases
 from .inspection import most_similar_verbs as most_similar_verbs
+from .inspection import most_similar_words as most_similar_words
 from .inspection import top_factor_pairs as top_factor_pairs
 from .models import PhraseSimilarity as PhraseSimilarity
 from .models import SVOVectorizer as SVOVectorizer

@@ -2,14 +2,29 @@
 
 import numpy as np
 import pytest
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
 
-from sktensorcomp import SVOVectorizer, most_similar_verbs, top_factor_pairs
-from sktensorcomp.datasets import fetch_gs2011, fetch_ks2014
-from sktensorcomp.evaluation import evaluate_similarity
+from sktensorcomp import (
+    SVOVectorizer,
+    complete_phrase,
+    most_similar_verbs,
+    top_factor_pairs,
+)
+from sktensorcomp.datasets import (
+    fetch_gs2011,
+    fetch_ks2014,
+    load_labelled_phrases,
+    load_rated_phrases,
+    load_wikipedia,
+)
+from sktensorcomp.evaluation import (
+    evaluate_features,
+    evaluate_plausibility,
+    evaluate_similarity,
+)
 
 pytestmark = pytest.mark.slow
+
+QUICK = {"n_resamples": 1}
 
 
 @pytest.fixture
@@ -59,13 +74,31 @@ def test_a_modifier_moves_its_noun_as_expected(model):
 
 
 def test_plausibility_features_beat_minilm(model, shared_data):
-    lines = (shared_data / "judgements/20q-valid.tsv").read_text().splitlines()
-    rows = np.array([line.split("\t") for line in lines])
-    X, y = model.transform(rows[:, 1:]), rows[:, 0]
-    assert (
-        cross_val_score(LogisticRegression(C=10), X, y, scoring="roc_auc").mean()
-        > 0.735
+    found = load_labelled_phrases(shared_data / "judgements/20q-valid.tsv")
+    assert evaluate_features(model, found.data, found.target, **QUICK).score > 0.735
+
+
+@pytest.mark.filterwarnings("ignore:.*neither subject nor object")
+@pytest.mark.parametrize(
+    ("load", "name", "floor"),
+    [
+        (load_rated_phrases, "dev/dtfit.tsv", 0.55),
+        (load_rated_phrases, "dev/sp10k.tsv", 0.76),
+        (load_labelled_phrases, "20q-valid.tsv", 0.68),
+    ],
+)
+def test_plausibility_agrees_with_people(model, shared_data, load, name, floor):
+    found = load(shared_data / "judgements" / name)
+    assert evaluate_plausibility(model, found.data, found.target, **QUICK).score > floor
+
+
+def test_the_subject_changes_what_is_cut_and_rare_words_do_not_win(model):
+    chef, senator = (
+        dict(complete_phrase(model, f"{s} cut ?")) for s in ("chef", "senator")
     )
+    assert {"onion", "meat"} <= chef.keys() - senator.keys()
+    assert {"budget", "funding"} <= senator.keys() - chef.keys()
+    assert np.median(load_wikipedia().contexts.nouns.ids([*chef, *senator])) < 4000
 
 
 def test_factor_pairs_say_who_cuts_and_what_is_cut(model):

@@ -25,6 +25,13 @@ from ._rows import (
     unit_rows,
     upcast_integers,
 )
-from ._statistics import bootstrap_interval, shuffling_p_value, spearman
+from ._statistics import (
+    bootstrap_interval,
+    percentile_interval,
+    shuffling_p_value,
+    spearman,
+    weighted_auc,
+    weighted_spearman,
+)
 from ._threads import Run, single_threaded_blas, thread_count, thread_pool
 from ._warnings import warn_again, with_warnings

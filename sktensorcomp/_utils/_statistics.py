@@ -1,7 +1,10 @@
-"""Spearman's rho with its bootstrap interval and shuffling test, on arrays.
+"""Spearman's rho and ROC AUC, with bootstrap intervals and a shuffling test.
 
-The ratings of one pair are not independent, so both resample whole groups of rows.
+The ratings of one pair are not independent, so these resample whole groups of rows.
 """
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from scipy.stats import rankdata
@@ -12,7 +15,29 @@ def spearman(
 ) -> float:
     """Spearman's rho, with rows repeated by weight; NaN if either side is constant."""
     weights = np.ones(len(scores)) if weights is None else weights
-    return _weighted_rho(_levels(scores), _levels(ratings), weights)
+    return weighted_spearman(scores, ratings)(weights)
+
+
+def weighted_spearman(
+    scores: np.ndarray, ratings: np.ndarray
+) -> Callable[[np.ndarray], float]:
+    """Rho as a function of the rows' weights, which sorts nothing again."""
+    return partial(_weighted_rho, _levels(scores), _levels(ratings))
+
+
+def weighted_auc(
+    scores: np.ndarray, labels: np.ndarray
+) -> Callable[[np.ndarray], float]:
+    """The same for ROC AUC, where the greater label is the positive one."""
+    levels, positive = _levels(scores), labels == labels.max()
+
+    def auc(weights: np.ndarray) -> float:
+        hits, misses = (np.bincount(levels, weights * p) for p in (positive, ~positive))
+        n_pairs = hits.sum() * misses.sum()
+        wins = hits @ (misses.cumsum() - misses / 2)
+        return float(wins / n_pairs) if n_pairs else np.nan
+
+    return auc
 
 
 def bootstrap_interval(
@@ -24,16 +49,27 @@ def bootstrap_interval(
     rng: np.random.RandomState,
 ) -> tuple[float, float]:
     """The percentile interval of rho when groups are drawn with replacement."""
-    levels, n_groups = (_levels(scores), _levels(ratings)), groups.max() + 1
-    rhos = np.empty(n_resamples)
+    rho = weighted_spearman(scores, ratings)
+    return percentile_interval(rho, groups, confidence_level, n_resamples, rng)
+
+
+def percentile_interval(
+    statistic: Callable[[np.ndarray], float],
+    groups: np.ndarray,
+    confidence_level: float,
+    n_resamples: int,
+    rng: np.random.RandomState,
+) -> tuple[float, float]:
+    """The same for any function of the rows' weights."""
+    values, n_groups = np.empty(n_resamples), groups.max() + 1
     for i in range(n_resamples):
         draws = np.bincount(rng.randint(n_groups, size=n_groups), minlength=n_groups)
-        rhos[i] = _weighted_rho(*levels, draws[groups])
-    rhos = rhos[~np.isnan(rhos)]  # a constant resample has no rho
-    if not len(rhos):
+        values[i] = statistic(draws[groups])
+    values = values[~np.isnan(values)]  # a constant resample has no rho or AUC
+    if not len(values):
         return np.nan, np.nan
     tail = (1 - confidence_level) / 2
-    low, high = np.quantile(rhos, [tail, 1 - tail]).tolist()
+    low, high = np.quantile(values, [tail, 1 - tail]).tolist()
     return low, high
 
 

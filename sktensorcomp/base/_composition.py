@@ -24,8 +24,10 @@ from ..core import (
     Phrases,
     as_phrases,
     check_handle_unknown,
+    plausibilities,
     report_unknown,
     unknown_words,
+    verb_model_of,
     word_table,
 )
 from ._blocks import Block, feature_names, join_blocks, weights_of, word_block
@@ -157,11 +159,11 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
     def score(
         self, X: Phrases, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> float:
-        """Return how often a held-out triple is more plausible than a corruption.
+        """Return how often a held-out triple scores higher than a corruption.
 
         A corruption swaps the subject or the object for a noun of like frequency,
-        and is never an attested triple. Plausibility comes from the word and verb
-        steps, whatever the composition. Triples seen in ``fit`` are left out, so
+        and is never an attested triple. The verb model's own ``score`` judges
+        them, whatever the composition. Triples seen in ``fit`` are left out, so
         repeated rows do not leak. Ties and triples with unknown words score a half.
 
         Parameters
@@ -189,6 +191,27 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         counts = phrases.counts * check_weights(sample_weight, len(phrases))
         weighted = replace(phrases, counts=counts)
         return held_out_accuracy(weighted, self._training, self.random_state)
+
+    def score_samples(self, X: Phrases) -> np.ndarray:
+        """Return how plausible each phrase is, by the verb step and with no labels.
+
+        Parameters
+        ----------
+        X : Phrases
+            From the word and verb steps. Either argument may be ``ABSENT``.
+
+        Returns
+        -------
+        ndarray of shape (n_phrases,)
+            Higher for likelier phrases, and comparable across verbs. The composition
+            plays no part, nor does negation.
+        """
+        phrases = self._check_fitted(X)
+        verb_model_of(phrases)
+        if not phrases.reported:
+            found = unknown_words(phrases, {slot: phrases.ids(slot) for slot in SLOTS})
+            report_unknown(found, self.handle_unknown)
+        return plausibilities(phrases)
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None

@@ -25,6 +25,7 @@ from ..core import (
     unknown_heads,
     used_words,
     with_model_verbs,
+    with_usage,
     word_table,
 )
 from ._mixins import GivesPhrases
@@ -47,7 +48,7 @@ class BaseVerbStep(GivesPhrases):
     learns_from : {"triples", "pairs"}
         With "pairs", a subclass also gets the phrases that have one ``ABSENT``.
     model_ : VerbModel
-        What ``learn`` returned.
+        What ``learn`` returned, with arrays added that ``score_samples`` needs.
     verbs_ : ndarray of shape (n_verbs,)
         Its verbs.
     verb_matrices_ : ndarray of shape (n_verbs, K, K)
@@ -115,7 +116,9 @@ class BaseVerbStep(GivesPhrases):
         if labels is None:
             phrases = add_up(phrases)
         model = self.learn(phrases, None if labels is None else labels[usable])
-        return self._keep(model, table)
+        self._keep(model, table)
+        self.model_ = with_usage(model, phrases)
+        return self
 
     def transform(self, X: Any) -> Phrases:
         """Return the phrases, which come from the word steps, with the verb model."""

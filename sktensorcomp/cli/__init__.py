@@ -11,9 +11,10 @@ from typing import NoReturn
 
 import typer
 
-from ._build import count, fit
+from ._build import count, fit, merge
 from ._demo import demo
 from ._embed import embed
+from ._plausibility import complete, score
 from ._query import evaluate, similar
 from ._terminal import complain
 
@@ -28,7 +29,7 @@ _app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, count, fit, similar, embed, evaluate):
+for _command in (demo, count, merge, fit, similar, embed, score, complete, evaluate):
     _app.command()(_command)
 
 

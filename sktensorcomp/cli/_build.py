@@ -83,6 +83,40 @@ def count(
     _report(output, _sizes(corpus), as_json)
 
 
+def merge(
+    sources: Annotated[
+        list[Path],
+        Argument(help="Saved corpora, tables of triples, or the word 'wikipedia'."),
+    ],
+    output: Output,
+    weights: Annotated[
+        list[float] | None,
+        Option(
+            "--weight",
+            "-w",
+            min=0,
+            help="Multiplies a source's counts; give it once for each, in order.",
+            show_default="1",
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Add up the counts of several corpora, and save them as one."""
+    check_output(output, *sources)
+    if weights and len(weights) != len(sources):
+        raise ValueError(
+            f"Give --weight once for each of the {len(sources)} sources, in their "
+            f"order, or not at all; got {len(weights)}."
+        )
+    first, *others = (
+        _load_corpus(None if str(s).lower() == "wikipedia" and not s.is_file() else s)
+        for s in sources
+    )
+    corpus = first.merge(*others, weights=weights or None)
+    corpus.save(output)
+    _report(output, _sizes(corpus), as_json)
+
+
 def fit(
     source: Annotated[
         Path | None,

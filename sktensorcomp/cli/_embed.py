@@ -3,15 +3,15 @@
 import codecs
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
-from typer import Argument, Option
+from typer import Option
 
-from ._options import Json, Model, Quiet, check_output
-from ._terminal import printable, show
+from ._options import Json, Model, PhraseTable, Quiet, check_output
+from ._terminal import csv_cells, printable, show
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def embed(
     model: Model,
-    phrases: Annotated[Path, Argument(help="A table of subject, verb and object.")],
+    phrases: PhraseTable,
     output: Annotated[
         Path | None,
         Option(
@@ -74,10 +74,10 @@ def embed(
 
 
 def _write_csv(file: BinaryIO, batches: "Batches", _: int, names: list[str]) -> None:
-    file.write(f"{_cells(['subject', 'verb', 'object', *names])}\n".encode())
+    file.write(f"{csv_cells(['subject', 'verb', 'object', *names])}\n".encode())
     for words, features in batches:
         for phrase, numbers in zip(words.rows(), _joined(features), strict=True):
-            file.write(f"{_cells(phrase)},{numbers}\n".encode())
+            file.write(f"{csv_cells(phrase)},{numbers}\n".encode())
 
 
 def _write_jsonl(file: BinaryIO, batches: "Batches", *_: object) -> None:
@@ -95,17 +95,6 @@ def _write_npy(file: BinaryIO, batches: "Batches", n: int, names: list[str]) -> 
     write_array_header_1_0(file, header)
     for _, features in batches:
         file.write(features.astype("<f4").tobytes())
-
-
-def _cells(words: Sequence[str]) -> str:
-    """Quote words, marking as text any that a spreadsheet would compute or convert."""
-    marked = (
-        word
-        if word[0].isalpha() and word.lower() not in ("true", "false")
-        else f"'{word}"
-        for word in words
-    )
-    return ",".join('"' + printable(word).replace('"', '""') + '"' for word in marked)
 
 
 def _joined(features: "np.ndarray") -> "pl.Series":

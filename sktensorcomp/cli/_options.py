@@ -11,6 +11,7 @@ from typer import Argument, Option
 _CONNECT_SECONDS = 10
 
 Model = Annotated[Path, Argument(help="A saved model.", show_default=False)]
+PhraseTable = Annotated[Path, Argument(help="A table of subject, verb and object.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
 Jobs = Annotated[int | None, Option(help="How many workers; -1 uses every core.")]

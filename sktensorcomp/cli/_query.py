@@ -2,14 +2,21 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 from ._options import Json, Model
-from ._terminal import printable, show
+from ._terminal import show, show_ranking
 
 _PUBLISHED = ("gs2011", "ks2013", "ks2014")
+# For each other kind of file, its loader and its scorer.
+_KINDS = {
+    "rated-phrases": ("load_rated_phrases", "evaluate_plausibility"),
+    "labelled-phrases": ("load_labelled_phrases", "evaluate_plausibility"),
+    "labelled-pairs": ("load_labelled_pairs", "evaluate_labelled_pairs"),
+    "contrasts": ("load_contrasts", "evaluate_contrasts"),
+}
 
 
 def similar(
@@ -41,11 +48,7 @@ def similar(
     neighbors = most_similar_verbs(
         load_model(model), words, k, contextualize_landmark=contextualize_landmark
     )
-    show(
-        [{"verb": verb, "score": score} for verb, score in neighbors],
-        "\n".join(f"{score:6.3f}  {printable(verb)}" for verb, score in neighbors),
-        as_json,
-    )
+    show_ranking(neighbors, "verb", as_json)
 
 
 def evaluate(
@@ -63,13 +66,35 @@ def evaluate(
         Path | None, Option(help="The folder of the published ratings.")
     ] = None,
     random_state: Annotated[int, Option(min=0, help="Seeds the resampling.")] = 0,
+    kind: Annotated[
+        Literal[
+            "rated-pairs",
+            "rated-phrases",
+            "labelled-phrases",
+            "labelled-pairs",
+            "contrasts",
+        ],
+        Option(
+            metavar="KIND",
+            help=f"What the file holds: rated-pairs, {', '.join(_KINDS)}.",
+        ),
+    ] = "rated-pairs",
     as_json: Json = False,
 ) -> None:
-    """Score a model against people's similarity ratings."""
-    from .. import datasets
+    """Score a model against people's judgements."""
+    if kind in _KINDS and (against or bare_landmark):
+        raise ValueError("--against and --bare-landmark are only for rated pairs.")
+
+    from .. import datasets, evaluation
     from ..evaluation import compare_similarity, evaluate_similarity
     from ..models import as_similarity, load_model
 
+    if kind in _KINDS:
+        load, scorer = map(getattr, (datasets, evaluation), _KINDS[kind])
+        found = load(judgements)
+        data = [found.data] if found.target is None else [found.data, found.target]
+        result = scorer(load_model(model), *data, random_state=random_state)
+        return show(asdict(result), repr(result), as_json)
     models = [as_similarity(load_model(path)) for path in (model, against) if path]
     if bare_landmark:
         models = [each.set_params(contextualize_landmark=False) for each in models]

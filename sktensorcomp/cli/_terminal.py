@@ -4,6 +4,7 @@ import json
 import math
 import re
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 # The library's messages name its parameters; these are the options that set them.
@@ -23,6 +24,17 @@ def printable(text: str) -> str:
     return re.sub(controls, lambda match: ascii(match[0])[1:-1], text)
 
 
+def csv_cells(words: Sequence[str]) -> str:
+    """Quote words, marking as text any that a spreadsheet would compute or convert."""
+    marked = (
+        word
+        if word[0].isalpha() and word.lower() not in ("true", "false")
+        else f"'{word}"
+        for word in words
+    )
+    return ",".join('"' + printable(word).replace('"', '""') + '"' for word in marked)
+
+
 def complain(kind: str, message: object) -> None:
     """Print a warning or an error on one line."""
     text = re.sub(r"\s*\n\s*", " ", str(message) or type(message).__name__)
@@ -34,6 +46,12 @@ def complain(kind: str, message: object) -> None:
 def show(result: Any, text: str, as_json: bool) -> None:
     """Print `result` for a script, or `text` for a person."""
     print(json.dumps(_without_nan(result)) if as_json else text)
+
+
+def show_ranking(found: list[tuple[str, float]], name: str, as_json: bool) -> None:
+    """Print words with their scores."""
+    text = "\n".join(f"{score:6.3f}  {printable(word)}" for word, score in found)
+    show([{name: word, "score": score} for word, score in found], text, as_json)
 
 
 def _without_nan(value: Any) -> Any:

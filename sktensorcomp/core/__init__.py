@@ -2,6 +2,7 @@
 
 from .._utils import publish
 from ._blend import blend, is_blended
+from ._calibration import by_id, rarity
 from ._clause_counts import NO_PHRASES, ROLES, pairs_in, phrases_frame
 from ._corpus import Corpus, assemble_corpus, summary
 from ._counts import (
@@ -34,6 +35,7 @@ from ._reading import Mixture, Reading, Sense, reading_of
 from ._senses import (
     as_evidence,
     false_agents,
+    sense_flags,
     swapped_rows,
     with_model_verbs,
     with_senses,
@@ -52,9 +54,12 @@ from ._verb_model import (
     VerbModel,
     bilinear_scores,
     check_matrices_fit,
+    plausibilities,
     role_fit,
     verb_model_kinds,
+    verb_model_of,
     with_unit_vectors,
+    with_usage,
 )
 from ._vocabulary import (
     ABSENT,
@@ -74,6 +79,7 @@ from ._word_table import (
     first_rows,
     has_counts,
     table_fields,
+    unit_products,
     with_modifiers,
     with_rows,
 )

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from html import escape
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from .._utils import Immutable, StrPath
 from ._clause_counts import (
@@ -19,6 +21,7 @@ from ._clause_counts import (
 )
 from ._counts import noun_totals
 from ._limit import limit_phrases, limit_table, most_frequent
+from ._merge import check_merge_weights, merge_phrases, merge_tables
 from ._phrases import Phrases, word_rows
 from ._vocabulary import word_set
 from ._word_table import WordTable
@@ -165,6 +168,49 @@ class Corpus(Immutable):
             limit_table(table, *words, contexts),
             *(limit_phrases(phrases, *words) for phrases in counts),
         )
+
+    def merge(self, *others: "Corpus", weights: ArrayLike | None = None) -> "Corpus":
+        """Add other corpora's counts to this one's, and unite their vocabularies.
+
+        Parameters
+        ----------
+        *others : Corpus
+            If any of the corpora has word vectors in place of context counts, all must
+            have, and their common words must have the same ones.
+        weights : array-like of shape (1 + len(others),), default=None
+            What each corpus's counts are multiplied by, this one's first. A small
+            domain corpus needs a large weight to count against Wikipedia. A corpus with
+            a weight of zero is left out, words and all.
+
+        Returns
+        -------
+        Corpus
+
+        Examples
+        --------
+        >>> from sktensorcomp import Corpus
+        >>> general = Corpus.from_tables(triples=[("cat", "chase", "mouse", 30)])
+        >>> domain = Corpus.from_tables(triples=[("user", "click", "mouse", 2)])
+        >>> general.merge(domain, weights=[1, 10]).triples.sort("verb").rows()
+        [('cat', 'chase', 'mouse', 30), ('user', 'click', 'mouse', 20)]
+        """
+        for other in others:
+            if not isinstance(other, Corpus):
+                raise TypeError(
+                    f"Only a Corpus can be merged, not a {type(other).__name__}. Make "
+                    "one with Corpus.from_tables or count_corpus, and give several as "
+                    "separate arguments."
+                )
+        corpora = self, *others
+        factors = check_merge_weights(weights, len(corpora))
+        corpora = tuple(compress(corpora, factors))
+        factors = factors[factors > 0]
+        counts = (
+            merge_phrases([getattr(each.counts, name) for each in corpora], factors)
+            for name in ("triples", "pairs", "intransitives")
+        )
+        table = merge_tables([each.contexts for each in corpora], factors)
+        return assemble_corpus(table, *counts)
 
     def save(self, path: StrPath) -> None:
         """Write the corpus to one file, atomically.

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from ._phrases import ARGUMENTS, SLOTS, Phrases
@@ -69,7 +70,7 @@ def compact(phrases: Phrases) -> Phrases:
 
 
 def cooccurrences(
-    phrases: Phrases, row_slot: str, column_slot: str, dtype: type
+    phrases: Phrases, row_slot: str, column_slot: str, dtype: DTypeLike
 ) -> sparse.csr_array:
     """Total counts by the words in two slots, over the phrases that have both."""
     slots = row_slot, column_slot

@@ -13,7 +13,14 @@ from ._blend import blend
 from ._reading import reading_of
 from ._senses import sense_flags, swapped_rows
 from ._unknown import report_unknown, unknown_words
-from ._vocabulary import ABSENT, ABSENT_ID, Vocabulary, translate, words_for
+from ._vocabulary import (
+    ABSENT,
+    ABSENT_ID,
+    Vocabulary,
+    translate,
+    with_readings,
+    words_for,
+)
 from ._word_table import WordTable, all_rows
 
 if TYPE_CHECKING:
@@ -254,6 +261,17 @@ def written_rows(phrases: Phrases) -> np.ndarray:
     swapped = swapped_rows(phrases)
     rows[swapped] = rows[swapped, ::-1]
     return rows
+
+
+def with_each_word(phrase: Phrases, slot: str, words: Vocabulary) -> Phrases:
+    """One phrase, once for each of these known words in the slot."""
+    phrases, codes = phrase[np.zeros(len(words), np.intp)], np.arange(len(words))
+    if slot == "verb":
+        return replace(phrases, verbs=words, codes=phrases.codes | {slot: codes})
+    own = phrase.nouns
+    readings = own.readings and (*own.readings, *[None] * len(words))
+    nouns = with_readings((*own, *words), (), readings, own.filled)
+    return replace(phrases, nouns=nouns, codes=phrases.codes | {slot: codes + len(own)})
 
 
 def without_arguments(phrases: Phrases, rows: Any = slice(None)) -> Phrases:

@@ -1,6 +1,7 @@
 """What a verb step hands to a composition."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
@@ -10,11 +11,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._utils import batches, check_fits_in_memory, freeze, group_rows, unit_rows
-from ._phrases import ARGUMENTS, Phrases
+from ._calibration import calibration_of, usage_in
+from ._phrases import ARGUMENTS, SLOTS, Phrases, with_each_word, word_table
+from ._senses import without_false_agents
 from ._vocabulary import Vocabulary, normalize_word
-from ._word_table import WordTable
+from ._word_table import WordTable, unit_products
 
 _FIT_SLOPE = 6.0  # cosines with a typical filler seldom pass a third
+_ROWS_PER_PHRASE = 8  # about how many vectors a plausibility takes on the way
 _KINDS: dict[str, type["VerbModel"]] = {}
 
 
@@ -64,6 +68,10 @@ class VerbModel:
 
     kind: ClassVar[str | None] = None
     fillers: Any = None  # if set, each noun's row in the space of `fill_role`
+    # Arrays that the verb step adds for `plausibility`. An axis of 2 is the arguments.
+    fitted_noun_counts: Any = None  # (2, n_nouns)
+    fitted_verb_counts: Any = None  # (n_verbs,)
+    fitted_mean_nouns: Any = None  # (2, n_verbs, K)
 
     def __init__(
         self, verbs: Iterable[str], n_components: int, **arrays: ArrayLike
@@ -102,8 +110,37 @@ class VerbModel:
         return (total / len(self.verbs)).astype(self.matrix(0).dtype)
 
     def score(self, phrases: Phrases) -> np.ndarray:
-        """Return each phrase's plausibility: ``s' V o`` for nouns of unit length."""
+        """Return how well each verb suits its nouns: ``s' V o``, for unit nouns."""
         return bilinear_scores(phrases, unit=True)
+
+    def plausibility(self, phrases: Phrases) -> np.ndarray:
+        """Return what ``score_samples`` does, for one batch of phrases.
+
+        That is :meth:`score`, measured against the same verb's scores for random nouns,
+        with a penalty for rare words.
+        """
+        calibration = calibration_of(phrases)
+        ids = {slot: phrases.ids(slot) for slot in SLOTS}
+        if type(self).score is VerbModel.score:  # another one sees ABSENT for itself
+            phrases = calibration.with_mean_nouns(phrases)
+        return calibration(self, self.score(phrases), ids)
+
+    def completions(self, phrase: Phrases, slot: str) -> np.ndarray:
+        """Return one phrase's plausibility with each known word in the slot.
+
+        The words are ``verbs``, or the table's nouns.
+        """
+        table, cls = word_table(phrase), type(self)
+        is_bilinear = (cls.score, cls.plausibility) == _BILINEAR
+        if slot == "verb" or not is_bilinear:
+            words = self.verbs if slot == "verb" else table.nouns
+            return plausibilities(with_each_word(phrase, slot, words))
+        calibration = calibration_of(phrase)
+        given = with_unit_vectors(calibration.with_mean_nouns(phrase), ARGUMENTS)
+        (expected,) = given.apply_verb("object" if slot == "subject" else "subject")
+        ids = {each: phrase.ids(each) for each in SLOTS}
+        ids[slot] = np.arange(len(table.nouns))
+        return calibration(self, unit_products(table, "noun", expected), ids)
 
     def check(self, table: WordTable) -> None:
         """Raise ``ValueError`` if arrays from a file do not suit the words."""
@@ -150,6 +187,7 @@ class VerbModel:
 
 
 VerbModel.from_arrays.__module__ = VerbModel.__module__
+_BILINEAR = VerbModel.score, VerbModel.plausibility
 
 
 class VerbMatrices(VerbModel):
@@ -200,6 +238,37 @@ def verb_model_kinds() -> dict[str, type[VerbModel]]:
     """The classes that can be saved, by kind."""
     import_module("sktensorcomp.verbs")  # which defines the built-in ones
     return _KINDS
+
+
+def with_usage(model: VerbModel, phrases: Phrases) -> VerbModel:
+    """A copy that also holds what its plausibility needs of the training phrases."""
+    if type(model).plausibility is not VerbModel.plausibility:
+        return model
+    arrays = {name: freeze(a) for name, a in usage_in(phrases, model.verbs).items()}
+    new = copy(model)
+    vars(new).update(arrays, arrays=new.arrays | arrays)
+    return new
+
+
+def plausibilities(phrases: Phrases) -> np.ndarray:
+    """The verb model's plausibility of each phrase, in batches of few verbs."""
+    model = verb_model_of(phrases)
+    phrases = replace(without_false_agents(phrases), index=None, reported=True)
+    scores, order = np.empty(len(phrases)), np.argsort(phrases.codes["verb"])
+    for batch in batches(len(phrases), _ROWS_PER_PHRASE * model.n_components):
+        scores[order[batch]] = model.plausibility(phrases[order[batch]])
+    return scores
+
+
+def verb_model_of(phrases: Phrases) -> VerbModel:
+    """The phrases' verb model, or an error that says how to get one."""
+    if phrases.verb_model is None:
+        raise ValueError(
+            "Plausibility needs a verb step, and this model has none. Add one, such as "
+            "RoleVectorBuilder(): in a pipeline before the composition, or as an "
+            "SVOVectorizer's `verbs`."
+        )
+    return phrases.verb_model
 
 
 def check_matrices_fit(shape: tuple[int, ...], dtype: Any) -> None:

@@ -11,7 +11,15 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import check_array
 
-from .._utils import Immutable, Memo, fingerprint, freeze, upcast_integers
+from .._utils import (
+    Immutable,
+    Memo,
+    batches,
+    derived,
+    fingerprint,
+    freeze,
+    upcast_integers,
+)
 from ._vocabulary import UNKNOWN_ID, Vocabulary, normalize_word
 
 if TYPE_CHECKING:
@@ -228,6 +236,26 @@ def all_rows(table: WordTable) -> list[Any]:
     """The matrices in that run."""
     rows = (getattr(table, f"{part}_rows") for part in PARTS)
     return [each for each in rows if each is not None]
+
+
+def inverse_lengths(table: WordTable, part: str) -> np.ndarray:
+    """What would scale each of a part's rows to unit length; zero for zeros."""
+    rows = getattr(table, f"{part}_rows")
+
+    def measure() -> np.ndarray:
+        lengths = np.empty(rows.shape[0])
+        for some in batches(*rows.shape):
+            block = rows[some].astype(float)  # tiny factors' squares would underflow
+            lengths[some] = np.sqrt((block * block).sum(axis=1))
+        return (1 / np.where(lengths > 1e-30, lengths, np.inf)).astype(table.dtype)
+
+    return derived(table, f"inverse_{part}_lengths", measure)
+
+
+def unit_products(table: WordTable, part: str, vector: np.ndarray) -> np.ndarray:
+    """A vector's product with each of a part's rows, taken at unit length."""
+    products = getattr(table, f"{part}_rows") @ vector.astype(table.dtype, copy=False)
+    return products * inverse_lengths(table, part)
 
 
 def has_counts(table: WordTable) -> bool:

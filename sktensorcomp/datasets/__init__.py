@@ -3,6 +3,12 @@
 from .._utils import publish
 from ._fetch import fetch_gs2011, fetch_ks2013, fetch_ks2014
 from ._judgements import load_judgements
+from ._phrase_sets import (
+    load_contrasts,
+    load_labelled_pairs,
+    load_labelled_phrases,
+    load_rated_phrases,
+)
 from ._synthetic import make_corpus
 from ._wikipedia import load_wikipedia
 
@@ -10,7 +16,11 @@ __all__ = [
     "fetch_gs2011",
     "fetch_ks2013",
     "fetch_ks2014",
+    "load_contrasts",
     "load_judgements",
+    "load_labelled_pairs",
+    "load_labelled_phrases",
+    "load_rated_phrases",
     "load_wikipedia",
     "make_corpus",
 ]

@@ -7,19 +7,20 @@ from sklearn.utils import Bunch
 from .._utils import StrPath
 from ..core import PAIR_COLUMNS, rated_pairs
 from ..io import Table
+from ._phrase_sets import RATING_NAMES, numbered_layouts
 
 _LANDMARK_COLUMNS = ("subject", "verb", "object", "subject", "landmark", "object")
-_RATING_NAMES = ("score", "rating", "similarity", "input")
+_LAYOUTS = (*numbered_layouts(2), _LANDMARK_COLUMNS)
 
 
 def load_judgements(path: StrPath, *, average: bool = False) -> Bunch:
     """Load ratings of pairs of phrases from a CSV, TSV, text or Parquet file.
 
     The header names the columns ``subject1``, ``verb1``, ``object1``, ``subject2``,
-    ``verb2``, ``object2``, or, where only the verb changes, ``subject``, ``verb``,
-    ``object``, ``landmark``; and one of ``score``, ``rating``, ``similarity`` or
-    ``input``. Other columns are ignored. With no header, each row is six words and a
-    rating.
+    ``verb2``, ``object2`` (or ``s1`` to ``o2``), or, where only the verb changes,
+    ``subject``, ``verb``, ``object``, ``landmark``; and one of ``score``, ``rating``,
+    ``similarity`` or ``input``. Other columns are ignored. With no header, each row is
+    six words and a rating.
 
     Parameters
     ----------
@@ -46,7 +47,7 @@ def load_judgements(path: StrPath, *, average: bool = False) -> Bunch:
     ...     load_judgements(path, average=True).data.tolist()
     [['cat', 'eat', 'fish', 'owl', 'eat', 'vole']]
     """
-    table = Table(path, [PAIR_COLUMNS, _LANDMARK_COLUMNS], name="the judgements")
+    table = Table(path, _LAYOUTS, name="the judgements")
     names, positions = _find_columns(table)
     table.select(dict(zip([*names, "rating"], positions, strict=True)))
     words = pl.DataFrame(dict(zip(PAIR_COLUMNS, map(table.words, names), strict=True)))
@@ -64,13 +65,13 @@ def load_judgements(path: StrPath, *, average: bool = False) -> Bunch:
 
 def _find_columns(table: Table) -> tuple[tuple[str, ...], list[int]]:
     """Return the names of the six words, and their positions and the rating's."""
-    ratings = [name for name in _RATING_NAMES if name in table.keys]
-    for names in (PAIR_COLUMNS, _LANDMARK_COLUMNS):
+    ratings = [name for name in RATING_NAMES if name in table.keys]
+    for names in _LAYOUTS:
         if len(ratings) == 1 and (positions := table.find([*names, *ratings])):
             return names, positions
     if not table.header and table.width == len(PAIR_COLUMNS) + 1:
         return PAIR_COLUMNS, list(range(table.width))
     raise table.wrong_columns(
         f"{', '.join(PAIR_COLUMNS)} (or subject, verb, object, landmark) and exactly "
-        f"one of {', '.join(_RATING_NAMES)}"
+        f"one of {', '.join(RATING_NAMES)}"
     )

@@ -1,15 +1,15 @@
 """Scoring fitted models against people's similarity ratings."""
 
 import warnings
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
 from .._utils import bootstrap_interval, shuffling_p_value, spearman
 from ..core import RatedPairs, rated_pairs
 from ..models import as_similarity
+from ._common import check_resampling
 from ._results import ComparisonResult, SimilarityResult
 
 
@@ -138,11 +138,7 @@ def compare_similarity(
 
 
 def _check(X: Any, y: Any, confidence_level: float, n_resamples: int) -> RatedPairs:
-    check_scalar(n_resamples, "n_resamples", Integral, min_val=1)
-    if not isinstance(confidence_level, Real) or not 0 < confidence_level < 1:
-        raise ValueError(
-            f"confidence_level must lie between 0 and 1, got {confidence_level!r}."
-        )
+    check_resampling(confidence_level, n_resamples)
     pairs = rated_pairs(X, y)
     if np.ptp(pairs.means) == 0:
         raise ValueError(

@@ -42,21 +42,53 @@ class SimilarityResult:
     unknown_words: tuple[str, ...]
 
     def __repr__(self) -> str:
-        def line(over: str, rho: float, interval: tuple[float, float]) -> str:
-            return (
-                f"rho over {over}: {rho:.3f} ({100 * self.confidence_level:g}% "
-                f"interval {interval[0]:.3f} to {interval[1]:.3f})\n"
-            )
-
-        listed = [f"{word!r:.40}" for word in self.unknown_words[:_MAX_LISTED]]
-        if len(self.unknown_words) > _MAX_LISTED:
-            listed.append(f"and {len(self.unknown_words) - _MAX_LISTED:,} more")
-        return (
-            line(f"{self.n_ratings:,} ratings", self.rho, self.interval)
-            + line(f"{self.n_pairs:,} pair means", self.rho_means, self.interval_means)
-            + f"coverage: {self.coverage:.1%} of pairs"
-            + (f" (unknown: {', '.join(listed)})" if listed else "")
+        lines = (
+            (f"rho over {self.n_ratings:,} ratings", self.rho, self.interval),
+            (
+                f"rho over {self.n_pairs:,} pair means",
+                self.rho_means,
+                self.interval_means,
+            ),
         )
+        scores = "".join(_score_line(*line, self.confidence_level) for line in lines)
+        return scores + _coverage_line(self.coverage, "pairs", self.unknown_words)
+
+
+@dataclass(frozen=True, repr=False)
+class EvaluationResult:
+    """How well a model agrees with a set of judgements.
+
+    Attributes
+    ----------
+    metric : {"rho", "ROC AUC", "accuracy"}
+        What was measured. Rho is Spearman's.
+    score : float
+        Its value.
+    interval : tuple of (float, float)
+        Its percentile bootstrap interval.
+    confidence_level : float
+        The interval's level.
+    n_rows : int
+        How many rows were scored, with or without unknown words.
+    coverage : float
+        The share of those whose words are all in the model's vocabulary: 1 for a model
+        that has no word table.
+    unknown_words : tuple of str
+        The slots' strings that are not, in lower case and alphabetical order.
+    """
+
+    metric: str
+    score: float
+    interval: tuple[float, float]
+    confidence_level: float
+    n_rows: int
+    coverage: float
+    unknown_words: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        what = f"{self.metric} over {self.n_rows:,} rows"
+        score = _score_line(what, self.score, self.interval, self.confidence_level)
+        return score + _coverage_line(self.coverage, "rows", self.unknown_words)
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,3 +123,18 @@ class ComparisonResult:
             f"{b.rho_means:.3f} (p = {self.p_value_means:.2g})\n"
             f"coverage: {a.coverage:.1%} against {b.coverage:.1%} of pairs"
         )
+
+
+def _score_line(
+    what: str, score: float, interval: tuple[float, float], level: float
+) -> str:
+    low, high = interval
+    return f"{what}: {score:.3f} ({100 * level:g}% interval {low:.3f} to {high:.3f})\n"
+
+
+def _coverage_line(coverage: float, of: str, unknown_words: tuple[str, ...]) -> str:
+    listed = [f"{word!r:.40}" for word in unknown_words[:_MAX_LISTED]]
+    if len(unknown_words) > _MAX_LISTED:
+        listed.append(f"and {len(unknown_words) - _MAX_LISTED:,} more")
+    unknown = f" (unknown: {', '.join(listed)})" if listed else ""
+    return f"coverage: {coverage:.1%} of {of}{unknown}"

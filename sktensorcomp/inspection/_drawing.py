@@ -5,7 +5,8 @@ from typing import Any
 
 from .._utils import import_extra
 from ..core import ABSENT
-from ._neighbors import Phrase, as_row
+from ._neighbors import as_row
+from ._ranking import Phrase
 
 AS_TEXT = {"parse_math": False, "usetex": False}  # a word with $ in it is not maths
 _MAX_LETTERS = 24

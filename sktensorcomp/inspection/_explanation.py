@@ -9,7 +9,8 @@ from sklearn.utils import check_scalar
 from ..core import without_arguments, word_table
 from ..models import ModelView, unwrapped
 from ._factors import FactorPair, name_pair
-from ._neighbors import Phrase, as_row
+from ._neighbors import as_row
+from ._ranking import Phrase
 
 
 def explain_similarity(

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from ._drawing import caption, draw_bars, new_axes, shorten
 from ._factors import FactorPair, top_factor_pairs
-from ._neighbors import Phrase
+from ._ranking import Phrase
 
 
 class FactorPairsDisplay:

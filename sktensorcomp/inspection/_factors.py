@@ -20,7 +20,8 @@ from ..core import (
     word_table,
 )
 from ..models import ModelView
-from ._neighbors import Phrase, as_row
+from ._neighbors import as_row
+from ._ranking import Phrase
 
 
 class FactorPair(NamedTuple):

@@ -1,18 +1,27 @@
-"""The verbs nearest to a phrase (section 4 of Van de Cruys et al. 2013)."""
+"""The nearest verbs, words and phrases."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
 
-from .._utils import batches
-from ..core import ABSENT, without_arguments
+from .._utils import batches, check_option, unit_rows
+from ..core import (
+    ABSENT,
+    as_phrases,
+    is_blended,
+    unit_products,
+    without_arguments,
+    word_table,
+    words_for,
+    written_rows,
+)
 from ..models import ModelView
-
-Phrase = str | Sequence[str]
+from ._ranking import Phrase, best
 
 
 def as_row(phrase: Phrase) -> Sequence[str]:
@@ -71,5 +80,100 @@ def most_similar_verbs(
     cosines = np.empty(len(others))
     for rows in batches(len(others), len(target)):
         cosines[rows] = view.compose(candidates[rows], unit=True) @ target
-    top = np.argsort(-cosines, kind="stable")[:k]
-    return [(verbs[others[i]], float(cosines[i])) for i in top]
+    return best(verbs.take(others), cosines, k)
+
+
+def most_similar_words(
+    model: Any, word: str, k: int = 10, *, part: str = "noun"
+) -> list[tuple[str, float]]:
+    """Rank the model's words by their cosine with a word, leaving that one out.
+
+    Parameters
+    ----------
+    model : estimator
+        Any fitted model of this package, or a pipeline or search that starts with one.
+    word : str
+        Read as a phrase's slot would be, so it may be inflected or have several words.
+    k : int, default=10
+        How many words to return.
+    part : {"noun", "verb"}, default="noun"
+        What the word is, and its neighbours too.
+
+    Returns
+    -------
+    list of (str, float)
+        Words and cosines, the nearest first; empty if the word has no vector.
+
+    Examples
+    --------
+    >>> from sktensorcomp import WordLookup, WordTable, most_similar_words
+    >>> table = WordTable.from_vectors({"cat": [4, 3], "lynx": [1, 0], "owl": [0, 1]})
+    >>> model = WordLookup(table).fit([("cat", "see", "owl")])
+    >>> most_similar_words(model, "the cats", k=1)
+    [('lynx', 0.8...)]
+    """
+    check_scalar(k, "k", Integral, min_val=1)
+    check_option(part, "part", ("noun", "verb"))
+    view, slot = ModelView(model), "subject" if part == "noun" else "verb"
+    query = view.read(
+        [(word, "be", ABSENT) if part == "noun" else (ABSENT, word, ABSENT)]
+    )
+    table = word_table(query)
+    query = view.report(
+        replace(query, verb_model=None), by=SimpleNamespace(slots=[slot])
+    )
+    words = words_for(table, slot)
+    (own,), (vector,) = query.ids(slot, words), unit_rows(query.vectors(slot, absent=0))
+    has_vector = own >= 0 or is_blended(words_for(query, slot), query.codes[slot])[0]
+    if not (has_vector and vector.any()):
+        return []
+    cosines = unit_products(table, part, vector)
+    cosines[np.arange(len(words)) == own] = -np.inf
+    return best(words, cosines, k)
+
+
+def most_similar_phrases(
+    model: Any, phrase: Phrase, phrases: Any, k: int = 10
+) -> list[tuple[tuple[str, str, str], float]]:
+    """Rank your own phrases by the cosine of their features with a query's.
+
+    They are composed a batch at a time, on every call. For many queries, give their
+    features to :class:`~sklearn.neighbors.NearestNeighbors` instead.
+
+    Parameters
+    ----------
+    model : estimator
+        Any fitted model of this package, or a pipeline or search that starts with one.
+    phrase : tuple of str, or str
+        The query: subject, verb and object, or a bare verb.
+    phrases : phrases
+        Tuples, a string array or a frame of subject, verb and object.
+    k : int, default=10
+        How many phrases to return.
+
+    Returns
+    -------
+    list of (tuple of str, float)
+        Distinct phrases as they were written, and cosines, the nearest first; empty if
+        the query's features are all zero.
+
+    Examples
+    --------
+    >>> from sktensorcomp import WordLookup, WordTable, most_similar_phrases
+    >>> words = {"cat": [3, 1], "lynx": [1, 0], "owl": [0, 1], "see": [1, 1]}
+    >>> mine = [("an owl", "sees", "owls"), ("the lynx", "sees", "a cat")]
+    >>> model = WordLookup(WordTable.from_vectors(words)).fit(mine)
+    >>> most_similar_phrases(model, "cat see cat", mine, k=1)
+    [(('the lynx', 'sees', 'a cat'), 0.99...)]
+    """
+    check_scalar(k, "k", Integral, min_val=1)
+    view = ModelView(model)
+    rows = list(dict.fromkeys(map(tuple, written_rows(as_phrases(phrases)).tolist())))
+    read = view.report(view.read([*rows, as_row(phrase)]))
+    (target,) = view.compose(read[len(rows)], unit=True)
+    if not target.any():
+        return []
+    cosines = np.empty(len(read))
+    for some in batches(len(read), len(target)):
+        cosines[some] = view.compose(read[some], unit=True) @ target
+    return best(rows, cosines[:-1], k)

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from ._drawing import caption, draw_bars, new_axes, shorten
-from ._neighbors import Phrase, most_similar_verbs
+from ._neighbors import most_similar_verbs
+from ._ranking import Phrase
 
 
 class SimilarVerbsDisplay:

@@ -12,6 +12,7 @@ import polars as pl
 from ._delimited import column_key, existing_file, read_fields
 
 _COUNT_LOOKALIKES = {"counts", "freq", "frequency", "n", "occurrences", "weight"}
+_LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}
 
 
 def read_table(source: Any, columns: Sequence[str], *, name: str) -> pl.DataFrame:
@@ -137,6 +138,20 @@ class Table:
         self.refuse(~column.is_finite(), name, "is not finite. Correct the row.")
         return column
 
+    def labels(self, name: str) -> pl.Series:
+        """Return ones and zeros."""
+        labels = _as_labels(self._filled(name))
+        cause = "is not 1 or 0, true or false, yes or no. Correct it."
+        self.refuse(labels.is_null(), name, cause)
+        return labels
+
+    def has_values(self, position: int) -> bool:
+        """Whether most of a column is numbers or labels, and not words."""
+        cells = self._column(position, "").cast(pl.String)
+        cells = cells.filter(~_is_blank(cells))
+        is_number = cells.str.contains(r"^\s*[-+]?[\d.,]+\s*$")
+        return 2 * (is_number | _as_labels(cells).is_not_null()).sum() > len(cells)
+
     def refuse(self, wrong: pl.Series, name: str, cause: str) -> None:
         """Raise for the first row that is `wrong`, quoting its cell."""
         if wrong.any():
@@ -207,6 +222,12 @@ def _read_parquet(path: Path) -> pl.DataFrame:
     except pl.exceptions.PolarsError as error:
         cause = str(error).partition("\n")[0]
         raise ValueError(f"{path} is not a whole Parquet file ({cause}).") from None
+
+
+def _as_labels(column: pl.Series) -> pl.Series:
+    text = column.cast(pl.String).str.strip_chars().str.to_lowercase()
+    text = text.str.replace(r"^([01])[.,]0+$", "$1")
+    return text.replace_strict(_LABELS, default=None, return_dtype=pl.Int64)
 
 
 def _is_blank(column: pl.Series) -> pl.Series:

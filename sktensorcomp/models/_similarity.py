@@ -24,15 +24,13 @@ from ..base import BaseComposition, BaseWordStep, TakesPhrases
 from ..core import (
     Phrases,
     as_phrase_pairs,
-    swapped_rows,
-    unknown_words,
     without_arguments,
     word_rows,
     written_rows,
 )
 from ..words import WordLookup
 from ._vectorizer import SVOVectorizer
-from ._view import ModelView, fitted_steps, starts_with_words, unwrapped
+from ._view import ModelView, fitted_steps, known_words, starts_with_words, unwrapped
 
 
 class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
@@ -178,6 +176,21 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
             similarities, ratings, check_weights(sample_weight, len(ratings))
         )
 
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Return the featurizer's plausibility of each single phrase.
+
+        Parameters
+        ----------
+        X : phrases, of shape (n_phrases, 3)
+            As for :meth:`SVOVectorizer.score_samples`.
+
+        Returns
+        -------
+        ndarray of shape (n_phrases,)
+        """
+        check_is_fitted(self)
+        return self.featurizer_.score_samples(X)
+
     def known(self, X: Any) -> np.ndarray:
         """Return which words need no back-off.
 
@@ -191,7 +204,9 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
         ndarray of shape (n_pairs, 6) and type bool
             All true for a featurizer that has no word table.
         """
-        return np.hstack(np.split(_known(self._check_pairs(X), self.featurizer_), 2))
+        return np.hstack(
+            np.split(known_words(self._check_pairs(X), self.featurizer_), 2)
+        )
 
     def _check_pairs(self, X: Any) -> Phrases:
         check_is_fitted(self)
@@ -240,24 +255,6 @@ def as_similarity(model: Any) -> PhraseSimilarity:
     similarity = PhraseSimilarity(model)
     similarity.featurizer_ = model  # as it is: fitting would clone it
     return similarity
-
-
-def _known(phrases: Phrases, featurizer: Any) -> np.ndarray:
-    steps = fitted_steps(featurizer)
-    if steps and isinstance(steps[0], FeatureUnion):
-        branches = steps[0].transformer_list
-        return np.all([_known(phrases, branch) for _, branch in branches], axis=0)
-    if not starts_with_words(featurizer):
-        return np.ones(phrases.shape, dtype=bool)
-    view = ModelView(featurizer)
-    phrases = view.read(phrases)
-    unknown = (unknown_words(phrases, {s: ids}) for s, ids in view.ids(phrases).items())
-    known, swapped = (
-        ~np.stack([each.rows for each in unknown], 1),
-        swapped_rows(phrases),
-    )
-    known[swapped] = known[swapped, ::-1]
-    return known
 
 
 def _strings(phrases: Phrases, featurizer: Any) -> np.ndarray:

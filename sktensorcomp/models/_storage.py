@@ -16,7 +16,7 @@ from ._similarity import PhraseSimilarity
 from ._text_vectorizer import TextVectorizer
 from ._view import ModelView, starts_with_words, unwrapped
 
-_RUN_AFTER_FIT = ("transform", "predict", "compose", "blocks")
+_RUN_AFTER_FIT = ("transform", "predict", "score_samples", "compose", "blocks")
 
 
 def save_model(model: Any, path: StrPath) -> None:

@@ -243,6 +243,27 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             X = reported(X, composition, self.handle_unknown)
         return composition.transform(X)
 
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Return how plausible each phrase is, by the verb step and with no labels.
+
+        Parameters
+        ----------
+        X : phrases
+            As for :meth:`transform`. Either argument may be ``ABSENT``.
+
+        Returns
+        -------
+        ndarray of shape (n_phrases,)
+            Higher for likelier phrases, and comparable across verbs. The composition
+            plays no part, nor does negation.
+
+        See Also
+        --------
+        complete_phrase : The words that make a phrase most plausible.
+        """
+        check_fitted(self, "pipeline_")
+        return ModelView(self).plausibility(X)
+
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None
     ) -> np.ndarray:

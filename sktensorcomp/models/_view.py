@@ -27,8 +27,11 @@ from ..core import (
     Phrases,
     Vocabulary,
     as_phrases,
+    plausibilities,
     report_unknown,
+    swapped_rows,
     unknown_words,
+    verb_model_of,
     word_table,
     written_rows,
 )
@@ -110,6 +113,15 @@ class ModelView:
         features = dense_floats(features).reshape(len(phrases), -1)
         return unit_rows(features) if unit else features
 
+    def plausibility(self, X: Any) -> np.ndarray:
+        """Read phrases, and say how plausible each is."""
+        phrases = self.read(X)
+        verb_model_of(phrases)
+        phrases = self.report(phrases, by=phrases.verb_model)
+        if isinstance(self.composition, BaseComposition):
+            return self.composition.score_samples(phrases)
+        return plausibilities(phrases)
+
     def blocks(self, phrases: Phrases, n_features: int) -> dict[str, Block]:
         """What the features are, as far as the composition says."""
         composition, table = self._composition(phrases), word_table(phrases)
@@ -141,6 +153,28 @@ def reported(
     for each, some in by_policy.items():
         report_unknown(unknown_words(phrases, *some), each)
     return replace(phrases, reported=True)
+
+
+def known_words(
+    phrases: Phrases, model: Any, *, every_slot: bool = False
+) -> np.ndarray:
+    """By row and slot as written, which strings need no back-off in any model.
+
+    A slot that the composition does not read counts as known, unless ``every_slot``.
+    """
+    steps = fitted_steps(model)
+    if steps and isinstance(steps[0], FeatureUnion):
+        branches = steps[0].transformer_list
+        return np.all([known_words(phrases, branch) for _, branch in branches], axis=0)
+    if not starts_with_words(model):
+        return np.ones(phrases.shape, dtype=bool)
+    view = ModelView(model)
+    phrases = view.read(phrases)
+    ids = read_ids(None, phrases) if every_slot else view.ids(phrases)
+    unknown = [unknown_words(phrases, {slot: ids[slot]}).rows for slot in SLOTS]
+    known, swapped = ~np.stack(unknown, axis=1), swapped_rows(phrases)
+    known[swapped] = known[swapped, ::-1]
+    return known
 
 
 def formulas_in(transformer: Any) -> list[Any]:

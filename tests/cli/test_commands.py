@@ -14,13 +14,14 @@ from sktensorcomp import (
     Corpus,
     PhraseSimilarity,
     SVOVectorizer,
+    complete_phrase,
     load_model,
     most_similar_verbs,
     save_model,
 )
 from sktensorcomp.cli import _options, main
 from sktensorcomp.datasets import load_judgements, make_corpus
-from sktensorcomp.evaluation import evaluate_similarity
+from sktensorcomp.evaluation import evaluate_plausibility, evaluate_similarity
 
 TRIPLES = [
     ("athlete", "run", "race"),
@@ -260,3 +261,61 @@ def test_a_mistake_gets_one_line(run, command, status, message):
     assert (out, err.count("\n")) == ("", 1)
     assert err.startswith("error: ")
     assert message in err
+
+
+def test_score_writes_the_librarys_plausibilities(run, files, fitted):
+    expected = fitted.score_samples(PHRASES)
+    header, *rows = csv.reader(io.StringIO(run("score toy.model phrases.csv").out))
+    assert header == ["subject", "verb", "object", "plausibility"]
+    assert [tuple(row[:3]) for row in rows] == PHRASES
+    assert_allclose([float(row[3]) for row in rows], expected, atol=1e-4)
+    assert json.loads(run("score toy.model phrases.csv -o s.jsonl --json").out) == {
+        "output": "s.jsonl",
+        "phrases": len(PHRASES),
+    }
+    lines = (files / "s.jsonl").read_text().splitlines()
+    assert_allclose([json.loads(x)["plausibility"] for x in lines], expected, atol=1e-4)
+
+
+def test_score_keeps_words_text_and_refuses_a_wrong_output(run, files):
+    (files / "odd.csv").write_text("=1+1,verb0,<absent>\n")
+    assert "1 unknown word" in run("score toy.model odd.csv -o s.csv").err
+    row = (files / "s.csv").read_text("utf-8-sig").splitlines()[1]
+    assert row.startswith(""""'=1+1","verb0","'<absent>",""")
+    assert ".csv, .jsonl" in run("score toy.model odd.csv -o s.npy", status=1).err
+    assert "also an input" in run("score toy.model odd.csv -o odd.csv", status=1).err
+
+
+def test_complete(run, files, fitted):
+    found = json.loads(run("complete toy.model noun0 verb0 ? -k 3 --json").out)
+    expected = complete_phrase(fitted, "noun0 verb0 ?", 3)
+    assert [(each["word"], each["score"]) for each in found] == expected
+    (files / "some.txt").write_text("noun2\n\n the noun1 \n")
+    out, _ = run("complete toy.model noun0 verb0 ? --candidates some.txt")
+    assert [line[8:] for line in out.splitlines()] == ["the noun1", "noun2"]
+    assert "Quote the '?'" in run("complete toy.model noun0 verb0 a", status=1).err
+    (files / "some.txt").write_text("\n")
+    assert "is empty" in run("complete toy.model ? a b --candidates some.txt", 1).err
+
+
+def test_merge(run, corpus):
+    corpus.save("general")
+    assert "once for each" in run("merge general phrases.csv -o m -w 5", status=1).err
+    run("merge general phrases.csv -o m -w 1 -w 20")
+    domain = Corpus.from_tables(triples=PHRASES)
+    assert Corpus.load("m").triples.equals(
+        corpus.merge(domain, weights=[1, 20]).triples
+    )
+
+
+def test_evaluate_other_kinds(run, files, fitted):
+    labels = [i % 2 for i in range(len(PHRASES))]
+    rows = (f"{y} {' '.join(p)}\n" for y, p in zip(labels, PHRASES, strict=True))
+    (files / "labels.txt").write_text("".join(rows))
+    command = "evaluate toy.model labels.txt --kind labelled-phrases"
+    expected = evaluate_plausibility(fitted, PHRASES, labels)
+    assert run(command).out == f"{expected!r}\n"
+    assert "only for rated pairs" in run(f"{command} --bare-landmark", status=1).err
+    (files / "four.txt").write_text(" ".join(3 * PHRASES[0] + PHRASES[1]))
+    out, _ = run("evaluate toy.model four.txt --kind contrasts --json")
+    assert json.loads(out)["score"] == 1

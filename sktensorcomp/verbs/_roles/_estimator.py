@@ -11,7 +11,8 @@ from ..._utils import check_fits_in_memory, check_number, unit_rows
 from ...base import BaseVerbStep
 from ...core import ARGUMENTS, Phrases, VerbModel, cooccurrences, word_table
 from ._fillers import describe_nouns, nearest_nouns, smoothed_ppmi, typical_fillers
-from ._model import VerbRoles
+from ._tensor import RolesAndTensor
+from ._tensor_fit import fit_tensor
 
 
 class RoleVectorBuilder(BaseVerbStep):
@@ -22,8 +23,10 @@ class RoleVectorBuilder(BaseVerbStep):
     sum over its neighbours ``m`` of ``cos(n, m) ** sharpness * PPMI(verb, m) * m``,
     plus ``prior`` times the verb's typical argument.
 
-    Only subject-verb and verb-object counts are used, so phrases with an ``ABSENT``
-    argument count too: fit on ``corpus.clauses`` to use all of a corpus's pairs.
+    The features use only subject-verb and verb-object counts, so phrases with an
+    ``ABSENT`` argument count too: fit on ``corpus.clauses`` to use all of a corpus's
+    pairs. For ``score_samples``, the step also smooths the tensor of whole triples
+    through the word vectors.
 
     Parameters
     ----------
@@ -119,7 +122,7 @@ class RoleVectorBuilder(BaseVerbStep):
         own = _slots(*ppmi)
         means = sparse.csr_array([role.mean(axis=0) for role in ppmi], dtype=own.dtype)
         weights = sparse.vstack([own, means], format="csr")
-        return VerbRoles(
+        return RolesAndTensor(
             phrases.verbs,
             table.n_columns,
             fillers=fillers,
@@ -131,6 +134,7 @@ class RoleVectorBuilder(BaseVerbStep):
             typical_fillers=typical_fillers(own, fillers),
             typical_words=unit_rows(own @ words),
             prior=np.array(self.prior, table.dtype),
+            **fit_tensor(phrases, words, fillers, self.n_jobs),
         )
 
 

@@ -59,6 +59,11 @@ class VerbRoles(VerbModel):
         )
         return Role(vectors, nouns, fits)
 
+    def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
+        """Return the slot's strings as fillers of roles."""
+        nouns = _rows(self.fillers, phrases.ids(slot))
+        return blend(nouns, phrases.nouns, phrases.codes[slot], [self.fillers])
+
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
         """Return groups of the verb's own nouns, since whitened axes name nothing."""
         first = 2 * (verb if verb >= 0 else len(self.verbs))
@@ -87,8 +92,7 @@ class VerbRoles(VerbModel):
 
     def _typical(self, phrases: Phrases, slot: str) -> Role:
         typical = _rows(self.typical_fillers, _roles(phrases, slot))
-        nouns = _rows(self.fillers, phrases.ids(slot))
-        blend(nouns, phrases.nouns, phrases.codes[slot], [self.fillers])
+        nouns = self.filler_vectors(phrases, slot)
         return Role(typical, nouns, role_fit(typical, nouns))
 
 

@@ -1,0 +1,164 @@
+"""Regenerate tables of docs/plausibility.md: ``python -m benchmarks.plausibility``."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+import torch
+from sklearn.utils import Bunch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from sktensorcomp import ABSENT, SVOVectorizer, complete_phrase, describe_phrases
+from sktensorcomp.datasets import (
+    load_labelled_phrases,
+    load_rated_phrases,
+    load_wikipedia,
+)
+from sktensorcomp.evaluation import evaluate_plausibility
+
+from .report import markdown_table, publish, with_interval
+from .speed._measure import require, timed
+from .wikipedia import DATA, wide_corpus
+
+SETS = {
+    "DTFit": (load_rated_phrases, "dev/dtfit.tsv"),
+    "SP-10K": (load_rated_phrases, "dev/sp10k.tsv"),
+    "Thematic fit": (load_rated_phrases, "dev/thematic-fit.tsv"),
+    "20Q": (load_labelled_phrases, "20q-valid.tsv"),
+    "PEP-3K": (load_labelled_phrases, "pep3k-valid.tsv"),
+    "PAP": (load_labelled_phrases, "dev/pap.tsv"),
+}
+
+
+def pair_counts(lemmatizer: SVOVectorizer) -> Callable[[Any], np.ndarray]:
+    """The sum of the log counts of a phrase's two pairs, after the same reading."""
+    pairs = load_wikipedia().pairs.with_columns(pl.col("count").log1p())
+
+    def score(X: Any) -> np.ndarray:
+        read, total = describe_phrases(lemmatizer, X), 0
+        for role in ("subject", "object"):
+            keys = read.select(verb="predicate", noun=f"{role}_head")
+            own = pairs.filter(role=role)
+            found = keys.join(own, ["verb", "noun"], "left", maintain_order="left")
+            total += found["count"].fill_null(0).to_numpy()
+        return total
+
+    return score
+
+
+def gpt2(wording: str, batch_size: int = 128) -> Callable[[Any], np.ndarray]:
+    """The log-probability of a phrase's text, in batches of one length."""
+    tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
+    model = AutoModelForCausalLM.from_pretrained("openai-community/gpt2").eval()
+
+    @torch.inference_mode()
+    def score(X: Any) -> np.ndarray:
+        texts = [tokenizer.bos_token + as_text(wording, *row) for row in X]
+        tokens, scores = tokenizer(texts)["input_ids"], np.empty(len(X))
+        lengths = np.array(list(map(len, tokens)))
+        for length in np.unique(lengths):
+            rows = np.flatnonzero(lengths == length)
+            for some in np.split(rows, range(batch_size, len(rows), batch_size)):
+                ids = torch.tensor([tokens[i] for i in some])
+                logs = model(ids[:, :-1], use_cache=False).logits.log_softmax(-1)
+                scores[some] = logs.gather(2, ids[:, 1:, None]).sum((1, 2)).numpy()
+        return scores
+
+    return score
+
+
+def as_text(wording: str, subject: str, verb: str, obj: str) -> str:
+    """The bare words, or a sentence in the present tense."""
+    if wording == "words":
+        return " ".join(word for word in (subject, verb, obj) if word != ABSENT)
+    if verb.endswith(("ss", "sh", "ch", "x", "o")):
+        verb += "es"
+    elif verb.endswith("y") and verb[-2] not in "aeiou":
+        verb = verb[:-1] + "ies"
+    elif not verb.endswith("s"):
+        verb = "has" if verb == "have" else verb + "s"
+    start = "Someone" if subject == ABSENT else f"The {subject}"
+    return f"{start} {verb}" + ("" if obj == ABSENT else f" the {obj}.")
+
+
+def scorers(default: SVOVectorizer) -> Iterator[tuple[str, Any]]:
+    corpus = load_wikipedia()
+    yield "GPT-2, on a sentence", gpt2("sentence")
+    yield "GPT-2, on the bare words", gpt2("words")
+    yield "Log counts of the two pairs", pair_counts(default)
+    yield "**`SVOVectorizer()`**", default
+    for name, model in {
+        'With `"subword"`': SVOVectorizer(handle_unknown="subword"),
+        "That on the wide counts": SVOVectorizer(
+            wide_corpus(), handle_unknown="subword"
+        ),
+        "2013 model": SVOVectorizer.van_de_cruys_2013(
+            corpus.limit(10_000, 1_000, 2_000)
+        ),
+        "2014 model": SVOVectorizer.polajnar_2014(corpus.limit()),
+    }.items():
+        yield name, model.fit()
+
+
+def accuracy_table(default: SVOVectorizer, sets: dict[str, Bunch]) -> str:
+    phrases = load_wikipedia().triples.drop("count").head(100_000).rows()
+    rows, rates = [], []
+    for name, model in scorers(default):
+        results = [
+            evaluate_plausibility(model, s.data, s.target) for s in sets.values()
+        ]
+        batch = phrases[:2000] if name.startswith("GPT") else phrases
+        call = partial(getattr(model, "score_samples", model), batch)
+        rates.append(len(batch) / timed(call)[0])
+        rows.append([name, *(with_interval(r.score, r.interval) for r in results)])
+        if model is default:
+            coverage = ["Its coverage", *(f"{r.coverage:.0%}" for r in results), "", ""]
+        print(rows[-1], rates[-1], flush=True)
+    for row, rate in zip(rows, rates, strict=True):
+        row += [f"{float(f'{x:.2g}'):,g}" for x in (rate, rate / max(rates[:2]))]
+    rows.insert(4, coverage)
+    return markdown_table(["", *sets, "Phrases a second", "Where GPT-2 is 1"], rows)
+
+
+def completion_table(model: SVOVectorizer) -> str:
+    table, rows = load_wikipedia().contexts, []
+    for slot, phrase, words, given in (
+        ("Any object", ("chef", "cut", "?"), table.nouns, False),
+        ("Any subject", ("?", "cut", "onion"), table.nouns, False),
+        ("Any verb", ("chef", "?", "onion"), model.pipeline_["verbs"].verbs_, False),
+        ("Given objects", ("chef", "cut", "?"), table.nouns[::2], True),
+    ):
+        every = [
+            tuple(word if each == "?" else each for each in phrase) for word in words
+        ]
+        candidates = list(words) if given else None
+        complete = partial(complete_phrase, model, phrase, candidates=candidates)
+        one_by_one, scores = timed(partial(model.score_samples, every))
+        require(complete()[0][0] == words[scores.argmax()], "the best words differ")
+        # Each word has a word vector and a filler vector, or two roles, of 300 axes.
+        matrix = np.random.default_rng(0).random((len(words), 600), np.float32)
+        seconds, product = (
+            timed(lambda f=f: [f() for _ in range(100)], 5)[0] / 100
+            for f in (complete, partial(np.dot, matrix, matrix[0]))
+        )
+        ratios = f"{seconds / product:.1f}", f"{one_by_one / seconds:.0f}"
+        rows.append([slot, f"{len(words):,}", f"{1000 * seconds:.1f}", *ratios])
+    header = ["Slot", "Words", "Milliseconds", "In matrix-vector products"]
+    return markdown_table([*header, "Times as fast as `score_samples` on each"], rows)
+
+
+def main() -> None:
+    warnings.simplefilter("ignore", UserWarning)
+    sets = {
+        name: load(DATA / "judgements" / file) for name, (load, file) in SETS.items()
+    }
+    default = SVOVectorizer().fit()
+    publish("plausibility.md", "completion", completion_table(default))
+    publish("plausibility.md", "accuracy", accuracy_table(default, sets))
+
+
+if __name__ == "__main__":
+    main()

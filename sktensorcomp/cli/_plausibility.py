@@ -1,0 +1,96 @@
+"""The commands that score phrases and complete one."""
+
+import codecs
+import json
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ._options import Json, Model, PhraseTable, check_output
+from ._terminal import csv_cells, printable, show, show_ranking
+
+_SUFFIXES = (".csv", ".jsonl")
+
+
+def score(
+    model: Model,
+    phrases: PhraseTable,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            help="A .csv or .jsonl file.",
+            show_default="standard output, as CSV or with --json as JSON Lines",
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write the plausibility of each phrase in a table."""
+    suffix = _SUFFIXES[as_json]
+    if output is not None:
+        check_output(output, model, phrases)
+        suffix = output.suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise ValueError(f"--output must end in one of {', '.join(_SUFFIXES)}.")
+
+    from .._utils import atomic_write
+    from ..core import SLOTS
+    from ..io import read_table
+    from ..models import load_model
+
+    words = read_table(phrases, SLOTS, name="the phrases").select(SLOTS)
+    scores = load_model(model).score_samples(words).round(4).tolist()
+    rows, names = zip(words.iter_rows(), scores, strict=True), (*SLOTS, "plausibility")
+    with atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
+        if suffix == ".csv":
+            file.write(codecs.BOM_UTF8 if output else b"")  # for spreadsheets' sake
+            file.write(f"{csv_cells(names)}\n".encode())
+            lines = (f"{csv_cells(row)},{value}" for row, value in rows)
+        else:
+            lines = (
+                json.dumps(dict(zip(names, (*r, v), strict=True))) for r, v in rows
+            )
+        file.writelines(f"{line}\n".encode() for line in lines)
+    if output is not None:
+        text = printable(f"Wrote {output}: {len(words):,} phrases.")
+        show({"output": str(output), "phrases": len(words)}, text, as_json)
+
+
+def complete(
+    model: Model,
+    phrase: Annotated[
+        list[str], Argument(help="A subject, a verb and an object; one is '?'.")
+    ],
+    k: Annotated[int, Option("-k", min=1, help="How many words to list.")] = 10,
+    candidates: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Try only these strings, one on each line."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """List the words that best fill a phrase's empty slot."""
+    words = phrase[0].split() if len(phrase) == 1 else phrase
+    if len(words) != 3 or words.count("?") != 1:
+        raise ValueError(
+            "Expected a subject, a verb and an object, of which one is '?'; got "
+            f"{words!r:.200}. Quote the '?', and any slot that has several words."
+        )
+
+    from ..inspection import complete_phrase
+    from ..io import existing_file, read_lines
+    from ..models import load_model
+
+    strings = None
+    if candidates is not None:
+        blocks = read_lines(existing_file(candidates, "the candidates"))
+        strings = [
+            s for block in blocks for line in block["text"] if (s := line.strip())
+        ]
+        if not strings:
+            raise ValueError(f"{candidates} is empty. Put one candidate on each line.")
+    found = complete_phrase(load_model(model), words, k, candidates=strings)
+    show_ranking(found, "word", as_json)

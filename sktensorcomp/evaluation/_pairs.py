@@ -1,0 +1,122 @@
+"""Scoring fitted models' similarities against labelled pairs and contrasts."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core import as_phrase_pairs, rated_pairs, written_rows
+from ..models import as_similarity
+from ._common import (
+    agreement,
+    check_resampling,
+    check_target,
+    checked_answers,
+    same_rows,
+    summarize,
+)
+from ._results import EvaluationResult
+
+_TIE = 1e-6  # the same features may differ by this much between two batches
+
+
+def evaluate_labelled_pairs(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    random_state: Any = 0,
+) -> EvaluationResult:
+    """Measure how well a model's similarities tell two kinds of pair apart.
+
+    The bootstrap draws each pair together with its mirror image.
+
+    Parameters
+    ----------
+    model : estimator
+        As for :func:`evaluate_similarity`: any fitted featurizer will do.
+    X : array-like or frame of shape (n_pairs, 6)
+        Pairs of phrases.
+    y : array-like of shape (n_pairs,)
+        Two labels, of which the greater marks the pairs that should be more alike.
+    confidence_level, n_resamples, random_state : optional
+        As in :func:`evaluate_similarity`.
+
+    Returns
+    -------
+    EvaluationResult
+        ROC AUC.
+
+    Examples
+    --------
+    >>> from sklearn.preprocessing import OneHotEncoder
+    >>> from sktensorcomp.evaluation import evaluate_labelled_pairs
+    >>> a, b, c = ("owl", "eat", "vole"), ("owl", "hunt", "vole"), ("cat", "see", "owl")
+    >>> shared_words = OneHotEncoder().fit([a, b, c])
+    >>> evaluate_labelled_pairs(shared_words, [a + b, a + c], [1, 0]).score
+    1.0
+    """
+    check_resampling(confidence_level, n_resamples)
+    words = np.hstack(np.split(written_rows(as_phrase_pairs(X)), 2))
+    target, metric = check_target(y, len(words))
+    if metric == "rho":
+        raise ValueError(
+            "y must have two labels. For ratings, use evaluate_similarity."
+        )
+    model, pairs = as_similarity(model), rated_pairs(words, target)
+    statistic = agreement(metric, checked_answers(model.predict(words), words), target)
+    groups = pairs.groups[pairs.pair_of_rating]
+    resampling = confidence_level, n_resamples, random_state
+    return summarize(metric, statistic, groups, words, model.known(words), resampling)
+
+
+def evaluate_contrasts(
+    model: Any,
+    X: Any,
+    *,
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    random_state: Any = 0,
+) -> EvaluationResult:
+    """Measure how often a row's first two phrases are more alike than its last two.
+
+    Parameters
+    ----------
+    model : estimator
+        As for :func:`evaluate_similarity`: any fitted featurizer will do.
+    X : array-like or frame of shape (n_rows, 12)
+        Four phrases in each row, by position.
+    confidence_level, n_resamples, random_state : optional
+        As in :func:`evaluate_similarity`.
+
+    Returns
+    -------
+    EvaluationResult
+        Accuracy. A tie is wrong, so a model that cannot see a difference scores zero.
+
+    Examples
+    --------
+    >>> from sklearn.preprocessing import OneHotEncoder
+    >>> from sktensorcomp.evaluation import evaluate_contrasts
+    >>> a, b, c = ("owl", "eat", "vole"), ("owl", "hunt", "vole"), ("cat", "see", "owl")
+    >>> evaluate_contrasts(OneHotEncoder().fit([a, b, c]), [a + b + a + c]).score
+    1.0
+    """
+    check_resampling(confidence_level, n_resamples)
+    words = np.asarray(X, dtype=object)
+    if words.ndim != 2 or words.shape[1] != 12:
+        raise ValueError(
+            "Expected 12 columns, the subject, verb and object of four phrases; got an "
+            f"array of shape {words.shape}. load_contrasts reads them from a file."
+        )
+    model, pairs = as_similarity(model), np.vstack(np.hsplit(words, 2))
+    nearer, further = np.split(checked_answers(model.predict(pairs), pairs), 2)
+    right = nearer - further > _TIE * np.abs(nearer)
+    known = np.hstack(np.split(model.known(pairs), 2))
+    return summarize(
+        "accuracy",
+        lambda weights: float(np.average(right, weights=weights)),
+        *(same_rows(map(tuple, words)), words, known),
+        (confidence_level, n_resamples, random_state),
+    )

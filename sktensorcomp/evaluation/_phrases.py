@@ -1,0 +1,175 @@
+"""Scoring fitted models against judgements of single phrases."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.model_selection import check_cv
+from sklearn.preprocessing import normalize
+
+from ..core import as_phrases, written_rows
+from ..models import ModelView, known_words, starts_with_words, unwrapped
+from ._common import (
+    agreement,
+    check_resampling,
+    check_target,
+    checked_answers,
+    same_rows,
+    summarize,
+)
+from ._results import EvaluationResult
+
+
+def evaluate_plausibility(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    random_state: Any = 0,
+) -> EvaluationResult:
+    """Measure how well a model's plausibilities agree with ratings or labels.
+
+    The model never sees ``y``. Every row is scored, also one with an unknown word. The
+    bootstrap draws whole phrases, each with all its rows.
+
+    Parameters
+    ----------
+    model : estimator or callable
+        A fitted model with ``score_samples``, or any function from an n x 3 array of
+        strings to n numbers, higher for likelier phrases.
+    X : phrases
+        One row for each rating or label.
+    y : array-like of shape (n_phrases,)
+        Ratings; or two labels, of which the greater means plausible.
+    confidence_level, n_resamples, random_state : optional
+        As in :func:`evaluate_similarity`.
+
+    Returns
+    -------
+    EvaluationResult
+        Spearman's rho for ratings, and ROC AUC for labels.
+
+    Examples
+    --------
+    >>> from sktensorcomp.evaluation import evaluate_plausibility
+    >>> X = [("owl", "eat", "vole"), ("vole", "eat", "seed"), ("seed", "eat", "owl")]
+    >>> def is_animal(phrases):
+    ...     return [subject in ("owl", "vole") for subject, _, _ in phrases]
+    >>> evaluate_plausibility(is_animal, X, [1, 1, 0])
+    ROC AUC over 3 rows: 1.000 (95% interval 1.000 to 1.000)
+    coverage: 100.0% of rows
+    """
+    check_resampling(confidence_level, n_resamples)
+    words = written_rows(phrases := as_phrases(X))
+    target, metric = check_target(y, len(words))
+    if hasattr(model, "score_samples"):
+        answers = model.score_samples(words)
+    elif starts_with_words(model):
+        answers = ModelView(model).plausibility(words)
+    elif callable(model):
+        answers = model(words)
+    else:
+        raise TypeError(
+            f"A {type(model).__name__} has no score_samples. Pass a fitted model that "
+            "has, or a function; to train on a featurizer's output, use "
+            "evaluate_features."
+        )
+    statistic = agreement(metric, checked_answers(answers, words), target)
+    known = known_words(phrases, model, every_slot=True)
+    resampling = confidence_level, n_resamples, random_state
+    groups = same_rows(map(tuple, words))
+    return summarize(metric, statistic, groups, words, known, resampling)
+
+
+def evaluate_features(
+    featurizer: Any,
+    X: Any,
+    y: Any,
+    *,
+    cv: Any = 5,
+    groups: Any = None,
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    random_state: Any = 0,
+) -> EvaluationResult:
+    """Measure how well a linear model learns ratings or labels from the features.
+
+    Rows of features are scaled to length one. ``LogisticRegression(C=10)`` learns two
+    labels, and ``RidgeCV()`` learns ratings. The score is the mean over the folds. The
+    bootstrap redraws the test rows, and does not train again.
+
+    Parameters
+    ----------
+    featurizer : estimator
+        Anything fitted whose ``transform`` takes an n x 3 array of strings.
+    X : phrases
+        One row for each rating or label.
+    y : array-like of shape (n_phrases,)
+        Ratings, or two labels.
+    cv : int, splitter or iterable, default=5
+        As in scikit-learn. ``PredefinedSplit`` gives a fixed training and test part.
+    groups : array-like of shape (n_phrases,), default=None
+        For a splitter such as ``GroupKFold``. Use them if a phrase has several rows.
+    confidence_level, n_resamples, random_state : optional
+        As in :func:`evaluate_similarity`.
+
+    Returns
+    -------
+    EvaluationResult
+        Spearman's rho for ratings, and ROC AUC for labels, over the test rows.
+
+    Examples
+    --------
+    >>> from sklearn.preprocessing import OneHotEncoder
+    >>> from sktensorcomp.evaluation import evaluate_features
+    >>> X = [(s, "eat", o) for s in ("owl", "stone") for o in ("vole", "moth", "frog")]
+    >>> evaluate_features(OneHotEncoder().fit(X), X, [1, 1, 1, 0, 0, 0], cv=3).score
+    1.0
+    """
+    check_resampling(confidence_level, n_resamples)
+    words = written_rows(phrases := as_phrases(X))
+    target, metric = check_target(y, len(words))
+    featurizer = unwrapped(featurizer)
+    if not hasattr(featurizer, "transform"):  # a PhraseSimilarity holds one
+        featurizer = getattr(featurizer, "featurizer_", featurizer)
+    if not hasattr(featurizer, "transform"):
+        raise TypeError(
+            f"A {type(featurizer).__name__} has no transform. Pass a fitted "
+            "featurizer, or wrap a function in FunctionTransformer."
+        )
+    features = featurizer.transform(words)
+    features = normalize(
+        features if sparse.issparse(features) else np.asarray(features)
+    )
+    has_labels = metric != "rho"
+    target = (target == target.max()).astype(int) if has_labels else target
+    folds = check_cv(cv, target, classifier=has_labels)
+    tests: list[np.ndarray] = []
+    by_fold = []
+    for train, test in folds.split(features, target, groups):
+        if np.ptp(target[train]) == 0 or np.ptp(target[test]) == 0:
+            raise ValueError(
+                f"y has one value throughout a part of fold {len(tests)}. Use fewer "
+                "folds, or shuffle them."
+            )
+        if has_labels:
+            learner = LogisticRegression(C=10, max_iter=1000)
+            predict = learner.fit(features[train], target[train]).decision_function
+        else:
+            predict = RidgeCV().fit(features[train], target[train]).predict
+        tests.append(np.arange(len(words))[test])
+        by_fold.append(agreement(metric, predict(features[test]), target[test]))
+    tested, positions = np.unique(np.concatenate(tests), return_inverse=True)
+    places = np.split(positions, np.cumsum([len(test) for test in tests])[:-1])
+
+    def mean_over_folds(weights: np.ndarray) -> float:
+        pairs = zip(by_fold, places, strict=True)
+        return float(np.mean([statistic(weights[rows]) for statistic, rows in pairs]))
+
+    known, words = known_words(phrases, featurizer)[tested], words[tested]
+    resampling = confidence_level, n_resamples, random_state
+    same = same_rows(map(tuple, words))
+    return summarize(metric, mean_over_folds, same, words, known, resampling)

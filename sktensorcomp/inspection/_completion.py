@@ -1,0 +1,137 @@
+"""The words that best fill a phrase's empty slot."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from numbers import Integral
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_scalar
+
+from .._utils import overrides
+from ..core import (
+    ABSENT,
+    SLOTS,
+    Vocabulary,
+    sense_flags,
+    swapped_rows,
+    verb_model_of,
+    without_false_agents,
+    word_table,
+)
+from ..models import ModelView
+from ._ranking import Phrase, best
+
+_BLANK = "?"
+_FEW_CANDIDATES = 64  # reading as many takes about as long as scoring every word
+
+
+def complete_phrase(
+    model: Any, phrase: Phrase, k: int = 10, *, candidates: Iterable[str] | None = None
+) -> list[tuple[str, float]]:
+    """Rank the words that could stand in a phrase's empty slot, by plausibility.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted model with a verb step, or a pipeline or search that starts with one.
+    phrase : tuple of str, or str
+        Subject, verb and object, one of which is ``"?"``. An argument may be
+        ``ABSENT``.
+    k : int, default=10
+        How many words to return.
+    candidates : iterable of str, default=None
+        The only strings to try, which may have several words. None is every noun or
+        every verb that the model knows.
+
+    Returns
+    -------
+    list of (str, float)
+        Words, with what ``score_samples`` gives the completed phrase, the best first.
+
+    Examples
+    --------
+    >>> from sktensorcomp import Corpus, SVOVectorizer, complete_phrase
+    >>> corpus = Corpus.from_tables(triples=[
+    ...     ("chef", "cut", "onion", 9), ("chef", "fry", "onion", 4),
+    ...     ("senator", "cut", "tax", 9), ("senator", "raise", "tax", 4),
+    ... ])
+    >>> model = SVOVectorizer(corpus).fit()
+    >>> complete_phrase(model, ("chef", "cut", "?"), k=1)
+    [('onion', ...)]
+    >>> complete_phrase(model, ("the tax", "was cut by", "?"), k=1)
+    [('senator', ...)]
+    """
+    check_scalar(k, "k", Integral, min_val=1)
+    row, blank = _with_blank(phrase)
+    view = ModelView(model)
+
+    def read_and_score(words: Sequence[str]) -> np.ndarray:
+        rows = [(*row[:blank], word, *row[blank + 1 :]) for word in words]
+        own = (part for part in view.parts if overrides(part, "score_samples"))
+        scorer = next((part for part in own if part in view.wrappers), None)
+        return (scorer.score_samples if scorer else view.plausibility)(rows)
+
+    words = None if candidates is None else _distinct(candidates)
+    if words is not None and len(words) <= _FEW_CANDIDATES:
+        return best(words, read_and_score(words), k) if words else []
+    query = view.read(
+        [(*row[:blank], ABSENT if blank != 1 else "be", *row[blank + 1 :])]
+    )
+    verb_model = verb_model_of(query)
+    slot = SLOTS[2 - blank if swapped_rows(query)[0] else blank]
+    known = verb_model.verbs if slot == "verb" else word_table(query).nouns
+    # An object such as "to the city" lends its preposition to each verb.
+    is_plain = slot != "verb" or len(query.verbs) == 1
+    if not is_plain or any(overrides(part, "score_samples") for part in view.parts):
+        return best(words or known, read_and_score(words or known), k)
+    if slot == "subject" and sense_flags(query, "agentless")[0]:
+        warnings.warn(
+            f"The model knows {row[1]!r:.60} only as {query.words('verb')[0]!r}, so it "
+            "cannot say what follows. Fit it on a corpus that has this predicate, as "
+            "count_corpus(wide=True) makes.",
+            UserWarning,
+            stacklevel=2,
+        )
+        return []
+
+    given = SimpleNamespace(slots=[each for each in SLOTS if each != slot])
+    if words is None or (ids := known.ids(words)).min() >= 0:  # or else it comes below
+        view.report(query, by=given)
+    query = replace(without_false_agents(query), reported=True)
+    scores = verb_model.completions(query, slot)
+    if words is None:
+        return best(known, scores, k)
+    scores = scores.take(ids, mode="clip").astype(float)
+    if len(others := np.flatnonzero(ids < 0)):
+        scores[others] = read_and_score(words.take(others))
+    return best(words, scores, k)
+
+
+def _with_blank(phrase: Phrase) -> tuple[tuple[str, ...], int]:
+    row = tuple(phrase.split() if isinstance(phrase, str) else phrase)
+    blanks = [i for i, word in enumerate(row) if str(word).strip() == _BLANK]
+    if len(row) != len(SLOTS) or len(blanks) != 1:
+        raise ValueError(
+            f"Expected a subject, a verb and an object, of which one is {_BLANK!r}; "
+            f"got {phrase!r:.200}. Use a tuple if a slot has spaces, and ABSENT for "
+            "an argument that is not to be filled."
+        )
+    return row, blanks[0]
+
+
+def _distinct(candidates: Any) -> Vocabulary:
+    if isinstance(candidates, str) or not isinstance(candidates, Iterable):
+        raise TypeError(
+            f"candidates must be a list of strings; got {candidates!r:.60}."
+        )
+    words = candidates.tolist() if isinstance(candidates, np.ndarray) else [*candidates]
+    if not set(map(type, words)) <= {str} or "" in words:
+        for position, word in enumerate(words):
+            if not (isinstance(word, str) and word):
+                raise ValueError(
+                    f"Candidate {position} is {word!r:.60}, not a word. Remove it."
+                )
+    return Vocabulary(dict.fromkeys(words))

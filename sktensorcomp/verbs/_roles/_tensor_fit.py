@@ -1,0 +1,184 @@
+"""The tensor of triples, smoothed through the nouns' vectors by its moments.
+
+docs/plausibility.md has the formulas, and how the constants were chosen.
+"""
+
+from dataclasses import replace
+from functools import partial
+from operator import call
+from typing import Any
+
+import numpy as np
+from scipy import linalg, sparse
+
+from ..._utils import group_rows, thread_pool, unit_rows
+from ...core import (
+    ARGUMENTS,
+    Phrases,
+    cooccurrences,
+    is_complete,
+    rarity,
+    word_table,
+)
+from ...words import principal_axes
+
+_COUNT_POWER = 0.5  # a triple's repeats are seldom independent
+_MAX_AXES = 300
+_CORE_AXES, _MAX_CORES = 32, 1000
+# How far frequent nouns are weighted down, and whitening is held back.
+_PAIR_DAMPING, _PAIR_RIDGE = 0.25, 0.5
+_TRIPLE_DAMPING, _TRIPLE_RIDGE = 0.5, 0.01
+_OBSERVATIONS_PER_AXIS = 1 / 15  # with as many, a verb's own mean gets half the weight
+_SHARED_AXES_POWER = 0.35
+# The weights of the terms that depend on one word.
+_NARROWNESS, _REMOTENESS, _NOUN_RARITY, _VERB_RARITY = 1.2, 8.0, 0.5, 0.25
+
+
+def fit_tensor(
+    phrases: Phrases, words: np.ndarray, fillers: np.ndarray, n_jobs: int | None
+) -> dict[str, np.ndarray]:
+    """The arrays that ``RolesAndTensor`` adds, from the nouns' two unit vectors."""
+    counts = phrases.counts / min(np.median(phrases.counts), 1)  # they may be shares
+    phrases = replace(phrases, counts=counts**_COUNT_POWER)
+    by_role = [cooccurrences(phrases, "verb", slot, words.dtype) for slot in ARGUMENTS]
+    verbs = _verb_vectors(phrases)
+    totals = [role.sum(axis=0) for role in by_role]
+    jobs = [partial(_fit_triples, phrases[is_complete(phrases)], words, totals)]
+    jobs += [partial(_fit_role, role, fillers, verbs) for role in by_role]
+    with thread_pool(n_jobs) as run:
+        arrays, subjects, objects = run(call, jobs)
+    arrays |= {name: np.stack([subjects[name], objects[name]]) for name in subjects}
+    arrays = {name: array.astype(words.dtype) for name, array in arrays.items()}
+    pairs = sparse.vstack(by_role, format="csr")
+    return arrays | {
+        "core_verbs": arrays["core_verbs"].astype(np.int32),
+        "pair_starts": pairs.indptr.astype(np.int64),
+        "pair_nouns": pairs.indices.astype(np.int32),
+        "pair_logs": np.log1p(pairs.data).astype(np.float16),
+    }
+
+
+def _verb_vectors(phrases: Phrases) -> np.ndarray:
+    """Centred unit rows; zeros for a verb that the table lacks."""
+    table = word_table(phrases)
+    if not table.verbs:
+        return np.zeros((len(phrases.verbs), table.n_columns), table.dtype)
+    return unit_rows(
+        table.verb_vectors(table.verbs.ids(phrases.verbs)) - table.mean_verb
+    )
+
+
+def _fit_role(
+    counts: sparse.csr_array, fillers: np.ndarray, verbs: np.ndarray
+) -> dict[str, np.ndarray]:
+    """Each verb's linear discriminant between its nouns and the role's at large."""
+    damping = (counts.sum(axis=0) + 3) ** -_PAIR_DAMPING
+    weights = (counts * damping).tocsr()
+    origin, axes = _whitening(fillers, weights.sum(axis=0), _PAIR_RIDGE)
+    nouns = (fillers - origin) @ axes
+    totals = np.maximum(weights.sum(axis=1), 1e-12)
+    trust = _trust(totals**2 / np.maximum(weights @ damping, 1e-12), axes.shape[1])
+    means = weights @ nouns / totals[:, None]
+
+    # A rare verb leans on what its word vector predicts, and an unknown one wholly.
+    gram = (verbs * trust).T @ verbs
+    gram[np.diag_indices_from(gram)] += np.trace(gram) / len(gram) + 1e-6
+    from_word = linalg.solve(gram, (verbs * trust).T @ means, assume_a="pos")
+    means = trust * means + (1 - trust) * (verbs @ from_word)
+    # Axes on which many verbs differ are signal, and the others mostly noise.
+    spreads, shared = np.linalg.eigh((means * trust).T @ means)
+    spreads = np.maximum(spreads, 0)
+    gains = (spreads / (spreads.mean() or 1)) ** _SHARED_AXES_POWER
+    sharpen = (shared * gains) @ shared.T
+
+    verb_biases = -_NARROWNESS * _log_lengths(means @ sharpen)
+    noun_biases = -_REMOTENESS * _log_lengths(nouns)
+    return {
+        "role_origins": origin,
+        "slopes": means @ (sharpen @ axes.T),
+        "slopes_from_word": from_word @ (sharpen @ axes.T),
+        "verb_biases": verb_biases + _VERB_RARITY * rarity(counts.sum(axis=1)),
+        "noun_biases": noun_biases + _NOUN_RARITY * rarity(counts.sum(axis=0)),
+    }
+
+
+def _fit_triples(
+    triples: Phrases, words: np.ndarray, totals: list[np.ndarray]
+) -> dict[str, np.ndarray]:
+    """How a verb's subjects and objects vary together, around its own means."""
+    weights, sizes = triples.counts.copy(), triples.counts.copy()
+    for slot, total in zip(ARGUMENTS, totals, strict=True):
+        weights *= (total[triples.codes[slot]] + 3) ** -_TRIPLE_DAMPING
+    weights /= weights.sum() or 1
+    triples = replace(triples, counts=weights)
+    verbs, n_verbs = triples.codes["verb"], len(triples.verbs)
+    shares = np.bincount(verbs, weights, n_verbs).astype(words.dtype)
+    squares = np.bincount(verbs, weights**2 / sizes, n_verbs)
+    sizes = shares.astype(float) ** 2 / np.maximum(squares, 1e-300)  # in observations
+
+    axes, nouns, means, centres = [], [], [], []
+    for slot in ARGUMENTS:
+        by_verb = cooccurrences(triples, "verb", slot, words.dtype)
+        origin, own = _whitening(words, by_verb.sum(axis=0), _TRIPLE_RIDGE)
+        mean = by_verb @ words / np.maximum(shares, 1e-30)[:, None] - origin
+        trust = _trust(sizes, own.shape[1]).astype(words.dtype)
+        axes.append(own)
+        nouns.append((words - origin) @ own)
+        means.append(np.sqrt(trust) * mean @ own)
+        centres.append(np.vstack([origin + trust * mean, origin]))
+    together = cooccurrences(triples, *ARGUMENTS, words.dtype) @ nouns[1]
+    covariance = nouns[0].T @ together - (means[0].T * shares) @ means[1]
+    left, correlations, right = np.linalg.svd(covariance, full_matrices=False)
+    chance = len(correlations) * squares.sum()  # a squared correlation of noise alone
+    correlations *= correlations**2 / np.maximum(correlations**2 + chance, 1e-30)
+
+    width = min(_CORE_AXES, len(correlations))
+    core_axes = np.stack([each[:, :width] for each in axes])
+    projected = [words @ each for each in core_axes]
+    core_verbs = np.sort(np.argsort(-sizes, kind="stable")[:_MAX_CORES])
+    cores = np.zeros((len(core_verbs), width, width), words.dtype)
+    rows_of: dict[int, Any] = dict(group_rows(verbs))
+    for core, verb in zip(cores, core_verbs.tolist(), strict=True):
+        if (rows := rows_of.get(verb)) is not None:
+            s, o = (
+                projected[i][triples.codes[slot][rows]]
+                - centres[i][verb] @ core_axes[i]
+                for i, slot in enumerate(ARGUMENTS)
+            )
+            own = (s.T * (weights[rows] / shares[verb]).astype(s.dtype)) @ o
+            trust = sizes[verb] / (sizes[verb] + width**2)
+            core[:] = trust * (own - covariance[:width, :width])
+    return {
+        "centres": np.stack(centres),
+        "shared_core": axes[0] @ (left * correlations) @ right @ axes[1].T,
+        "core_axes": core_axes,
+        "core_verbs": core_verbs,
+        "cores": cores,
+    }
+
+
+def _whitening(
+    rows: np.ndarray, weights: np.ndarray, ridge: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean, and the axes that give unit variance, strongest first."""
+    weights = (weights / (weights.sum() or 1)).astype(rows.dtype)
+    origin = weights @ rows
+    scaled = (rows - origin) * np.sqrt(weights)[:, None]
+    variances, axes = principal_axes(scaled.T @ scaled, _MAX_AXES)
+    # The rows have unit length, so a smaller variance is only rounding.
+    return origin, axes / np.sqrt(
+        np.maximum(variances + ridge * variances.mean(), 1e-6)
+    )
+
+
+def _trust(n_observations: np.ndarray, n_axes: int) -> np.ndarray:
+    """The weight of each verb's own mean, as a column."""
+    prior = _OBSERVATIONS_PER_AXIS * n_axes
+    return (n_observations / (n_observations + prior))[:, None]
+
+
+def _log_lengths(rows: np.ndarray) -> np.ndarray:
+    """Beside the median, which is also the last entry: that of an unknown word."""
+    lengths = np.linalg.norm(rows, axis=1)
+    ratios = lengths / (np.median(lengths) or 1)
+    return np.log(np.append(ratios.clip(0.5, 2), 1))
