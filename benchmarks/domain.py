@@ -15,7 +15,7 @@ from .report import markdown_table, publish, short, with_interval
 from .wikipedia import DATA
 
 N_FOLDS = 5
-WEIGHTS = (1, 10, 100, 1000)
+WEIGHTS = (1, 100, 1_000, 10_000)
 N_CORRUPTIONS = 10
 
 

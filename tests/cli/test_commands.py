@@ -316,6 +316,6 @@ def test_evaluate_other_kinds(run, files, fitted):
     expected = evaluate_plausibility(fitted, PHRASES, labels)
     assert run(command).out == f"{expected!r}\n"
     assert "only for rated pairs" in run(f"{command} --bare-landmark", status=1).err
-    (files / "four.txt").write_text(" ".join(3 * PHRASES[0] + PHRASES[1]))
+    (files / "four.txt").write_text(" ".join(3 * PHRASES[0] + PHRASES[5]))
     out, _ = run("evaluate toy.model four.txt --kind contrasts --json")
     assert json.loads(out)["score"] == 1

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import warnings
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -128,8 +129,8 @@ def test_every_way_in_gives_the_same_scores(model, tmp_path):
         ("noun1", "?", "noun1"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*unknown word")
 def test_completions_are_the_scores_of_the_completed_phrases(model, phrase):
+    warnings.filterwarnings("ignore", "1 unknown word: 'zzz'")
     words = VERBS if phrase[1] == "?" else NOUNS
     filled = [tuple(word if x == "?" else x for x in phrase) for word in words]
     found = complete_phrase(model, phrase, k=100)
@@ -224,8 +225,8 @@ def test_any_composition_or_later_step_will_do(corpus):
             corpus, verbs=stc.RoleVectorBuilder(), composition=composition
         )
         assert_array_equal(model.fit().score_samples(PHRASES), expected)
+        model.set_params(handle_unknown="error").fit()
         with pytest.raises(ValueError, match="'zzz'"):
-            model.set_params(handle_unknown="error").fit()
             model.score_samples([("zzz", "verb0", "noun1")])
     classifier = make_pipeline(SVOVectorizer(corpus), LogisticRegression())
     found = complete_phrase(classifier.fit(PHRASES, [0, 1, 0, 1]), "noun0 verb0 ?")

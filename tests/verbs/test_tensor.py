@@ -33,7 +33,7 @@ def table():
 
 
 def clauses(pairings):
-    """Every noun with every other of its partner group, but none with its own number."""
+    """Each noun with all of its partner group but the one of its own number."""
     return [
         (s, verb, o)
         for verb, groups in pairings.items()
@@ -72,7 +72,7 @@ def test_scores_follow_the_documented_formula(corpus):
     words, counts = normalize(table.noun_rows), {}
     for s, v, o, count in corpus.triples.rows():
         for key in ((0, v, s), (1, v, o)):
-            counts[key] = counts.get(key, 0) + count**0.5
+            counts[key] = counts.get(key, 0) + count**0.75
 
     def plain(subject, verb, obj):
         v, fits, offsets = M.verbs.index(verb), [0, 0], np.zeros((2, words.shape[1]))

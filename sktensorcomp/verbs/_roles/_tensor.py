@@ -117,8 +117,11 @@ class RolesAndTensor(VerbRoles):
         fits += by_id(self.noun_biases[role], nouns)
         fits += self.verb_biases[role, verbs] * (nouns != ABSENT_ID)
         if (known := (nouns >= 0) & (verbs < len(self.verbs))).any():
-            cells = role * len(self.verbs) + verbs[known], nouns[known]
-            fits[known] += _ATTESTED_WEIGHT * self._pairs[cells]
+            rows = role * len(self.verbs) + verbs[known].astype(np.int64)
+            keys = rows * len(self.fillers) + nouns[known]
+            cells = np.searchsorted(self._pair_keys, keys).clip(max=self._pairs.nnz - 1)
+            attested = self._pairs.data[cells] * (self._pair_keys[cells] == keys)
+            fits[known] += _ATTESTED_WEIGHT * attested
         return fits
 
     def _slopes(self, phrases: Phrases, role: int) -> np.ndarray:
@@ -192,6 +195,12 @@ class RolesAndTensor(VerbRoles):
     @cached_property
     def _pairs(self) -> sparse.csr_array:
         return self._pair_matrix()
+
+    @cached_property
+    def _pair_keys(self) -> np.ndarray:
+        """The cells' flat positions, since SciPy would scan a row for each lookup."""
+        firsts = np.arange(2 * len(self.verbs), dtype=np.int64) * len(self.fillers)
+        return firsts.repeat(np.diff(self.pair_starts)) + self.pair_nouns
 
     @cached_property
     def _pairs_by_noun(self) -> list[sparse.csc_array]:

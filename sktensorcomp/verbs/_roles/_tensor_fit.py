@@ -20,9 +20,8 @@ from ...core import (
     rarity,
     word_table,
 )
-from ...words import principal_axes
 
-_COUNT_POWER = 0.5  # a triple's repeats are seldom independent
+_COUNT_POWER = 0.75  # a triple's repeats are seldom independent
 _MAX_AXES = 300
 _CORE_AXES, _MAX_CORES = 32, 1000
 # How far frequent nouns are weighted down, and whitening is held back.
@@ -50,6 +49,7 @@ def fit_tensor(
     arrays |= {name: np.stack([subjects[name], objects[name]]) for name in subjects}
     arrays = {name: array.astype(words.dtype) for name, array in arrays.items()}
     pairs = sparse.vstack(by_role, format="csr")
+    pairs.sort_indices()
     return arrays | {
         "core_verbs": arrays["core_verbs"].astype(np.int32),
         "pair_starts": pairs.indptr.astype(np.int64),
@@ -129,7 +129,7 @@ def _fit_triples(
     together = cooccurrences(triples, *ARGUMENTS, words.dtype) @ nouns[1]
     covariance = nouns[0].T @ together - (means[0].T * shares) @ means[1]
     left, correlations, right = np.linalg.svd(covariance, full_matrices=False)
-    chance = len(correlations) * squares.sum()  # a squared correlation of noise alone
+    chance = 2 * len(correlations) * squares.sum()  # noise gives such a square
     correlations *= correlations**2 / np.maximum(correlations**2 + chance, 1e-30)
 
     width = min(_CORE_AXES, len(correlations))
@@ -164,7 +164,8 @@ def _whitening(
     weights = (weights / (weights.sum() or 1)).astype(rows.dtype)
     origin = weights @ rows
     scaled = (rows - origin) * np.sqrt(weights)[:, None]
-    variances, axes = principal_axes(scaled.T @ scaled, _MAX_AXES)
+    variances, axes = np.linalg.eigh(scaled.T @ scaled)
+    variances, axes = variances[::-1][:_MAX_AXES], axes[:, ::-1][:, :_MAX_AXES]
     # The rows have unit length, so a smaller variance is only rounding.
     return origin, axes / np.sqrt(
         np.maximum(variances + ridge * variances.mean(), 1e-6)
@@ -181,4 +182,5 @@ def _log_lengths(rows: np.ndarray) -> np.ndarray:
     """Beside the median, which is also the last entry: that of an unknown word."""
     lengths = np.linalg.norm(rows, axis=1)
     ratios = lengths / (np.median(lengths) or 1)
-    return np.log(np.append(ratios.clip(0.5, 2), 1))
+    # A length says little in a few dimensions.
+    return np.log(np.append(ratios.clip(0.5, 2), 1)) * rows.shape[1] / _MAX_AXES
