@@ -2,7 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,11 @@ from sktensorcomp import Corpus, SVOVectorizer, count_corpus, extract_triples
 from sktensorcomp.datasets import load_wikipedia
 from sktensorcomp.evaluation import evaluate_plausibility
 
-from .report import markdown_table, publish, short, with_interval
+from .report import markdown_table, publish, with_interval
 from .wikipedia import DATA
 
 N_FOLDS = 5
-WEIGHTS = (1, 100, 1_000, 10_000)
+WEIGHTS = (1, 1_000, 10_000)
 N_CORRUPTIONS = 10
 
 
@@ -58,52 +59,43 @@ def reciprocal_ranks(model: SVOVectorizer, triples: np.ndarray) -> np.ndarray:
     return np.mean(found, axis=0)
 
 
-def fitted(corpus: Corpus) -> SVOVectorizer:
-    return SVOVectorizer(corpus, handle_unknown="ignore").fit()
+def row(make: Callable[[Corpus], Corpus], parts: list) -> list[str]:
+    """Both scores over all folds, for models of what is made of their counts."""
+    sets, ranks = [], []
+    for domain, triples in parts:
+        model = SVOVectorizer(make(domain), handle_unknown="ignore").fit()
+        X, y = with_corruptions(triples)
+        sets.append((X, y, model.score_samples(X)))
+        ranks.append(reciprocal_ranks(model, triples))
+    X, y, scores = map(np.concatenate, zip(*sets, strict=True))
+    result, rank = evaluate_plausibility(lambda _: scores, X, y), np.concatenate(ranks)
+    margin = 1.96 * rank.std() / len(rank) ** 0.5
+    interval = rank.mean() - margin, rank.mean() + margin
+    return [
+        with_interval(rank.mean(), interval),
+        with_interval(result.score, result.interval),
+    ]
 
 
 def main() -> None:
-    wikipedia, ((domain, triples), *others) = load_wikipedia(), folds()
-    by_weight = {}
-    for weight in WEIGHTS:
-        model = fitted(wikipedia.merge(domain, weights=[1, weight]))
-        by_weight[weight] = reciprocal_ranks(model, triples).mean()
-        print(f"The first fold, weight {weight}: {by_weight[weight]:.3f}", flush=True)
-    weight = max(by_weight, key=by_weight.__getitem__)
-
+    wikipedia, parts = load_wikipedia(), list(folds())
     makers = {
-        "Wikipedia": lambda _: wikipedia,
-        "The domain": lambda domain: domain,
-        f"Merged, with weights 1 and {weight:,}": lambda domain: wikipedia.merge(
-            domain, weights=[1, weight]
-        ),
+        "Wikipedia alone": lambda _: wikipedia,
+        "The domain alone": lambda own: own,
     }
-    X, y = map(
-        np.concatenate, zip(*(with_corruptions(t) for _, t in others), strict=True)
+    for weight in WEIGHTS:
+        merge = partial(wikipedia.merge, weights=[1, weight])
+        makers[f"Merged, `weights=[1, {weight}]`"] = merge
+    makers["The last, with the domain's triples but no contexts"] = lambda own: merge(
+        Corpus.from_tables(triples=own.clauses)
     )
-    rows, ranks = [], []
-    for name, make in makers.items():
-        scores, own_ranks = [], []
-        for domain, triples in others:
-            model = fitted(make(domain))
-            scores.append(model.score_samples(with_corruptions(triples)[0]))
-            own_ranks.append(reciprocal_ranks(model, triples))
-        result = evaluate_plausibility(lambda _, s=scores: np.concatenate(s), X, y)
-        ranks.append(np.concatenate(own_ranks))
-        rows.append([name, with_interval(result.score, result.interval)])
-    for row, own in zip(rows, ranks, strict=True):
-        gaps = ranks[-1] - own
-        error = gaps.std() / len(gaps) ** 0.5
-        row += (
-            short(own.mean(), 3),
-            f"{short(gaps.mean(), 3)} ± {short(error, 3)}" * (own is not ranks[-1]),
-        )
-    header = [f"{y.sum():,} held-out triples", "ROC AUC", "Reciprocal rank"]
-    publish(
-        "plausibility.md",
-        "domain",
-        markdown_table([*header, "Its gap to the merged"], rows),
+    rows = [[name, *row(make, parts)] for name, make in makers.items()]
+    header = (
+        f"{sum(len(t) for _, t in parts):,} held-out triples",
+        "Reciprocal rank",
+        "ROC AUC",
     )
+    publish("plausibility.md", "domain", markdown_table(header, rows))
 
 
 if __name__ == "__main__":

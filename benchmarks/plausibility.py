@@ -23,6 +23,7 @@ from .report import markdown_table, publish, with_interval
 from .speed._measure import require, timed
 from .wikipedia import DATA, wide_corpus
 
+GPT2 = "openai-community/gpt2"
 SETS = {
     "DTFit": (load_rated_phrases, "dev/dtfit.tsv"),
     "SP-10K": (load_rated_phrases, "dev/sp10k.tsv"),
@@ -51,8 +52,8 @@ def pair_counts(lemmatizer: SVOVectorizer) -> Callable[[Any], np.ndarray]:
 
 def gpt2(wording: str, batch_size: int = 128) -> Callable[[Any], np.ndarray]:
     """The log-probability of a phrase's text, in batches of one length."""
-    tokenizer = AutoTokenizer.from_pretrained("openai-community/gpt2")
-    model = AutoModelForCausalLM.from_pretrained("openai-community/gpt2").eval()
+    tokenizer = AutoTokenizer.from_pretrained(GPT2)
+    model = AutoModelForCausalLM.from_pretrained(GPT2, dtype=torch.bfloat16).eval()
 
     @torch.inference_mode()
     def score(X: Any) -> np.ndarray:
@@ -63,7 +64,9 @@ def gpt2(wording: str, batch_size: int = 128) -> Callable[[Any], np.ndarray]:
             rows = np.flatnonzero(lengths == length)
             for some in np.split(rows, range(batch_size, len(rows), batch_size)):
                 ids = torch.tensor([tokens[i] for i in some])
-                logs = model(ids[:, :-1], use_cache=False).logits.log_softmax(-1)
+                logs = (
+                    model(ids[:, :-1], use_cache=False).logits.float().log_softmax(-1)
+                )
                 scores[some] = logs.gather(2, ids[:, 1:, None]).sum((1, 2)).numpy()
         return scores
 
@@ -71,17 +74,20 @@ def gpt2(wording: str, batch_size: int = 128) -> Callable[[Any], np.ndarray]:
 
 
 def as_text(wording: str, subject: str, verb: str, obj: str) -> str:
-    """The bare words, or a sentence in the present tense."""
+    """The bare words, or a sentence: the best of seven wordings for one argument."""
     if wording == "words":
         return " ".join(word for word in (subject, verb, obj) if word != ABSENT)
+    if subject == ABSENT:
+        return f"They {verb} the {obj}"
+    if obj == ABSENT:
+        return f"The {subject} will {verb}"
     if verb.endswith(("ss", "sh", "ch", "x", "o")):
         verb += "es"
     elif verb.endswith("y") and verb[-2] not in "aeiou":
         verb = verb[:-1] + "ies"
     elif not verb.endswith("s"):
         verb = "has" if verb == "have" else verb + "s"
-    start = "Someone" if subject == ABSENT else f"The {subject}"
-    return f"{start} {verb}" + ("" if obj == ABSENT else f" the {obj}.")
+    return f"The {subject} {verb} the {obj}."
 
 
 def scorers(default: SVOVectorizer) -> Iterator[tuple[str, Any]]:

@@ -13,7 +13,9 @@ def code_of(page, language):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["README.md", "docs/reading.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/reading.md", "docs/plausibility.md"]
+)
 def test_a_page_shows_real_output(page):
     test = doctest.DocTestParser().get_doctest(
         code_of(page, "pycon"), {}, page, None, 0
@@ -28,3 +30,8 @@ def test_the_guide_runs():
     exec(code_of("docs/guide.md", "python"), namespace)
     assert len(namespace["features"]) == 2
     assert len(namespace["search"].cv_results_["params"]) == 4
+
+
+def test_the_evaluation_page_runs():
+    exec(code_of("docs/evaluation.md", "python"), namespace := {})
+    assert namespace["result"].score > 0.9

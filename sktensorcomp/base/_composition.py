@@ -24,10 +24,9 @@ from ..core import (
     Phrases,
     as_phrases,
     check_handle_unknown,
-    plausibilities,
     report_unknown,
+    reported_plausibilities,
     unknown_words,
-    verb_model_of,
     word_table,
 )
 from ._blocks import Block, feature_names, join_blocks, weights_of, word_block
@@ -206,12 +205,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
             Higher for likelier phrases, and comparable across verbs. The composition
             plays no part, nor does negation.
         """
-        phrases = self._check_fitted(X)
-        verb_model_of(phrases)
-        if not phrases.reported:
-            found = unknown_words(phrases, {slot: phrases.ids(slot) for slot in SLOTS})
-            report_unknown(found, self.handle_unknown)
-        return plausibilities(phrases)
+        return reported_plausibilities(self._check_fitted(X), self.handle_unknown)
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None

@@ -22,6 +22,7 @@ from ..core import (
     check_handle_unknown,
     check_matrices_fit,
     report_unknown,
+    reported_plausibilities,
     unknown_heads,
     used_words,
     with_model_verbs,
@@ -133,6 +134,10 @@ class BaseVerbStep(GivesPhrases):
                 f"{table!r}. Refit it after the word steps."
             )
         return replace(with_model_verbs(phrases, model.verbs), verb_model=model)
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Return how plausible each phrase is, as a composition after this step would."""
+        return reported_plausibilities(self.transform(X), self.handle_unknown)
 
     def __getattr__(self, name: str) -> Any:
         # Not a property: a notebook's repr reads those, and this one may be huge.

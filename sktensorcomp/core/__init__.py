@@ -30,6 +30,7 @@ from ._phrases import (
     word_table,
     written_rows,
 )
+from ._plausibility import plausibilities, reported_plausibilities, verb_model_of
 from ._rated_pairs import RatedPairs, rated_pairs
 from ._reading import Mixture, Reading, Sense, reading_of
 from ._senses import (
@@ -54,10 +55,8 @@ from ._verb_model import (
     VerbModel,
     bilinear_scores,
     check_matrices_fit,
-    plausibilities,
     role_fit,
     verb_model_kinds,
-    verb_model_of,
     with_unit_vectors,
     with_usage,
 )

@@ -13,12 +13,11 @@ from numpy.typing import ArrayLike
 from .._utils import batches, check_fits_in_memory, freeze, group_rows, unit_rows
 from ._calibration import calibration_of, usage_in
 from ._phrases import ARGUMENTS, SLOTS, Phrases, with_each_word, word_table
-from ._senses import without_false_agents
+from ._plausibility import plausibilities
 from ._vocabulary import Vocabulary, normalize_word
 from ._word_table import WordTable, unit_products
 
 _FIT_SLOPE = 6.0  # cosines with a typical filler seldom pass a third
-_ROWS_PER_PHRASE = 8  # about how many vectors a plausibility takes on the way
 _KINDS: dict[str, type["VerbModel"]] = {}
 
 
@@ -248,27 +247,6 @@ def with_usage(model: VerbModel, phrases: Phrases) -> VerbModel:
     new = copy(model)
     vars(new).update(arrays, arrays=new.arrays | arrays)
     return new
-
-
-def plausibilities(phrases: Phrases) -> np.ndarray:
-    """The verb model's plausibility of each phrase, in batches of few verbs."""
-    model = verb_model_of(phrases)
-    phrases = replace(without_false_agents(phrases), index=None, reported=True)
-    scores, order = np.empty(len(phrases)), np.argsort(phrases.codes["verb"])
-    for batch in batches(len(phrases), _ROWS_PER_PHRASE * model.n_components):
-        scores[order[batch]] = model.plausibility(phrases[order[batch]])
-    return scores
-
-
-def verb_model_of(phrases: Phrases) -> VerbModel:
-    """The phrases' verb model, or an error that says how to get one."""
-    if phrases.verb_model is None:
-        raise ValueError(
-            "Plausibility needs a verb step, and this model has none. Add one, such as "
-            "RoleVectorBuilder(): in a pipeline before the composition, or as an "
-            "SVOVectorizer's `verbs`."
-        )
-    return phrases.verb_model
 
 
 def check_matrices_fit(shape: tuple[int, ...], dtype: Any) -> None:

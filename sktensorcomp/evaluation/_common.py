@@ -1,5 +1,6 @@
 """Checking judgements, and from a model's answers to a result."""
 
+import warnings
 from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any
@@ -81,9 +82,15 @@ def summarize(
     """The statistic, its interval when groups are redrawn, and the words' coverage."""
     confidence_level, n_resamples, random_state = resampling
     rng = check_random_state(random_state)
+    if np.isnan(score := statistic(np.ones(len(groups)))):
+        warnings.warn(
+            f"The model gives every row the same answer, so {metric} is undefined.",
+            UserWarning,
+            stacklevel=3,
+        )
     return EvaluationResult(
         metric=metric,
-        score=statistic(np.ones(len(groups))),
+        score=score,
         interval=percentile_interval(
             statistic, groups, confidence_level, n_resamples, rng
         ),

@@ -110,6 +110,12 @@ def evaluate_contrasts(
             "Expected 12 columns, the subject, verb and object of four phrases; got an "
             f"array of shape {words.shape}. load_contrasts reads them from a file."
         )
+    for (row, column), word in np.ndenumerate(words):
+        if not (isinstance(word, str) and word.strip()):
+            raise ValueError(
+                f"Row {row}, column {column} holds {word!r:.60}, not a word. Fill it in "
+                "or drop the row; for a missing subject or object use ABSENT."
+            )
     model, pairs = as_similarity(model), np.vstack(np.hsplit(words, 2))
     nearer, further = np.split(checked_answers(model.predict(pairs), pairs), 2)
     right = nearer - further > _TIE * np.abs(nearer)

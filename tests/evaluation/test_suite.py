@@ -37,6 +37,7 @@ def test_weighted_auc_is_scikit_learns():
     assert weighted_auc(scores, LABELS)(weights) == pytest.approx(expected)
 
 
+@pytest.mark.filterwarnings("ignore:1 unknown word")
 def test_plausibility(model):
     scores = model.score_samples(X)
     labelled = evaluate_plausibility(model, X, LABELS, **QUICK)
@@ -49,6 +50,12 @@ def test_plausibility(model):
     assert rated.score == pytest.approx(spearmanr(scores, RATINGS).statistic)
     peer = evaluate_plausibility(model.score_samples, X, LABELS, **QUICK)
     assert (peer.interval, peer.coverage) == (labelled.interval, 1)
+
+
+def test_a_constant_answer_has_no_rho():
+    with pytest.warns(UserWarning, match="rho is undefined"):
+        result = evaluate_plausibility(lambda X: np.ones(len(X)), X, RATINGS, **QUICK)
+    assert np.isnan([result.score, *result.interval]).all()
 
 
 def test_repeated_rows_do_not_narrow_the_interval(model):
@@ -119,6 +126,7 @@ def test_labelled_pairs_and_contrasts(model):
             "two labels",
         ),
         (lambda m: evaluate_contrasts(m, X), "12 columns"),
+        (lambda m: evaluate_contrasts(m, [[*"abcdefghijk", None]]), "Row 0, column 11"),
         (
             lambda m: evaluate_contrasts(m, X.reshape(30, 12), confidence_level=95),
             "between",

@@ -105,6 +105,7 @@ def test_every_way_in_gives_the_same_scores(model, tmp_path):
     stc.save_model(similarity, tmp_path / "similarity")
     for other in (
         model.pipeline_,
+        model.pipeline_[:-1],
         pickle.loads(pickle.dumps(model)),
         *map(stc.load_model, tmp_path.iterdir()),
     ):
@@ -264,6 +265,14 @@ def test_an_older_file_scores_and_completes(name):
     assert_allclose(
         model.score_samples([(subject, verb, w) for w in words]), scores, 0, 1e-4
     )
+
+
+@pytest.mark.parametrize("name", ["v3-tensor", "v3-usage"])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_stored_model_still_gives_its_scores(name):
+    expected = json.loads((STORED / "v3-scores.json").read_text())
+    scores = stc.load_model(STORED / f"{name}.model").score_samples(expected["phrases"])
+    assert_allclose(scores, expected[name], atol=1e-3)
 
 
 def test_refusals(corpus):

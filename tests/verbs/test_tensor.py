@@ -87,7 +87,7 @@ def test_scores_follow_the_documented_formula(corpus):
         own = M.core_axes[0] @ M.cores[list(M.core_verbs).index(v)] @ M.core_axes[1].T
         joint = np.arcsinh(offsets[0] @ (M.shared_core + own) @ offsets[1] / 4)
         joint += max(joint, 0) * np.tanh(min(fits) / 3)
-        return sum(fits) + 2.5 * joint - 4 * (subject == obj != ABSENT)
+        return sum(fits) + 3 * joint - 4 * (subject == obj != ABSENT)
 
     nouns = [ABSENT, *table.nouns[::9]]
     phrases = list(product(nouns, M.verbs[:5], nouns))

@@ -20,7 +20,7 @@ from ...core import (
 from ._model import VerbRoles
 
 _FIT_SCALE, _JOINT_SCALE = 2.0, 4.0  # beyond these, more evidence adds less and less
-_JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 2.5, 0.04, 0.2
+_JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 3.0, 0.04, 0.2
 _GATE_SCALE = 3.0
 _REPEAT_PENALTY = 4.0  # a noun correlates best with itself, but seldom acts on itself
 
