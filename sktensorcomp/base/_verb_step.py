@@ -136,7 +136,7 @@ class BaseVerbStep(GivesPhrases):
         return replace(with_model_verbs(phrases, model.verbs), verb_model=model)
 
     def score_samples(self, X: Any) -> np.ndarray:
-        """Return how plausible each phrase is, as a composition after this step would."""
+        """Return how plausible each phrase is, as the composition after it would."""
         return reported_plausibilities(self.transform(X), self.handle_unknown)
 
     def __getattr__(self, name: str) -> Any:

@@ -44,7 +44,7 @@ def usage_in(phrases: Phrases, verbs: Vocabulary) -> dict[str, np.ndarray]:
     table = word_table(phrases)
     phrases = encoded(phrases, table.nouns, verbs)
     by_role = [cooccurrences(phrases, "verb", slot, float) for slot in ARGUMENTS]
-    means = np.empty((2, len(verbs), table.n_columns), table.dtype)
+    means = np.empty((2, len(verbs), table.n_columns), np.float16)  # to spare room
     for mean, counts in zip(means, by_role, strict=True):
         shares = counts / np.maximum(counts.sum(axis=1), 1e-300)[:, None]
         shares = (shares * inverse_lengths(table, "noun")).astype(table.dtype)

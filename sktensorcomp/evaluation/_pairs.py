@@ -113,8 +113,8 @@ def evaluate_contrasts(
     for (row, column), word in np.ndenumerate(words):
         if not (isinstance(word, str) and word.strip()):
             raise ValueError(
-                f"Row {row}, column {column} holds {word!r:.60}, not a word. Fill it in "
-                "or drop the row; for a missing subject or object use ABSENT."
+                f"Row {row}, column {column} holds {word!r:.60}, not a word. Fill it "
+                "in or drop the row; for a missing subject or object use ABSENT."
             )
     model, pairs = as_similarity(model), np.vstack(np.hsplit(words, 2))
     nearer, further = np.split(checked_answers(model.predict(pairs), pairs), 2)

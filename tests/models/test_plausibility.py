@@ -256,7 +256,6 @@ def test_an_override_is_used_and_not_saved(corpus, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["v1-matrices", "v1-roles", "v2-tucker", "v3-subword"])
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_an_older_file_scores_and_completes(name):
     phrases = json.loads((STORED / f"{name[:2]}-features.json").read_text())["phrases"]
     model, (subject, verb, _) = stc.load_model(STORED / f"{name}.model"), phrases[0]
@@ -268,8 +267,8 @@ def test_an_older_file_scores_and_completes(name):
 
 
 @pytest.mark.parametrize("name", ["v3-tensor", "v3-usage"])
-@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_a_stored_model_still_gives_its_scores(name):
+    warnings.filterwarnings("ignore", "2 unknown words")
     expected = json.loads((STORED / "v3-scores.json").read_text())
     scores = stc.load_model(STORED / f"{name}.model").score_samples(expected["phrases"])
     assert_allclose(scores, expected[name], atol=1e-3)

@@ -19,6 +19,7 @@ from ...core import (
 )
 from ._model import VerbRoles
 
+# Saved models rely on these, so other values need another kind.
 _FIT_SCALE, _JOINT_SCALE = 2.0, 4.0  # beyond these, more evidence adds less and less
 _JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 3.0, 0.04, 0.2
 _GATE_SCALE = 3.0
