@@ -149,7 +149,7 @@ class Table:
         """Whether most of a column is numbers or labels, and not words."""
         cells = self._column(position, "").cast(pl.String)
         cells = cells.filter(~_is_blank(cells))
-        is_number = cells.str.contains(r"^\s*[-+]?[\d.,]+\s*$")
+        is_number = cells.str.contains(r"^\s*[-+]?[\d.,]+([eE][-+]?\d+)?\s*$")
         return 2 * (is_number | _as_labels(cells).is_not_null()).sum() > len(cells)
 
     def refuse(self, wrong: pl.Series, name: str, cause: str) -> None:
@@ -226,7 +226,7 @@ def _read_parquet(path: Path) -> pl.DataFrame:
 
 def _as_labels(column: pl.Series) -> pl.Series:
     text = column.cast(pl.String).str.strip_chars().str.to_lowercase()
-    text = text.str.replace(r"^([01])[.,]0+$", "$1")
+    text = text.str.replace(r"^([01])([.,]0+)?(e[-+]?0+)?$", "$1")
     return text.replace_strict(_LABELS, default=None, return_dtype=pl.Int64)
 
 

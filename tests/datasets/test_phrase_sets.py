@@ -29,6 +29,7 @@ def saved(tmp_path):
     [
         "subject,verb,object,rating\nOwl,eat,vole,6.5\nvole,eat,owl,1",
         "My set\n\nScore;Object;Verb;Subject\n6,5;vole;eat;Owl\n;;;\n1;owl;eat;vole\n",
+        "6.5e0 Owl eat vole\n1E+00 vole eat owl",
         "Owl eat vole 6.5\nvole eat owl 1",
         "6.5\tOwl\teat\tvole\n1\tvole\teat\towl",
     ],
@@ -44,6 +45,7 @@ def test_rated_phrases(saved, text):
     [
         "subject,verb,object,rating,typical\nOwl,eat,vole,7,1.0\nvole,eat,owl,1,0.0",
         "TRUE,Owl,eat,vole\nFALSE,vole,eat,owl",
+        "1.00E+00 Owl eat vole\n0e+00 vole eat owl",
         "Owl eat vole yes\nvole eat owl No",
     ],
 )
