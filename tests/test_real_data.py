@@ -92,6 +92,11 @@ def test_plausibility_agrees_with_people(model, shared_data, load, name, floor):
     assert evaluate_plausibility(model, found.data, found.target, **QUICK).score > floor
 
 
+def test_a_noun_is_not_completed_by_its_like(model):
+    assert complete_phrase(model, "? fly plane", k=1)[0][0] == "pilot"
+    assert "company" not in dict(complete_phrase(model, "company buy ?"))
+
+
 def test_the_subject_changes_what_is_cut_and_rare_words_do_not_win(model):
     chef, senator = (
         dict(complete_phrase(model, f"{s} cut ?")) for s in ("chef", "senator")

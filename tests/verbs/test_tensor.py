@@ -86,8 +86,10 @@ def test_scores_follow_the_documented_formula(corpus):
                 offsets[role] = words[n] - M.centres[role, v]
         own = M.core_axes[0] @ M.cores[list(M.core_verbs).index(v)] @ M.core_axes[1].T
         joint = np.arcsinh(offsets[0] @ (M.shared_core + own) @ offsets[1] / 4)
-        joint += max(joint, 0) * np.tanh(min(fits) / 3)
-        return sum(fits) + 3 * joint - 4 * (subject == obj != ABSENT)
+        if joint > 0:
+            likeness = np.dot(*M.fillers[table.nouns.ids([subject, obj])])
+            joint *= (1 + np.tanh(min(fits) / 3)) * (1 - max(likeness, 0) ** 1.5)
+        return sum(fits) + 3.1 * joint
 
     nouns = [ABSENT, *table.nouns[::9]]
     phrases = list(product(nouns, M.verbs[:5], nouns))

@@ -21,9 +21,8 @@ from ._model import VerbRoles
 
 # Saved models rely on these, so other values need another kind.
 _FIT_SCALE, _JOINT_SCALE = 2.0, 4.0  # beyond these, more evidence adds less and less
-_JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 3.0, 0.04, 0.2
-_GATE_SCALE = 3.0
-_REPEAT_PENALTY = 4.0  # a noun correlates best with itself, but seldom acts on itself
+_JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 3.1, 0.04, 0.2
+_GATE_SCALE, _LIKENESS_POWER = 3.0, 1.5
 
 
 class RolesAndTensor(VerbRoles):
@@ -62,7 +61,10 @@ class RolesAndTensor(VerbRoles):
                     subjects[rows] @ self.cores[core], objects[rows]
                 )
         return _total(
-            self._fits(phrases, 0), self._fits(phrases, 1), joint, _repeats(phrases)
+            self._fits(phrases, 0),
+            self._fits(phrases, 1),
+            joint,
+            self._likeness(phrases),
         )
 
     def completions(self, phrase: Phrases, slot: str) -> np.ndarray:
@@ -83,13 +85,13 @@ class RolesAndTensor(VerbRoles):
             fits[self.pair_nouns[cells]] += _ATTESTED_WEIGHT * self._pairs.data[cells]
 
         (given,) = self._offsets(phrase, other, np.array([verb]))
-        joint = np.zeros(1, fits.dtype)
+        joint = likeness = np.zeros(1, fits.dtype)
         if given.any():
             expected = self._expected(given, verb, role)
             joint = unit_products(word_table(phrase), "noun", expected)
             joint -= self.centres[role, verb] @ expected
-        repeats = np.arange(len(fits)) == phrase.ids(ARGUMENTS[other])
-        return _total(fits, self._fits(phrase, other), joint, repeats)
+            likeness = self.fillers @ self.filler_vectors(phrase, ARGUMENTS[other])[0]
+        return _total(fits, self._fits(phrase, other), joint, likeness)
 
     def check(self, table: WordTable) -> None:
         super().check(table)
@@ -124,6 +126,9 @@ class RolesAndTensor(VerbRoles):
             attested = self._pairs.data[cells] * (self._pair_keys[cells] == keys)
             fits[known] += _ATTESTED_WEIGHT * attested
         return fits
+
+    def _likeness(self, phrases: Phrases) -> np.ndarray:
+        return np.vecdot(*(self.filler_vectors(phrases, slot) for slot in ARGUMENTS))
 
     def _slopes(self, phrases: Phrases, role: int) -> np.ndarray:
         verbs, table = phrases.ids("verb"), word_table(phrases)
@@ -179,7 +184,7 @@ class RolesAndTensor(VerbRoles):
                 o @ self.core_axes[1] - projected[1],
             )
             joint[self.core_verbs] += np.vecdot((s[:, None] @ self.cores)[:, 0], o)
-        return _total(fits[0], fits[1], joint, _repeats(phrase))
+        return _total(fits[0], fits[1], joint, self._likeness(phrase))
 
     @cached_property
     def _centre_terms(self) -> tuple[np.ndarray, np.ndarray]:
@@ -223,20 +228,16 @@ def _has_vector(phrases: Phrases, slot: str) -> np.ndarray:
     return (phrases.ids(slot) >= 0) | is_blended(phrases.nouns, phrases.codes[slot])
 
 
-def _repeats(phrases: Phrases) -> np.ndarray:
-    subjects, objects = map(phrases.ids, ARGUMENTS)
-    return (subjects == objects) & (subjects >= 0)
-
-
 def _squash(linear: np.ndarray) -> np.ndarray:
     return np.arcsinh(linear / _FIT_SCALE) + _LINEAR_WEIGHT * linear
 
 
 def _total(
-    fit: np.ndarray, other_fit: np.ndarray, joint: np.ndarray, repeats: np.ndarray
+    fit: np.ndarray, other_fit: np.ndarray, joint: np.ndarray, likeness: np.ndarray
 ) -> np.ndarray:
     joint = np.arcsinh(joint / _JOINT_SCALE)
-    # Related nouns earn less if one does not suit the verb, as in "child fly parent".
-    gate = np.tanh(np.minimum(fit, other_fit) / _GATE_SCALE)
-    total = fit + other_fit + _JOINT_WEIGHT * (joint + gate * np.maximum(joint, 0))
-    return np.subtract(total, _REPEAT_PENALTY, out=total, where=repeats)
+    # Related nouns earn less if one does not suit the verb, as in "child fly parent",
+    # and if they are merely alike, as in "aircraft fly plane".
+    gain = 1 + np.tanh(np.minimum(fit, other_fit) / _GATE_SCALE)
+    gain = gain * (1 - np.maximum(likeness, 0) ** _LIKENESS_POWER)
+    return fit + other_fit + _JOINT_WEIGHT * np.where(joint > 0, gain * joint, joint)
