@@ -22,6 +22,7 @@ from ._rows import (
     dense_floats,
     group_rows,
     is_among,
+    number_distinct,
     unit_rows,
     upcast_integers,
 )

@@ -1,5 +1,6 @@
 """Small operations on arrays of rows."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -25,6 +26,13 @@ def group_rows(labels: np.ndarray) -> list[tuple[int, Any]]:
     runs = [slice(*ends) for ends in pairwise(bounds)] if len(order) else []
     is_sorted = (ordered == labels).all()
     return [(ordered[run.start], run if is_sorted else order[run]) for run in runs]
+
+
+def number_distinct(items: Iterable[Any]) -> tuple[list[Any], np.ndarray]:
+    """The distinct items in order of appearance, and each item's place among them."""
+    id_of: dict[Any, int] = {}
+    ids = np.array([id_of.setdefault(item, len(id_of)) for item in items])
+    return list(id_of), ids
 
 
 def is_among(keys: np.ndarray, sorted_keys: np.ndarray) -> np.ndarray:

@@ -1,16 +1,14 @@
 """The command that writes phrases' features, a batch at a time."""
 
-import codecs
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Option
 
-from ._options import Json, Model, PhraseTable, Quiet, check_output
+from ._options import Json, Model, PhraseTable, Quiet, output_suffix, table_output
 from ._terminal import csv_cells, printable, show
 
 if TYPE_CHECKING:
@@ -36,14 +34,9 @@ def embed(
     as_json: Json = False,
 ) -> None:
     """Write the features of each phrase in a table."""
-    suffix = ".jsonl" if as_json else ".csv"
-    if output is not None:
-        check_output(output, model, phrases)
-        suffix = output.suffix.lower()
-    if suffix not in _WRITERS:
-        raise ValueError(f"--output must end in one of {', '.join(_WRITERS)}.")
+    suffix = output_suffix(output, as_json, _WRITERS, model, phrases)
 
-    from .._utils import atomic_write, batches, progress
+    from .._utils import batches, progress
     from ..core import SLOTS
     from ..io import read_table
     from ..models import ModelView, load_model
@@ -61,11 +54,9 @@ def embed(
             advance(len(read[rows]))
 
     with (
-        atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file,
+        table_output(output) as file,
         progress("Composing", len(read), verbose) as advance,
     ):
-        if output and suffix == ".csv":
-            file.write(codecs.BOM_UTF8)  # or a spreadsheet garbles accented words
         _WRITERS[suffix](file, compose(), len(read), names)
     if output is not None:
         text = f"Wrote {output}: {len(read):,} phrases, {len(names):,} features."

@@ -1,10 +1,12 @@
 """Options that several commands share."""
 
+import codecs
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 from typer import Argument, Option
 
@@ -30,6 +32,29 @@ def check_output(output: Path, *inputs: str | Path | None) -> None:
         raise ValueError(f"The folder of {output} does not exist or is read-only.")
     if any(path and Path(path).expanduser().resolve() == target for path in inputs):
         raise ValueError(f"{output} is also an input. Give another --output.")
+
+
+def output_suffix(
+    output: Path | None, as_json: bool, allowed: Collection[str], *inputs: Path
+) -> str:
+    """The format of a table that goes to a file, which is checked, or is printed."""
+    if output is None:
+        return ".jsonl" if as_json else ".csv"
+    check_output(output, *inputs)
+    if (suffix := output.suffix.lower()) not in allowed:
+        raise ValueError(f"--output must end in one of {', '.join(allowed)}.")
+    return suffix
+
+
+@contextmanager
+def table_output(output: Path | None) -> Iterator[BinaryIO]:
+    """That file, which is replaced once it is complete, or else standard output."""
+    from .._utils import atomic_write
+
+    with atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
+        if output and output.suffix.lower() == ".csv":
+            file.write(codecs.BOM_UTF8)  # or a spreadsheet garbles accented words
+        yield file
 
 
 @contextmanager

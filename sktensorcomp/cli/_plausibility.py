@@ -1,18 +1,13 @@
 """The commands that score phrases and complete one."""
 
-import codecs
 import json
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ._options import Json, Model, PhraseTable, check_output
+from ._options import Json, Model, PhraseTable, output_suffix, table_output
 from ._terminal import csv_cells, printable, show, show_ranking
-
-_SUFFIXES = (".csv", ".jsonl")
 
 
 def score(
@@ -30,14 +25,8 @@ def score(
     as_json: Json = False,
 ) -> None:
     """Write the plausibility of each phrase in a table."""
-    suffix = _SUFFIXES[as_json]
-    if output is not None:
-        check_output(output, model, phrases)
-        suffix = output.suffix.lower()
-    if suffix not in _SUFFIXES:
-        raise ValueError(f"--output must end in one of {', '.join(_SUFFIXES)}.")
+    suffix = output_suffix(output, as_json, (".csv", ".jsonl"), model, phrases)
 
-    from .._utils import atomic_write
     from ..core import SLOTS
     from ..io import read_table
     from ..models import load_model
@@ -45,9 +34,8 @@ def score(
     words = read_table(phrases, SLOTS, name="the phrases").select(SLOTS)
     scores = load_model(model).score_samples(words).round(4).tolist()
     rows, names = zip(words.iter_rows(), scores, strict=True), (*SLOTS, "plausibility")
-    with atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
+    with table_output(output) as file:
         if suffix == ".csv":
-            file.write(codecs.BOM_UTF8 if output else b"")  # for spreadsheets' sake
             file.write(f"{csv_cells(names)}\n".encode())
             lines = (f"{csv_cells(row)},{value}" for row, value in rows)
         else:

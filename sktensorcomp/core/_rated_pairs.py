@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._utils import number_distinct
 from ._phrase_input import as_phrase_pairs
 from ._phrases import word_rows, written_rows
 
@@ -34,16 +35,10 @@ def rated_pairs(X: Any, y: Any) -> RatedPairs:
             f"The rating in row {np.isfinite(ratings).argmin()} is missing or not "
             "finite. Correct it or drop the row."
         )
-    pairs, pair_ids = _number(zip(left, right, strict=True))
-    _, groups = _number(map(frozenset, pairs))
+    pairs, pair_ids = number_distinct(zip(left, right, strict=True))
+    _, groups = number_distinct(map(frozenset, pairs))
     means = np.bincount(pair_ids, ratings) / np.bincount(pair_ids)
     firsts = np.unique(pair_ids, return_index=True)[1]
     words = np.hstack([written_rows(both[firsts + n]) for n in (0, len(left))])
     words = words.astype(str)
     return RatedPairs(words, groups, means, ratings, pair_ids)
-
-
-def _number(items: Any) -> tuple[list[Any], np.ndarray]:
-    id_of: dict[Any, int] = {}
-    ids = np.array([id_of.setdefault(item, len(id_of)) for item in items])
-    return list(id_of), ids

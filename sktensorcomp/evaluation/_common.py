@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from .._utils import percentile_interval, weighted_auc, weighted_spearman
+from .._utils import (
+    number_distinct,
+    percentile_interval,
+    weighted_auc,
+    weighted_spearman,
+)
 from ._results import EvaluationResult
 
 Statistic = Callable[[np.ndarray], float]  # of how often each row counts
@@ -65,21 +70,20 @@ def agreement(metric: str, answers: np.ndarray, target: np.ndarray) -> Statistic
     return (weighted_spearman if metric == "rho" else weighted_auc)(answers, target)
 
 
-def same_rows(keys: Any) -> np.ndarray:
-    """Numbers that are equal where the keys are."""
-    id_of: dict[Any, int] = {}
-    return np.array([id_of.setdefault(key, len(id_of)) for key in keys])
-
-
 def summarize(
     metric: str,
     statistic: Statistic,
-    groups: np.ndarray,
     words: np.ndarray,
     known: np.ndarray,
     resampling: tuple[float, int, Any],
+    groups: np.ndarray | None = None,
 ) -> EvaluationResult:
-    """The statistic, its interval when groups are redrawn, and the words' coverage."""
+    """The statistic, its interval when groups are redrawn, and the words' coverage.
+
+    By default, a group is the rows that have the same words.
+    """
+    if groups is None:
+        _, groups = number_distinct(map(tuple, words))
     confidence_level, n_resamples, random_state = resampling
     rng = check_random_state(random_state)
     if np.isnan(score := statistic(np.ones(len(groups)))):

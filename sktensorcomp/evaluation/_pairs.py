@@ -11,7 +11,6 @@ from ._common import (
     check_resampling,
     check_target,
     checked_answers,
-    same_rows,
     summarize,
 )
 from ._results import EvaluationResult
@@ -68,7 +67,7 @@ def evaluate_labelled_pairs(
     statistic = agreement(metric, checked_answers(model.predict(words), words), target)
     groups = pairs.groups[pairs.pair_of_rating]
     resampling = confidence_level, n_resamples, random_state
-    return summarize(metric, statistic, groups, words, model.known(words), resampling)
+    return summarize(metric, statistic, words, model.known(words), resampling, groups)
 
 
 def evaluate_contrasts(
@@ -123,6 +122,7 @@ def evaluate_contrasts(
     return summarize(
         "accuracy",
         lambda weights: float(np.average(right, weights=weights)),
-        *(same_rows(map(tuple, words)), words, known),
+        words,
+        known,
         (confidence_level, n_resamples, random_state),
     )

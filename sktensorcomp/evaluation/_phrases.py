@@ -15,7 +15,6 @@ from ._common import (
     check_resampling,
     check_target,
     checked_answers,
-    same_rows,
     summarize,
 )
 from ._results import EvaluationResult
@@ -80,8 +79,7 @@ def evaluate_plausibility(
     statistic = agreement(metric, checked_answers(answers, words), target)
     known = known_words(phrases, model, every_slot=True)
     resampling = confidence_level, n_resamples, random_state
-    groups = same_rows(map(tuple, words))
-    return summarize(metric, statistic, groups, words, known, resampling)
+    return summarize(metric, statistic, words, known, resampling)
 
 
 def evaluate_features(
@@ -171,5 +169,4 @@ def evaluate_features(
 
     known, words = known_words(phrases, featurizer)[tested], words[tested]
     resampling = confidence_level, n_resamples, random_state
-    same = same_rows(map(tuple, words))
-    return summarize(metric, mean_over_folds, same, words, known, resampling)
+    return summarize(metric, mean_over_folds, words, known, resampling)

@@ -67,11 +67,11 @@ def complete_phrase(
     check_scalar(k, "k", Integral, min_val=1)
     row, blank = _with_blank(phrase)
     view = ModelView(model)
+    overriding = [part for part in view.parts if overrides(part, "score_samples")]
 
     def read_and_score(words: Sequence[str]) -> np.ndarray:
         rows = [(*row[:blank], word, *row[blank + 1 :]) for word in words]
-        own = (part for part in view.parts if overrides(part, "score_samples"))
-        scorer = next((part for part in own if part in view.wrappers), None)
+        scorer = next((part for part in overriding if part in view.wrappers), None)
         return (scorer.score_samples if scorer else view.plausibility)(rows)
 
     words = None if candidates is None else _distinct(candidates)
@@ -85,7 +85,7 @@ def complete_phrase(
     known = verb_model.verbs if slot == "verb" else word_table(query).nouns
     # An object such as "to the city" lends its preposition to each verb.
     is_plain = slot != "verb" or len(query.verbs) == 1
-    if not is_plain or any(overrides(part, "score_samples") for part in view.parts):
+    if not is_plain or overriding:
         return best(words or known, read_and_score(words or known), k)
     if slot == "subject" and sense_flags(query, "agentless")[0]:
         warnings.warn(

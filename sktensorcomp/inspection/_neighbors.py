@@ -12,6 +12,7 @@ from sklearn.utils import check_scalar
 from .._utils import batches, check_option, unit_rows
 from ..core import (
     ABSENT,
+    Phrases,
     as_phrases,
     is_blended,
     unit_products,
@@ -77,10 +78,7 @@ def most_similar_verbs(
     others = np.setdiff1d(np.arange(len(verbs)), query.ids("verb", verbs))
     frames = (query if contextualize_landmark else without_arguments(query))[others * 0]
     candidates = replace(frames, verbs=verbs, codes=frames.codes | {"verb": others})
-    cosines = np.empty(len(others))
-    for rows in batches(len(others), len(target)):
-        cosines[rows] = view.compose(candidates[rows], unit=True) @ target
-    return best(verbs.take(others), cosines, k)
+    return best(verbs.take(others), _cosines(view, candidates, target), k)
 
 
 def most_similar_words(
@@ -173,7 +171,11 @@ def most_similar_phrases(
     (target,) = view.compose(read[len(rows)], unit=True)
     if not target.any():
         return []
-    cosines = np.empty(len(read))
-    for some in batches(len(read), len(target)):
-        cosines[some] = view.compose(read[some], unit=True) @ target
-    return best(rows, cosines[:-1], k)
+    return best(rows, _cosines(view, read, target)[:-1], k)
+
+
+def _cosines(view: ModelView, phrases: Phrases, target: np.ndarray) -> np.ndarray:
+    cosines = np.empty(len(phrases))
+    for rows in batches(len(phrases), len(target)):
+        cosines[rows] = view.compose(phrases[rows], unit=True) @ target
+    return cosines

@@ -60,12 +60,9 @@ class RolesAndTensor(VerbRoles):
                 joint[rows] += np.vecdot(
                     subjects[rows] @ self.cores[core], objects[rows]
                 )
-        return _total(
-            self._fits(phrases, 0),
-            self._fits(phrases, 1),
-            joint,
-            self._likeness(phrases),
-        )
+        fillers = [self.filler_vectors(phrases, slot) for slot in ARGUMENTS]
+        fits = [self._fits(phrases, role, verbs, fillers[role]) for role in (0, 1)]
+        return _total(fits[0], fits[1], joint, np.vecdot(*fillers))
 
     def completions(self, phrase: Phrases, slot: str) -> np.ndarray:
         """Return the same for every word, by matrix-vector products."""
@@ -74,7 +71,8 @@ class RolesAndTensor(VerbRoles):
         if slot == "verb":
             return self._every_verb(phrase)
         role = ARGUMENTS.index(slot)
-        (verb,), other = _verbs(self, phrase), 1 - role
+        verbs, other = _verbs(self, phrase), 1 - role
+        (verb,), filler = verbs, self.filler_vectors(phrase, ARGUMENTS[other])
         (slope,) = self._slopes(phrase, role)
         linear = self.fillers @ slope - self.role_origins[role] @ slope
         fits = _squash(linear) + self.noun_biases[role, :-1]
@@ -84,14 +82,14 @@ class RolesAndTensor(VerbRoles):
             cells = slice(*self.pair_starts[row : row + 2])
             fits[self.pair_nouns[cells]] += _ATTESTED_WEIGHT * self._pairs.data[cells]
 
-        (given,) = self._offsets(phrase, other, np.array([verb]))
+        (given,) = self._offsets(phrase, other, verbs)
         joint = likeness = np.zeros(1, fits.dtype)
         if given.any():
             expected = self._expected(given, verb, role)
             joint = unit_products(word_table(phrase), "noun", expected)
             joint -= self.centres[role, verb] @ expected
-            likeness = self.fillers @ self.filler_vectors(phrase, ARGUMENTS[other])[0]
-        return _total(fits, self._fits(phrase, other), joint, likeness)
+            likeness = self.fillers @ filler[0]
+        return _total(fits, self._fits(phrase, other, verbs, filler), joint, likeness)
 
     def check(self, table: WordTable) -> None:
         super().check(table)
@@ -110,12 +108,15 @@ class RolesAndTensor(VerbRoles):
         ):
             raise ValueError("the verbs' tensor does not match the words")
 
-    def _fits(self, phrases: Phrases, role: int) -> np.ndarray:
+    def _fits(
+        self, phrases: Phrases, role: int, verbs: np.ndarray, fillers: np.ndarray
+    ) -> np.ndarray:
         """How well each noun fills its role; zero if it is absent."""
-        slot, verbs = ARGUMENTS[role], _verbs(self, phrases)
+        slot = ARGUMENTS[role]
         nouns = phrases.ids(slot)
-        fillers = self.filler_vectors(phrases, slot) - self.role_origins[role]
-        linear = np.vecdot(self._slopes(phrases, role), fillers)
+        linear = np.vecdot(
+            self._slopes(phrases, role), fillers - self.role_origins[role]
+        )
         fits = _squash(linear * _has_vector(phrases, slot))
         fits += by_id(self.noun_biases[role], nouns)
         fits += self.verb_biases[role, verbs] * (nouns != ABSENT_ID)
@@ -126,9 +127,6 @@ class RolesAndTensor(VerbRoles):
             attested = self._pairs.data[cells] * (self._pair_keys[cells] == keys)
             fits[known] += _ATTESTED_WEIGHT * attested
         return fits
-
-    def _likeness(self, phrases: Phrases) -> np.ndarray:
-        return np.vecdot(*(self.filler_vectors(phrases, slot) for slot in ARGUMENTS))
 
     def _slopes(self, phrases: Phrases, role: int) -> np.ndarray:
         verbs, table = phrases.ids("verb"), word_table(phrases)
@@ -158,6 +156,7 @@ class RolesAndTensor(VerbRoles):
 
     def _every_verb(self, phrase: Phrases) -> np.ndarray:
         V, fits = len(self.verbs), np.zeros((2, len(self.verbs)), self.slopes.dtype)
+        fillers = [self.filler_vectors(phrase, slot) for slot in ARGUMENTS]
         for role, slot in enumerate(ARGUMENTS):
             if (noun := phrase.ids(slot))[0] == ABSENT_ID:
                 continue
@@ -165,7 +164,7 @@ class RolesAndTensor(VerbRoles):
                 self.noun_biases[role], noun
             )
             if _has_vector(phrase, slot)[0]:
-                filler = self.filler_vectors(phrase, slot)[0] - self.role_origins[role]
+                filler = fillers[role][0] - self.role_origins[role]
                 fits[role] += _squash(self.slopes[role] @ filler)
             if noun[0] >= 0:
                 pairs = self._pairs_by_noun[role]
@@ -184,7 +183,7 @@ class RolesAndTensor(VerbRoles):
                 o @ self.core_axes[1] - projected[1],
             )
             joint[self.core_verbs] += np.vecdot((s[:, None] @ self.cores)[:, 0], o)
-        return _total(fits[0], fits[1], joint, self._likeness(phrase))
+        return _total(fits[0], fits[1], joint, np.vecdot(*fillers))
 
     @cached_property
     def _centre_terms(self) -> tuple[np.ndarray, np.ndarray]:
