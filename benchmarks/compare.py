@@ -70,7 +70,8 @@ def featurizers() -> Iterator[tuple[str, Any, float, str]]:
         size = sum(weights.nbytes for weights in load_encoder(name).parameters())
         yield name, phrase_encoder(name), size, "pretrained"
     for name, model in vectorizers():
-        seconds, _ = timed(model.set_params(handle_unknown="ignore").fit, repeats=1)
+        model.set_params(handle_unknown="ignore", memory=False)  # time a real fit
+        seconds, _ = timed(model.fit, repeats=1)
         with tempfile.TemporaryDirectory() as folder:
             save_model(model, Path(folder, "model"))
             size = Path(folder, "model").stat().st_size

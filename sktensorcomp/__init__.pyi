@@ -1,3 +1,4 @@
+from ._utils import clear_cache as clear_cache
 from .compose import SVOComposer as SVOComposer
 from .core import ABSENT as ABSENT
 from .core import Corpus as Corpus

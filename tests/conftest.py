@@ -9,6 +9,15 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_disk_cache(tmp_path_factory):
+    """No test or example finds an earlier fit, or touches the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SKTENSORCOMP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("SKTENSORCOMP_CACHE_MB", "0")
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     path = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -10,6 +10,7 @@ PARTS = ("klnmf", "verbs", "phrases", "search", "counting", "startup")
 def main(parts: list[str]) -> None:
     for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # before NumPy loads
         os.environ.pop(name, None)
+    os.environ["SKTENSORCOMP_CACHE_MB"] = "0"  # or a timed fit might only be read
     from ..report import markdown_table, publish
     from ..wikipedia import full_corpus
 

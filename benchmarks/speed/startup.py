@@ -1,4 +1,4 @@
-"""Importing, compiling, and reusing what was compiled."""
+"""Importing, compiling, and reusing what was compiled or fitted."""
 
 import os
 import subprocess
@@ -12,6 +12,8 @@ FIRST_FIT = """
 import numpy, sktensorcomp
 sktensorcomp.KLNMF(2).fit_transform(numpy.eye(50, dtype="float32"))
 """
+DEFAULT_FIT = "from sktensorcomp import SVOVectorizer; model = SVOVectorizer().fit()"
+TRANSFORM = "model.transform([('athlete', 'run', 'race')])"
 
 
 def comparisons(corpus: object) -> Iterator[Comparison]:
@@ -39,3 +41,14 @@ def comparisons(corpus: object) -> Iterator[Comparison]:
         yield Comparison(
             "A second process's KLNMF", "the first's", later, first, note=note
         )
+
+        environment |= {"SKTENSORCOMP_CACHE_DIR": cache}
+        environment.pop("SKTENSORCOMP_CACHE_MB", None)
+        first, later = seconds(DEFAULT_FIT, 1), seconds(DEFAULT_FIT)
+        seconds(with_transform := f"{DEFAULT_FIT}; {TRANSFORM}", 1)
+        note = (
+            f"the first process takes {first:.0f} s; with one transform, a later one "
+            f"takes {seconds(with_transform):.1f} s"
+        )
+        work = "A second process's SVOVectorizer().fit()"
+        yield Comparison(work, peer, later, seconds(peer), "ratio of 0.33", note=note)

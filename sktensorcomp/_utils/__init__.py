@@ -1,5 +1,15 @@
 """Threads, progress, checks and other plumbing that knows nothing of phrases."""
 
+from ._cache import (
+    cache_bound,
+    cache_folder,
+    cache_usage,
+    clear_cache,
+    disk_cache,
+    hand_over_settings,
+    lasting_key,
+    on_disk,
+)
 from ._checks import (
     check_fits_in_memory,
     check_fitted,
@@ -13,7 +23,7 @@ from ._hashing import hashed_integers
 from ._immutable import Immutable, buffers, derived, fingerprint, freeze, recent
 from ._jit import kernel
 from ._memo import Memo, fit_key
-from ._nested import cloned_parts, output_arrays, overrides
+from ._nested import cloned_parts, learned_by, output_arrays, overrides
 from ._progress import progress
 from ._public import publish
 from ._rows import (
@@ -36,3 +46,5 @@ from ._statistics import (
 )
 from ._threads import Run, single_threaded_blas, thread_count, thread_pool
 from ._warnings import warn_again, with_warnings
+
+publish(globals())

@@ -19,6 +19,12 @@ def cloned_parts(value: Any) -> Iterator[BaseEstimator]:
         yield from cloned_parts(list(value.get_params(deep=False).values()))
 
 
+def learned_by(estimator: BaseEstimator) -> dict[str, Any]:
+    """An estimator's attributes, apart from its parameters."""
+    params = estimator.get_params(deep=False)
+    return {k: v for k, v in vars(estimator).items() if k not in params}
+
+
 def output_arrays(estimator: Any) -> None:
     """Undo any ``set_output``, local or global, throughout a clone."""
     for part in cloned_parts(estimator):

@@ -8,7 +8,14 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags, get_tags
 
 from .._compat import upgraded_verb_step
-from .._utils import check_fitted, check_weights
+from .._utils import (
+    check_fitted,
+    check_weights,
+    fingerprint,
+    lasting_key,
+    learned_by,
+    on_disk,
+)
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
@@ -21,6 +28,7 @@ from ..core import (
     as_phrases,
     check_handle_unknown,
     check_matrices_fit,
+    contents_of,
     report_unknown,
     reported_plausibilities,
     unknown_heads,
@@ -114,11 +122,23 @@ class BaseVerbStep(GivesPhrases):
         phrases = as_evidence(replace(phrases, counts=counts), table.verbs)
         phrases, usable = self._usable(phrases, table)
         del counts  # the peak of memory comes next
-        if labels is None:
-            phrases = add_up(phrases)
-        model = self.learn(phrases, None if labels is None else labels[usable])
-        self._keep(model, table)
-        self.model_ = with_usage(model, phrases)
+        if labels is not None:
+            return self._learn(phrases, labels[usable])
+        phrases = add_up(phrases)
+        if (key := lasting_key(self, "handle_unknown")) is None:
+            return self._learn(phrases)
+        key = "phrases", key, table.content_key, fingerprint(*contents_of(phrases))
+        earlier = learned_by(self)
+
+        def learn() -> dict[str, Any]:
+            for name in earlier:  # which must not reach the cache
+                delattr(self, name)
+            try:
+                return learned_by(self._learn(phrases))
+            finally:
+                self.__dict__.update(earlier)
+
+        self.__dict__.update(on_disk(key, learn, (table.nouns, table.noun_rows)))
         return self
 
     def transform(self, X: Any) -> Phrases:
@@ -154,6 +174,12 @@ class BaseVerbStep(GivesPhrases):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(upgraded_verb_step(state))
+
+    def _learn(self, phrases: Phrases, labels: np.ndarray | None = None) -> Self:
+        model = self.learn(phrases, labels)
+        self._keep(model, word_table(phrases))
+        self.model_ = with_usage(model, phrases)
+        return self
 
     def _keep(self, model: VerbModel, table: WordTable) -> Self:
         if not isinstance(model, VerbModel):

@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._utils import Memo, buffers, fit_key, overrides
+from .._utils import (
+    Memo,
+    buffers,
+    fit_key,
+    hand_over_settings,
+    lasting_key,
+    on_disk,
+    overrides,
+)
 from ..core import (
     PARTS,
     SLOTS,
@@ -187,7 +195,23 @@ class BaseWordStep(Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-ar
 def _fit_table(
     step: BaseWordStep, table: WordTable, memo: Memo, params: dict[str, Any]
 ) -> dict[str, Any]:
-    """Fit a clone, and return the attributes that this set."""
+    """The attributes that fitting this clone sets, from the disk cache if there."""
+    key = None if params else lasting_key(step)
+    given = step.get_params(deep=False)
+    state, rows = on_disk(
+        key and ("words", key, table.content_key),
+        lambda: _fit_rows(step, table, params),
+    )
+    if key:
+        for name, value in given.items():
+            hand_over_settings(value, state.get(f"{name}_"))
+    return state | {"table_": with_rows(table, rows, memo)}
+
+
+def _fit_rows(
+    step: BaseWordStep, table: WordTable, params: dict[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Fit; return the attributes that this set, and the rows by part of speech."""
     unfitted = dict(vars(step))
     nouns = table.noun_rows.astype(table.dtype, copy=False)
     rows = {"noun": step.fit_transform_rows(nouns, **params)}
@@ -197,8 +221,8 @@ def _fit_table(
         elif getattr(table, f"{part}s"):
             rows[part] = step.transform_rows(given.astype(table.dtype, copy=False))
     step.n_features_in_ = table.n_columns
-    step.table_ = with_rows(table, rows, memo)
-    return {k: v for k, v in vars(step).items() if unfitted.get(k, step) is not v}
+    state = {k: v for k, v in vars(step).items() if unfitted.get(k, step) is not v}
+    return state, rows
 
 
 def _size(table: WordTable) -> int:

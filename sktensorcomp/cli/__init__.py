@@ -12,6 +12,7 @@ from typing import NoReturn
 import typer
 
 from ._build import count, fit, merge
+from ._cache import cache
 from ._demo import demo
 from ._embed import embed
 from ._plausibility import complete, score
@@ -31,6 +32,7 @@ _app = typer.Typer(
 )
 for _command in (demo, count, merge, fit, similar, embed, score, complete, evaluate):
     _app.command()(_command)
+_app.command()(cache)
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:

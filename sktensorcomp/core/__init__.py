@@ -75,6 +75,7 @@ from ._vocabulary import (
 from ._word_table import (
     PARTS,
     WordTable,
+    contents_of,
     first_rows,
     has_counts,
     table_fields,

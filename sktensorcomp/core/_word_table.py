@@ -210,6 +210,12 @@ class WordTable(Immutable):
         vars(self).update(memo=_UNPICKLED_MEMO.after(self._fingerprint))
 
     @cached_property
+    def content_key(self) -> tuple[Any, ...]:
+        # Rows that are the nouns' own are transformed with them, not after them.
+        same = (getattr(self, f"{part}_rows") is self.noun_rows for part in PARTS)
+        return self._fingerprint, self.n_columns, *same
+
+    @cached_property
     def _fingerprint(self) -> str:
         modifiers = () if self.modifiers is None else contents_of(self.modifiers)
         return fingerprint(*table_fields(self).values(), *modifiers)

@@ -1,5 +1,6 @@
 """The bundled Wikipedia counts. ``data/wikipedia.md`` describes the file."""
 
+import hashlib
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._utils import cache_bound, on_disk
 from ..core import (
     ABSENT_ID,
     Corpus,
@@ -17,6 +19,9 @@ from ..core import (
     compact,
     with_modifiers,
 )
+
+# In a smaller cache, the decoded counts would push out the fits on them.
+_MIN_CACHE_BYTES = 500e6
 
 
 @cache
@@ -31,7 +36,8 @@ def load_wikipedia() -> Corpus:
     Returns
     -------
     Corpus
-        The same object on every call, so that its remembered fits are shared.
+        The same object on every call, so that its remembered fits are shared. Later
+        processes read it from the disk cache, which is quicker than decoding it.
 
     Examples
     --------
@@ -39,6 +45,14 @@ def load_wikipedia() -> Corpus:
     >>> load_wikipedia()
     Corpus(19,998 nouns, 3,000 verbs, 5,000 contexts, 1,5... triples, 1,6... pairs)
     """
+    if cache_bound() < _MIN_CACHE_BYTES:
+        return _decode()
+    data = files(__package__) / "data"
+    contents = ((data / f"{n}.npz").read_bytes() for n in ("wikipedia", "modifiers"))
+    return on_disk(tuple(hashlib.sha256(c).hexdigest() for c in contents), _decode)
+
+
+def _decode() -> Corpus:
     resource = files(__package__) / "data" / "wikipedia.npz"
     with resource.open("rb") as file, np.load(file) as arrays:
         nouns, verbs, columns = (

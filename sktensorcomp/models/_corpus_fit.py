@@ -1,14 +1,25 @@
 """Fitting a vectorizer's steps on its corpus, without repeating remembered work."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from typing import Any
 
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_memory
 
-from .._utils import fit_key, warn_again, with_warnings
-from ..core import Corpus, Phrases, word_table
+from .._utils import (
+    disk_cache,
+    fit_key,
+    lasting_key,
+    learned_by,
+    on_disk,
+    warn_again,
+    with_warnings,
+)
+from ..base import BaseVerbStep
+from ..core import Corpus, Phrases, WordTable, word_table
 
 _MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sample
 
@@ -17,6 +28,14 @@ def fit_on_corpus(
     steps: dict[str, Any], corpus: Corpus, memory: Any, random_state: Any
 ) -> Pipeline:
     """Fit ``lookup``, ``words``, ``verbs`` and ``composition``, and chain them."""
+    with disk_cache(memory is None):
+        memory = check_memory(None if memory is False else memory)
+        return _fit_steps(steps, corpus, memory, random_state)
+
+
+def _fit_steps(
+    steps: dict[str, Any], corpus: Corpus, memory: Any, random_state: Any
+) -> Pipeline:
     lookup, words, verbs, composition = steps.values()
 
     def fit(step: Any, key: Any, phrases: Phrases) -> Any:
@@ -31,16 +50,43 @@ def fit_on_corpus(
     if verbs != "passthrough":
         table, key = word_table(sample), fit_key(verbs)
 
-        def fit_verbs() -> Any:
+        def fit_verbs(step: Any) -> Any:
             clauses = lookup.transform(corpus.counts.clauses())
-            return fit(steps["verbs"], key, replace(clauses, table=table))
+            return fit(step, key, replace(clauses, table=table))
 
-        fitted_on = key and (key, corpus.counts.fingerprint, lookup.language)
-        verbs = copy(table.memo.recall(fitted_on, fit_verbs, _size_of_verbs))
+        def recall_verbs() -> Any:
+            return _verbs_on_disk(steps["verbs"], fit_verbs, table, fitted_on)
+
+        fitted_on = key and (corpus.counts.fingerprint, lookup.language)
+        memo_key = key and (key, fitted_on)
+        verbs = copy(table.memo.recall(memo_key, recall_verbs, _size_of_verbs))
         sample = verbs.transform(sample)
     # handle_unknown is about the user's phrases, not about the corpus's.
     composition.fit(replace(sample, reported=True), None)
     return Pipeline(list({**steps, "words": words, "verbs": verbs}.items()))
+
+
+def _verbs_on_disk(
+    step: Any, fit: Callable[[Any], Any], table: WordTable, fitted_on: Any
+) -> Any:
+    """A step's own cache would do, but only after the slow listing of the clauses."""
+    policy = step.handle_unknown if isinstance(step, BaseVerbStep) else None
+    is_shared = fitted_on and policy in ("warn", "ignore")
+    if not (key := is_shared and lasting_key(step, "handle_unknown")):
+        return fit(step)
+
+    def learn() -> dict[str, Any]:
+        fresh = type(step)(**step.get_params(deep=False))  # a clone keeps its requests
+        fresh.handle_unknown = "warn"  # one entry serves both policies
+        return learned_by(fit(fresh))
+
+    key = "corpus", key, table.content_key, fitted_on
+    shared = table.nouns, table.noun_rows
+    state, caught = with_warnings(lambda: on_disk(key, learn, shared))
+    vars(step).update(state)
+    if policy == "ignore":
+        caught = [each for each in caught if "handle_unknown='ignore'" not in str(each)]
+    return warn_again(step, caught)
 
 
 def _fit_step(step: Any, phrases: Phrases) -> tuple[Any, list[Warning]]:

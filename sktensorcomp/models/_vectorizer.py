@@ -8,9 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.utils.validation import check_memory
 
-from .._utils import check_fitted, check_option, cloned_parts, output_arrays
+from .._utils import check_fitted, check_option, cloned_parts, disk_cache, output_arrays
 from ..base import (
     BaseComposition,
     BaseVerbStep,
@@ -39,7 +38,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     This is the pipeline of :class:`WordLookup`, word steps, verb step and
     :class:`SVOComposer`. ``fit`` learns from the corpus and not from ``X``, so it
     can stand in front of any classifier. The corpus remembers its last few seeded
-    fits, and a search repeats none of them.
+    fits, and a disk cache shares them among processes, so a search repeats none.
 
     Parameters
     ----------
@@ -70,8 +69,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         A source of vectors for unknown words, as in :class:`WordLookup`.
     random_state : int, RandomState or None, default=0
         Seeds every step that has no seed of its own.
-    memory : str or joblib.Memory, default=None
-        A folder in which the word and verb fits outlive the process.
+    memory : False, str or joblib.Memory, default=None
+        Where seeded word and verb fits outlive the process. None is the shared, bounded
+        disk cache (see :func:`clear_cache`), and False is nowhere. A folder or a
+        ``Memory`` is used in its place, with no bound.
     n_jobs : int, default=None
         Given to every step that has no ``n_jobs`` of its own.
     verbose : bool, default=False
@@ -198,7 +199,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
         # Checking would use an iterator up.
         phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
-        corpus = load_wikipedia() if self.corpus is None else self.corpus
+        with disk_cache(self.memory is None):
+            corpus = load_wikipedia() if self.corpus is None else self.corpus
         if not isinstance(corpus, Corpus):
             raise TypeError(
                 f"corpus must be a Corpus, got {type(corpus).__name__}. Make one with "
@@ -217,8 +219,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         steps |= {
             name: self._configured(name) for name in ("words", "verbs", "composition")
         }
-        memory = check_memory(self.memory)
-        self.pipeline_ = fit_on_corpus(steps, corpus, memory, self.random_state)
+        self.pipeline_ = fit_on_corpus(steps, corpus, self.memory, self.random_state)
         self._note_columns(X)
         return self
 

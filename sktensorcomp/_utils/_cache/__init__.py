@@ -1,0 +1,5 @@
+"""The disk cache of seeded fits, which processes share."""
+
+from ._folder import cache_bound, cache_folder, cache_usage, clear_cache, disk_cache
+from ._keys import hand_over_settings, lasting_key
+from ._recall import on_disk
