@@ -1,7 +1,10 @@
-"""Regenerate both papers' tables in docs/papers.md: ``python -m benchmarks.papers``."""
+"""Regenerate docs/papers.md: ``python -m benchmarks.papers [PART ...]``."""
+
+import sys
 
 import numpy as np
 import polars as pl
+from sklearn.preprocessing import minmax_scale
 from sklearn.utils import Bunch
 
 import sktensorcomp as stc
@@ -13,6 +16,7 @@ from .report import markdown_table, publish, short, with_interval
 from .tasks import PRONOUNS
 from .wikipedia import DATA, full_corpus
 
+PARTS = ("table1", "pronouns", "errors", "table5")
 SEEDS = (0, 1, 2)
 # Contextualised, then with the bare landmark.
 TABLE_5 = {
@@ -21,6 +25,7 @@ TABLE_5 = {
     "categorical": (0.32, 0.35),
     "latent": (0.32, 0.37),
 }
+UPPER_BOUND = 0.62  # agreement between annotators, which the paper quotes
 # GS2011 at K = 20 and 300, then KS2014 at both.
 TABLE_1 = {
     ("baseline", "add"): (0.17, 0.12, 0.48, 0.58),
@@ -41,6 +46,13 @@ TABLE_1 = {
     ("reg", "relational"): (0.20, 0.20, 0.27, 0.31),
     ("reg", "verb_object"): (0.22, 0.28, 0.23, 0.27),
 }
+# The pairs that section 4 of the 2014 paper cites, and the method that it found closer.
+CITED_PAIRS = {
+    "student meet requirement student visit requirement": "reg",
+    "man wave hand employee start work": "reg",
+    "project present problem programme face difficulty": "dist",
+}
+RATING_BANDS = {"under 3": (1, 3), "3 to under 6": (3, 6), "6 to 7": (6, np.inf)}
 VERB_SETTINGS = {
     "baseline": {"verbs": "passthrough"},
     "dist": {"verbs": stc.DistributionalVerbMatrix()},
@@ -94,6 +106,7 @@ def table_5(gs: Bunch) -> str:
     rows.append(
         ["**latent, mean**", ".32", f"**{means[0]}**", ".37", f"**{means[1]}**"]
     )
+    rows.append(["upper bound", *[short(UPPER_BOUND), ""] * 2])
     on_covered = [short(rho, 3) for rho in np.mean(covered, axis=0)]
     test = compare_similarity(*bare.values(), gs.data, gs.target)
     header = ["Model", "Contextualised: paper", "ours", "Bare landmark: paper", "ours"]
@@ -147,16 +160,71 @@ def table_1(corpus: stc.Corpus, gs: Bunch, ks: Bunch, cells: dict) -> str:
     return f"{markdown_table(header, rows)}\n\nCoverage is {covered} pairs."
 
 
-if __name__ == "__main__":
+def squared_errors(corpus: stc.Corpus, ratings: Bunch, method: str) -> pl.DataFrame:
+    """Each pair's mean rating and errors, with ratings and cosines scaled to 0 to 1."""
+    pairs, rows = np.unique(ratings.data.astype(str), axis=0, return_inverse=True)
+    means = np.bincount(rows.ravel(), ratings.target) / np.bincount(rows.ravel())
+    columns = {"pair": [" ".join(pair) for pair in pairs], "rating": means}
+    for name in ("dist", "reg"):
+        featurizer = SVOVectorizer.polajnar_2014(
+            corpus, composition=method, **VERB_SETTINGS[name]
+        )
+        cosines = similarity(featurizer, ratings).predict(pairs)
+        columns[name] = (minmax_scale(cosines) - minmax_scale(means)) ** 2
+    return pl.DataFrame(columns)
+
+
+def error_analysis(corpus: stc.Corpus, gs: Bunch, ks: Bunch) -> str:
+    bands, cited = [], []
+    tasks = ("GS2011", gs, "frobenius_add"), ("KS2014", ks, "relational")
+    for name, ratings, method in tasks:
+        errors = squared_errors(corpus, ratings, method)
+        for band, limits in RATING_BANDS.items():
+            some = errors.filter(pl.col("rating").is_between(*limits, closed="left"))
+            means = (short(some[each].mean(), 3) for each in ("dist", "reg"))
+            closer = f"{(some['reg'] < some['dist']).mean():.0%}"
+            bands.append([f"{name}, `{method}`", band, str(len(some)), *means, closer])
+        for pair, rating, dist, reg in errors.iter_rows():
+            words = pair.split()
+            phrases = " ".join(words[:3]), " ".join(words[3:])
+            orders = " ".join(phrases), " ".join(phrases[::-1])
+            if paper := next(filter(None, map(CITED_PAIRS.get, orders)), None):
+                figures = f"{rating:.1f}", short(dist, 3), short(reg, 3)
+                ours = "reg" if reg < dist else "dist"
+                cited.append([" / ".join(phrases), *figures, paper, ours])
+    errors = ["Mean rating", "Error: dist", "reg"]
+    sizes = corpus.triples["verb"].value_counts()["count"]
+    return "\n\n".join(
+        [
+            markdown_table(
+                ["Data", errors[0], "Pairs", *errors[1:], "reg is closer on"], bands
+            ),
+            markdown_table(["Cited pair", *errors, "Closer: paper", "ours"], cited),
+            f"Of the {len(sizes)} verbs that are trained, {(sizes < 1000).sum()} have "
+            "fewer than 1,000 triples, and so fewer negatives than in the paper.",
+        ]
+    )
+
+
+def main(parts: list[str]) -> None:
     gs, ks = (
         fetch(data_home=DATA / "judgements") for fetch in (fetch_gs2011, fetch_ks2014)
     )
-    exact = {("reg, exact", m): row for (v, m), row in TABLE_1.items() if v == "reg"}
-    publish(
-        "papers.md", "table 1", table_1(corpus_of([gs, ks]), gs, ks, TABLE_1 | exact)
-    )
-    copies = {(v, m): row for (v, m), row in TABLE_1.items() if m.startswith("copy")}
-    publish(
-        "papers.md", "no pronouns", table_1(corpus_of([gs, ks], False), gs, ks, copies)
-    )
-    publish("papers.md", "table 5", table_5(gs))
+    corpus = corpus_of([gs, ks])
+    if "table1" in parts:
+        exact = {("reg, exact", m): r for (v, m), r in TABLE_1.items() if v == "reg"}
+        publish("papers.md", "table 1", table_1(corpus, gs, ks, TABLE_1 | exact))
+    if "pronouns" in parts:
+        copies = {(v, m): r for (v, m), r in TABLE_1.items() if m.startswith("copy")}
+        table = table_1(corpus_of([gs, ks], False), gs, ks, copies)
+        publish("papers.md", "no pronouns", table)
+    if "errors" in parts:
+        publish("papers.md", "errors", error_analysis(corpus, gs, ks))
+    if "table5" in parts:
+        publish("papers.md", "table 5", table_5(gs))
+
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"No part {', '.join(unknown)}. Choose from {', '.join(PARTS)}.")
+    main(sys.argv[1:] or list(PARTS))
