@@ -75,9 +75,12 @@ def clear_cache() -> int:
 
     Examples
     --------
+    >>> import os, tempfile
+    >>> from unittest.mock import patch
     >>> from sktensorcomp import clear_cache
-    >>> freed = clear_cache()
-    >>> clear_cache()
+    >>> with tempfile.TemporaryDirectory() as empty:  # to spare your own cache
+    ...     with patch.dict(os.environ, SKTENSORCOMP_CACHE_DIR=empty):
+    ...         clear_cache()
     0
     """
     files = _files(cache_folder())
