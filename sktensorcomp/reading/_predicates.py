@@ -35,7 +35,7 @@ def read_predicate(
         other, head = _stand_in(group.form, words)
         unknown.insert(0, group.form if other else verb)
         senses += _senses(group._replace(verbs=(other,)), lexicon) if other else ()
-    elif in_table is None or (is_light and verb == group.verbs[0]):
+    elif in_table is None or (is_light and len(left_over) == len(content)):
         # In "is the capital of", the noun says more than the verb.
         leader = next((word for word in group.tail[::-1] if word in mixtures), "")
         head = mixtures.pop(leader, ())
