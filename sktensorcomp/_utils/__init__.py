@@ -24,6 +24,7 @@ from ._immutable import Immutable, buffers, derived, fingerprint, freeze, recent
 from ._jit import kernel
 from ._memo import Memo, fit_key
 from ._nested import cloned_parts, learned_by, output_arrays, overrides
+from ._packing import packed, rounded_to_bytes, unpacked
 from ._progress import progress
 from ._public import publish
 from ._rows import (

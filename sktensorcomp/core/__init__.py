@@ -19,6 +19,7 @@ from ._counts import (
 )
 from ._frequency_buckets import FrequencyBuckets
 from ._lemmas import STRAY, check_language, lemma, lemmatize, other_spellings
+from ._limit import limit_phrases
 from ._phrase_input import PAIR_COLUMNS, as_phrase_pairs, as_phrases, holds_phrases
 from ._phrases import (
     ARGUMENTS,

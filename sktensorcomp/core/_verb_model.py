@@ -10,7 +10,15 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._utils import batches, check_fits_in_memory, freeze, group_rows, unit_rows
+from .._utils import (
+    batches,
+    check_fits_in_memory,
+    freeze,
+    group_rows,
+    packed,
+    unit_rows,
+    unpacked,
+)
 from ._calibration import calibration_of, usage_in
 from ._phrases import ARGUMENTS, SLOTS, Phrases, with_each_word, word_table
 from ._plausibility import plausibilities
@@ -152,7 +160,7 @@ class VerbModel:
     ) -> "VerbModel":
         """Return a model of that ``kind`` from what another one held."""
         model = object.__new__(verb_model_kinds()[kind])
-        VerbModel.__init__(model, Vocabulary(verbs), n_components, **arrays)
+        VerbModel.__init__(model, Vocabulary(verbs), n_components, **unpacked(arrays))
         return model
 
     # The next two serve models that know nouns as more than their word vectors.
@@ -174,7 +182,7 @@ class VerbModel:
         if not (self.kind and type(self).__module__.startswith("sktensorcomp.")):
             return super().__reduce_ex__(protocol)
         # By kind, so that a pickle names no private class.
-        contents = self.kind, self.verbs, self.n_components, self.arrays
+        contents = self.kind, self.verbs, self.n_components, packed(self.arrays)
         return VerbModel.from_arrays, contents
 
     def __deepcopy__(self, memo: Any) -> Self:

@@ -18,6 +18,8 @@ from .._utils import (
     derived,
     fingerprint,
     freeze,
+    packed,
+    unpacked,
     upcast_integers,
 )
 from ._vocabulary import UNKNOWN_ID, Vocabulary, normalize_word
@@ -202,10 +204,10 @@ class WordTable(Immutable):
 
     def __getstate__(self) -> dict[str, Any]:
         extras = {"modifiers": self.modifiers, "_fingerprint": self._fingerprint}
-        return table_fields(self) | extras
+        return packed(table_fields(self)) | extras
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = _NO_ADJECTIVES | state  # as older pickles have
+        state = _NO_ADJECTIVES | unpacked(state)  # as older pickles have
         vars(self).update({name: freeze(value) for name, value in state.items()})
         vars(self).update(memo=_UNPICKLED_MEMO.after(self._fingerprint))
 

@@ -1,5 +1,6 @@
 """Tables, vectors, and the files in which corpora and models are stored."""
 
+from ._archive import phrases_from_contents, phrases_to_contents
 from ._corpus_file import read_corpus, write_corpus
 from ._count_tables import corpus_from_tables
 from ._delimited import existing_file, read_lines

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from .._compat import block_weights_of_format_1
-from .._utils import StrPath
+from .._utils import StrPath, packed, unpacked
 from ..core import VerbModel, WordTable, verb_model_kinds
 from ._archive import (
     WrongFile,
@@ -16,7 +16,7 @@ from ._archive import (
     write_archive,
 )
 
-_FORMAT_VERSION = 3
+_FORMAT_VERSION = 4
 
 
 def write_model(
@@ -40,7 +40,7 @@ def write_model(
                 )
         contents["verb_model"] = {"kind": verbs.kind, "verbs": verbs.verbs}
         contents |= {f"verb_model.{name}": a for name, a in verbs.arrays.items()}
-    write_archive(path, "model", _FORMAT_VERSION, contents)
+    write_archive(path, "model", _FORMAT_VERSION, packed(contents))
 
 
 @contextmanager
@@ -48,7 +48,8 @@ def read_model(
     path: StrPath,
 ) -> Iterator[tuple[WordTable, VerbModel | None, dict[str, Any]]]:
     """Yield what ``write_model`` stored; faults in using it become one error."""
-    with read_archive(path, "model", _FORMAT_VERSION) as contents:
+    with read_archive(path, "model", _FORMAT_VERSION) as stored:
+        contents = unpacked(stored)
         if contents["version"] == 1:
             composer = contents["composer"]
             weights = block_weights_of_format_1(composer["method"])
