@@ -22,11 +22,14 @@ class Block(NamedTuple):
     loadings : dict
         For the subject, the object or both: every noun's row on the block's axes, by
         which an explanation names a feature; or a label to show instead.
+    rescaled : bool
+        Whether a weight is the length that its rows get, and not only a factor.
     """
 
     shape: tuple[int, ...]
     weight: float | None
     loadings: Mapping[str, Any]
+    rescaled: bool = True
 
 
 def word_block(name: str, shape: tuple[int, ...], table: WordTable) -> Block:
@@ -72,12 +75,15 @@ def join_blocks(
                 "phrase a row of the same shape, in a dense array or a dict of them."
             )
         flat.append(np.ascontiguousarray(part.reshape(n, -1), features.dtype))
-        layout.append((start, name in weights and part.ndim > 1))
+        layout.append((start, name in weights and part.ndim > 1 and block.rescaled))
         start += flat[-1].shape[1]
-    if weights:
+    if any(rescaled for _, rescaled in layout):
         flat = [part if part.flags.writeable else part.copy() for part in flat]
         each = np.array([[weights.get(name, 1.0)] for name in blocks]).repeat(n, axis=1)
         add_parts(features, rows, tuple(flat), each, np.array(layout), bool(normalize))
-    else:  # which spares the plain formulas numba's start
+    else:  # which spares the other formulas numba's start
         joined = np.hstack(flat)
+        if weights:
+            factors = np.array([weights.get(name, 1) for name in blocks], joined.dtype)
+            joined *= factors.repeat([part.shape[1] for part in flat])
         features[rows] = unit_rows(joined) if normalize else joined

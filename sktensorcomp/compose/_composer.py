@@ -41,6 +41,9 @@ class SVOComposer(BaseComposition):
     for :class:`RoleVectorBuilder`; after another verb step, the role vectors are
     ``V @ o`` and ``s @ V``.
 
+    ``contextual``, the pretrained model's method, adds the two role vectors up, each by
+    its evidence, and also has a block from ``outer(v, o + s)`` and ``outer(v, o - s)``.
+
     Under every method, a negated phrase is moved in one fixed direction, and so is a
     predicate by each of its words that the verb step does not know it with.
 
@@ -59,7 +62,7 @@ class SVOComposer(BaseComposition):
     n_jobs : int, default=None
         The number of threads for many phrases. None is as many as BLAS may use.
     block_weights : dict of str to float, default=None
-        Other weights for the blocks of ``roles``, such as ``{"topic": 0}``.
+        Other weights for the blocks of those two methods, such as ``{"topic": 0}``.
 
     Attributes
     ----------

@@ -8,6 +8,7 @@ import numpy as np
 from .._utils import group_rows, unit_rows
 from ..base import Block
 from ..core import ARGUMENTS, SLOTS, Phrases
+from ._contextual import contextual, contextual_blocks
 from ._roles import role_blocks, roles
 
 
@@ -75,6 +76,7 @@ def _kronecker(P: Phrases) -> np.ndarray:
 
 FORMULAS = {
     "roles": Formula(roles, "roles", product_of=(), blocks=role_blocks),
+    "contextual": Formula(contextual, "roles", product_of=(), blocks=contextual_blocks),
     "relational": Formula(_relational, n_axes=2),
     "copy_object": Formula(_copy_object),
     "copy_subject": Formula(_copy_subject),

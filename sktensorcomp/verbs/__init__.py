@@ -2,7 +2,14 @@
 
 from .._utils import publish
 from ._logistic import LogisticVerbMatrix
-from ._roles import RoleVectorBuilder
+from ._roles import (
+    CompactRoles,
+    RoleVectorBuilder,
+    by_their_verbs,
+    fit_tensor,
+    nearest_nouns,
+    smoothed_ppmi,
+)
 from ._tucker import DistributionalVerbMatrix, TuckerCoreBuilder, tucker_core
 
 publish(globals())

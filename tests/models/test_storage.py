@@ -112,12 +112,19 @@ def test_a_corpus_of_format_2_still_opens():
 
 
 @pytest.mark.parametrize(
-    "name", ["v1-matrices", "v1-roles", "v2-tucker", "v2-weights", "v3-subword"]
+    "name",
+    ["v1-matrices", "v1-roles", "v2-tucker", "v2-weights", "v3-subword", "v4-compact"],
 )
 def test_a_model_of_each_format_still_gives_its_features(name):
     expected = json.loads((STORED / f"{name[:2]}-features.json").read_text())
     features = load_model(STORED / f"{name}.model").transform(expected["phrases"])
     assert_allclose(features, expected[name], atol=1e-5)
+
+
+def test_a_model_in_bytes_still_gives_its_scores():
+    expected = json.loads((STORED / "v4-features.json").read_text())
+    scores = load_model(STORED / "v4-compact.model").score_samples(expected["phrases"])
+    assert_allclose(scores, expected["scores"], atol=1e-3)
 
 
 def rewritten(path, tmp_path, **members):

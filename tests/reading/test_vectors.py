@@ -20,6 +20,7 @@ from sktensorcomp import (
     SVOVectorizer,
     TuckerCoreBuilder,
     WordLookup,
+    WordTable,
     describe_phrases,
     load_model,
     save_model,
@@ -86,10 +87,10 @@ def test_every_method_reads_phrases(wide, method, tmp_path):
         ("chef", "cut", "a red onion"),
     ]
     features = model.transform(phrases)
-    assert_array_equal(features[0], features[1])
+    assert_allclose(features[0], features[1], atol=1e-6)  # BLAS rounds by position
     assert len(np.unique(features.round(4), axis=0)) == (4 if method == "verb" else 5)
     assert_allclose(np.linalg.norm(features, axis=1), 1, atol=1e-5)
-    assert method == "roles" or features.min() >= 0
+    assert method in ("roles", "contextual") or features.min() >= 0
     save_model(model, tmp_path / "model")
     assert_allclose(
         load_model(tmp_path / "model").transform(phrases), features, atol=1e-6
@@ -190,3 +191,10 @@ def test_similarity_reads_phrases_as_written(wide, then):
     assert different < 0.9 < 0.9999 < same
     pair = "zorn", "was cut by", "chef", "chef", "cut", "zorn onions"
     assert model.known([pair]).tolist() == [[False, True, True, True, True, False]]
+
+
+def test_the_noun_leads_a_predicate_that_is_known_only_by_its_preposition():
+    table = WordTable(["neighbor"], np.eye(3)[:1], ["be", "be_of"], np.eye(3)[1:])
+    phrases = [("neighbor", "is a neighbor of", "neighbor")]
+    (vector,) = WordLookup(table).fit_transform(phrases).vectors("verb")
+    assert vector.argmax() == 0

@@ -16,6 +16,23 @@ def smoothed_ppmi(counts: sparse.csr_array) -> sparse.csr_array:
     return weighter.fit_transform(counts)
 
 
+def by_their_verbs(
+    counts: sparse.csr_array,
+    rng: np.random.RandomState,
+    n_jobs: int | None,
+    verbose: bool,
+) -> np.ndarray:
+    """Unit rows from the nouns' counts in each verb's roles alone."""
+    by_verbs = smoothed_ppmi(counts)
+    # Halfway to unit length: frequent nouns shape the axes without drowning the rest.
+    squares = (by_verbs * by_verbs).sum(axis=1)
+    by_verbs.data /= np.repeat(squares, np.diff(by_verbs.indptr)) ** 0.25
+    rank = supported_rank(by_verbs.shape, _VERB_AXES)
+    singular_vectors = by_verbs @ top_axes(by_verbs, rank, rng, n_jobs, verbose)
+    unit_rows(singular_vectors.T)
+    return unit_rows(singular_vectors)
+
+
 def describe_nouns(
     words: np.ndarray,
     counts: sparse.csr_array,
@@ -28,15 +45,7 @@ def describe_nouns(
     The two descriptions weigh the same. The result is whitened, with its strongest
     axis first.
     """
-    by_verbs = smoothed_ppmi(counts)
-    # Halfway to unit length: frequent nouns shape the axes without drowning the rest.
-    squares = (by_verbs * by_verbs).sum(axis=1)
-    by_verbs.data /= np.repeat(squares, np.diff(by_verbs.indptr)) ** 0.25
-    rank = supported_rank(by_verbs.shape, _VERB_AXES)
-    singular_vectors = by_verbs @ top_axes(by_verbs, rank, rng, n_jobs, verbose)
-    unit_rows(singular_vectors.T)
-
-    both = np.hstack([words, unit_rows(singular_vectors)])
+    both = np.hstack([words, by_their_verbs(counts, rng, n_jobs, verbose)])
     weights = np.sqrt(counts.sum(axis=1) + 1)
     weights /= weights.sum()
     both -= weights @ both

@@ -1,26 +1,23 @@
 """Which nouns fill each verb's subject and object role."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ...core import ARGUMENTS, Phrases, Role, VerbModel, WordTable, blend, role_fit
-from ._groups import group_fillers
+from ...core import ARGUMENTS, Phrases, Role, WordTable, role_fit
+from ._base import FillerModel, centred_rows
 from ._kernel import add_attested_neighbors
 
 
-class VerbRoles(VerbModel):
+class VerbRoles(FillerModel):
     """With N nouns and V verbs, row ``2 * verb`` is a verb's subject role.
 
     Row ``2 * verb + 1`` is its object role. Two more rows of weights hold the means,
-    for unknown verbs. A verb's matrix is the outer product of its typical subject and
-    object.
+    for unknown verbs.
     """
 
     kind = "roles"
-    fillers: np.ndarray  # (N, R): each noun as a filler of roles
     neighbors: np.ndarray  # (N, n_neighbors): the nouns most like it
     closeness: np.ndarray  # (N, n_neighbors): their weights
     slot_starts: np.ndarray  # (2 V + 3,): with the next two, a role x noun CSR matrix
@@ -30,17 +27,12 @@ class VerbRoles(VerbModel):
     typical_words: np.ndarray  # (2 V, K): the same in the words' own space
     prior: np.ndarray  # (): the typical filler's weight beside the neighbors
 
-    def apply(self, verbs: np.ndarray, vectors: np.ndarray, slot: str) -> np.ndarray:
-        roles = 2 * verbs + ARGUMENTS.index(slot)
-        fits = np.vecdot(vectors, self.typical_words[roles])
-        return fits[:, None] * self.typical_words[roles ^ 1]
+    def typical_word(self, verbs: Any, role: int) -> np.ndarray:
+        return self.typical_words[2 * verbs + role]
 
-    def matrix(self, verb: int) -> np.ndarray:
-        return np.outer(*self.typical_words[2 * verb : 2 * verb + 2])
-
-    @cached_property
-    def mean_matrix(self) -> np.ndarray:
-        return self.typical_words[::2].T @ self.typical_words[1::2] / len(self.verbs)
+    def role_weights(self, verb: int, role: int) -> np.ndarray:
+        row = 2 * (verb if verb >= 0 else len(self.verbs)) + role
+        return self._weights(len(self.fillers))[[row]].toarray()[0]
 
     def score(self, phrases: Phrases) -> np.ndarray:
         """Return how typical both arguments are of their roles."""
@@ -58,20 +50,6 @@ class VerbRoles(VerbModel):
             *(self.slot_starts, self.slot_nouns, self.slot_weights),
         )
         return Role(vectors, nouns, fits)
-
-    def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
-        """Return the slot's strings as fillers of roles."""
-        nouns = _rows(self.fillers, phrases.ids(slot))
-        return blend(nouns, phrases.nouns, phrases.codes[slot], [self.fillers])
-
-    def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
-        """Return groups of the verb's own nouns, since whitened axes name nothing."""
-        first = 2 * (verb if verb >= 0 else len(self.verbs))
-        weights = self._weights(len(table.nouns))[first : first + 2].toarray()
-        (subject_shares, subjects), (object_shares, objects) = (
-            group_fillers(row, self.fillers, table.noun_frequencies) for row in weights
-        )
-        return np.outer(subject_shares, object_shares), subjects, objects
 
     def check(self, table: WordTable) -> None:
         # The compiled loop over these arrays checks no bounds.
@@ -91,17 +69,10 @@ class VerbRoles(VerbModel):
         return sparse.csr_array(cells, shape=(2 * len(self.verbs) + 2, n_nouns))
 
     def _typical(self, phrases: Phrases, slot: str) -> Role:
-        typical = _rows(self.typical_fillers, _roles(phrases, slot))
+        typical = centred_rows(self.typical_fillers, _roles(phrases, slot))
         nouns = self.filler_vectors(phrases, slot)
         return Role(typical, nouns, role_fit(typical, nouns))
 
 
 def _roles(phrases: Phrases, slot: str) -> np.ndarray:
     return 2 * phrases.ids("verb") + ARGUMENTS.index(slot)
-
-
-def _rows(centred: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """Rows by id; zeros, which are the mean, for an unknown or absent word."""
-    rows = centred.take(ids, axis=0, mode="clip")
-    rows[ids < 0] = 0
-    return rows

@@ -17,6 +17,7 @@ from ...core import (
     unit_products,
     word_table,
 )
+from ._base import FillerModel
 from ._model import VerbRoles
 
 # Saved models rely on these, so other values need another kind.
@@ -25,14 +26,13 @@ _JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 3.1, 0.04, 0.2
 _GATE_SCALE, _LIKENESS_POWER = 3.0, 1.5
 
 
-class RolesAndTensor(VerbRoles):
-    """The roles, and what ``score_samples`` adds up.
+class SmoothedTensor(FillerModel):
+    """What ``score_samples`` adds up.
 
     An axis of length 2 is the subject and the object. Where there is a row more than
     there are words, it is that of an unknown word.
     """
 
-    kind = "roles_and_tensor"
     # A noun's fit to a verb's role, from its filler vector:
     role_origins: np.ndarray  # (2, R)
     slopes: np.ndarray  # (2, V, R)
@@ -61,12 +61,15 @@ class RolesAndTensor(VerbRoles):
                     subjects[rows] @ self.cores[core], objects[rows]
                 )
         fillers = [self.filler_vectors(phrases, slot) for slot in ARGUMENTS]
-        fits = [self._fits(phrases, role, verbs, fillers[role]) for role in (0, 1)]
+        fits = [
+            self._fits(phrases, role, self._slopes(phrases, role), fillers[role])
+            for role in (0, 1)
+        ]
         return _total(fits[0], fits[1], joint, np.vecdot(*fillers))
 
     def completions(self, phrase: Phrases, slot: str) -> np.ndarray:
         """Return the same for every word, by matrix-vector products."""
-        if type(self).plausibility is not RolesAndTensor.plausibility:
+        if type(self).plausibility is not SmoothedTensor.plausibility:
             return super().completions(phrase, slot)
         if slot == "verb":
             return self._every_verb(phrase)
@@ -89,13 +92,14 @@ class RolesAndTensor(VerbRoles):
             joint = unit_products(word_table(phrase), "noun", expected)
             joint -= self.centres[role, verb] @ expected
             likeness = self.fillers @ filler[0]
-        return _total(fits, self._fits(phrase, other, verbs, filler), joint, likeness)
+        other_fit = self._fits(phrase, other, self._slopes(phrase, other), filler)
+        return _total(fits, other_fit, joint, likeness)
 
     def check(self, table: WordTable) -> None:
-        super().check(table)
         V, (N, R), K = len(self.verbs), self.fillers.shape, table.n_columns
         C, Q = self.cores.shape[:2]
         shapes = {
+            "fillers": (len(table.nouns), R),
             **{"role_origins": (2, R), "slopes": (2, V, R)},
             **{"slopes_from_word": (2, K, R), "centres": (2, V + 1, K)},
             **{"verb_biases": (2, V + 1), "noun_biases": (2, N + 1)},
@@ -109,24 +113,28 @@ class RolesAndTensor(VerbRoles):
             raise ValueError("the verbs' tensor does not match the words")
 
     def _fits(
-        self, phrases: Phrases, role: int, verbs: np.ndarray, fillers: np.ndarray
+        self, phrases: Phrases, role: int, slopes: np.ndarray, fillers: np.ndarray
     ) -> np.ndarray:
         """How well each noun fills its role; zero if it is absent."""
         slot = ARGUMENTS[role]
-        nouns = phrases.ids(slot)
-        linear = np.vecdot(
-            self._slopes(phrases, role), fillers - self.role_origins[role]
-        )
+        nouns, verbs = phrases.ids(slot), _verbs(self, phrases)
+        linear = np.vecdot(slopes, fillers - self.role_origins[role])
         fits = _squash(linear * _has_vector(phrases, slot))
         fits += by_id(self.noun_biases[role], nouns)
         fits += self.verb_biases[role, verbs] * (nouns != ABSENT_ID)
         if (known := (nouns >= 0) & (verbs < len(self.verbs))).any():
-            rows = role * len(self.verbs) + verbs[known].astype(np.int64)
-            keys = rows * len(self.fillers) + nouns[known]
-            cells = np.searchsorted(self._pair_keys, keys).clip(max=self._pairs.nnz - 1)
-            attested = self._pairs.data[cells] * (self._pair_keys[cells] == keys)
-            fits[known] += _ATTESTED_WEIGHT * attested
+            cells, found = self._find_pairs(role, verbs[known], nouns[known])
+            fits[known] += _ATTESTED_WEIGHT * self._pairs.data[cells] * found
         return fits
+
+    def _find_pairs(
+        self, role: int, verbs: np.ndarray, nouns: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Where known words' cells are in the pairs' arrays, and whether they are."""
+        rows = role * len(self.verbs) + verbs.astype(np.int64)
+        keys = rows * len(self.fillers) + nouns
+        cells = np.searchsorted(self._pair_keys, keys).clip(max=self._pairs.nnz - 1)
+        return cells, self._pair_keys[cells] == keys
 
     def _slopes(self, phrases: Phrases, role: int) -> np.ndarray:
         verbs, table = phrases.ids("verb"), word_table(phrases)
@@ -214,11 +222,21 @@ class RolesAndTensor(VerbRoles):
 
     def _pair_matrix(self) -> sparse.csr_array:
         starts = self.pair_starts.astype(np.int32)  # or SciPy would widen the nouns
-        cells = self.pair_logs.astype(np.float32), self.pair_nouns, starts
+        cells = self.pair_logs.astype(np.float32, copy=False), self.pair_nouns, starts
         return sparse.csr_array(cells, shape=(2 * len(self.verbs), len(self.fillers)))
 
 
-def _verbs(model: RolesAndTensor, phrases: Phrases) -> np.ndarray:
+class RolesAndTensor(VerbRoles, SmoothedTensor):
+    """What ``RoleVectorBuilder`` learns."""
+
+    kind = "roles_and_tensor"
+
+    def check(self, table: WordTable) -> None:
+        VerbRoles.check(self, table)
+        SmoothedTensor.check(self, table)
+
+
+def _verbs(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:
     verbs = phrases.ids("verb")
     return np.where(verbs == UNKNOWN_ID, len(model.verbs), verbs)
 
