@@ -1,13 +1,12 @@
 """Regenerate the table of docs/results.md: ``python -m benchmarks.compare``."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from sktensorcomp import Corpus, SVOVectorizer, WordTable, save_model
+from sktensorcomp import SVOVectorizer, save_model
 from sktensorcomp.datasets import (
     fetch_gs2011,
     fetch_ks2013,
@@ -22,41 +21,21 @@ from sktensorcomp.evaluation import (
     evaluate_similarity,
 )
 
-from .encoders import load_encoder, phrase_encoder
+from .development import other_verbs, senses, voices
+from .encoders import load_encoder, load_wordllama, phrase_encoder, wordllama_encoder
 from .report import markdown_table, publish, short, with_interval
 from .speed._measure import timed
 from .tasks import as_features
-from .wikipedia import DATA, ROOT
+from .wikipedia import DATA
 
 ENCODERS = ("all-MiniLM-L6-v2", "all-mpnet-base-v2")
 REVERSED = [("man", "damage", "car"), ("car", "damage", "man")]
 
 
-def other_verbs() -> tuple[np.ndarray, np.ndarray]:
-    """Each phrase beside both paraphrases of its verb, of which one fits."""
-    pairs, labels = [], []
-    for line in (ROOT / "benchmarks/data/other_verbs.txt").read_text().splitlines()[1:]:
-        verb, *groups = map(str.strip, line.split("|"))
-        senses = dict(group.split(":") for group in groups)
-        for fitting, frames in senses.items():
-            for s, o in map(str.split, frames.split(",")):
-                pairs += [(s, verb, o, s, landmark, o) for landmark in senses]
-                labels += [landmark == fitting for landmark in senses]
-    return np.array(pairs), np.array(labels)
-
-
 def vectorizers() -> Iterator[tuple[str, SVOVectorizer]]:
     corpus = load_wikipedia()
-    yield "**`SVOVectorizer()`**", SVOVectorizer(corpus.limit())
-    words = sorted({*corpus.contexts.nouns, *corpus.contexts.verbs})
-    vectors = dict(
-        zip(words, load_encoder(ENCODERS[0]).encode(words, batch_size=256), strict=True)
-    )
-    pretrained = Corpus.from_tables(
-        WordTable.from_vectors(vectors), corpus.triples, corpus.pairs
-    )
-    yield "The same on MiniLM's word vectors", SVOVectorizer(pretrained)
-    del pretrained
+    yield "**`pretrained()`**", SVOVectorizer.pretrained()
+    yield "`SVOVectorizer()`", SVOVectorizer(corpus.limit())
     yield (
         "2013 model",
         SVOVectorizer.van_de_cruys_2013(corpus.limit(10_000, 1_000, 2_000)),
@@ -68,17 +47,19 @@ def featurizers() -> Iterator[tuple[str, Any, float, str]]:
     """A name, a fitted featurizer, its size in bytes and its time to fit."""
     for name in ENCODERS:
         size = sum(weights.nbytes for weights in load_encoder(name).parameters())
-        yield name, phrase_encoder(name), size, "pretrained"
+        yield name, phrase_encoder(name), size, "none"
+    yield "WordLlama", wordllama_encoder(), load_wordllama().embedding.nbytes, "none"
     for name, model in vectorizers():
-        model.set_params(handle_unknown="ignore", memory=False)  # time a real fit
+        model.set_params(memory=False)  # time a real fit
         seconds, _ = timed(model.fit, repeats=1)
         with tempfile.TemporaryDirectory() as folder:
             save_model(model, Path(folder, "model"))
             size = Path(folder, "model").stat().st_size
-        yield name, model, size, f"{seconds:.0f} s"
+        yield name, model, size, f"{seconds:.2g} s"
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", UserWarning)  # of unknown words
     fetchers = (fetch_gs2011, fetch_ks2014, fetch_ks2013)
     sets = [fetch(data_home=DATA / "judgements") for fetch in fetchers]
     events = load_contrasts(DATA / "judgements/dev/events.tsv")
@@ -92,11 +73,15 @@ def main() -> None:
     columns, rates = {}, []
     for name, model, size, fit_time in featurizers():
         results = [evaluate_similarity(model, data.data, data.target) for data in sets]
+        sense = evaluate_similarity(model, *senses())
         others = {
             "Other verbs, AUC": evaluate_labelled_pairs(model, *other_verbs()),
             "Events, accuracy": evaluate_contrasts(model, events.data),
             "Entailment, AUC": evaluate_labelled_pairs(model, pairs.data, pairs.target),
+            "Voice, accuracy": evaluate_contrasts(model, voices()),
             "20Q, AUC": as_features(model, "20q"),
+            "PEP-3K, AUC": as_features(model, "pep3k"),
+            "PAP, AUC": as_features(model, "pap"),
         }
         a, b = model.transform(REVERSED)
         batch = phrases if name not in ENCODERS and len(a) < 2000 else phrases[:2000]
@@ -110,6 +95,7 @@ def main() -> None:
             },
             "The three over pair means": ", ".join(short(r.rho_means) for r in results),
             "Their coverage": ", ".join(f"{r.coverage:.0%}" for r in results),
+            "Senses, with adjectives": with_interval(sense.rho, sense.interval),
             **{
                 label: with_interval(r.score, r.interval) for label, r in others.items()
             },
@@ -120,7 +106,7 @@ def main() -> None:
             "Speed, where MiniLM is 1": f"{float(f'{rates[-1] / rates[0]:.2g}'):g}",
         }
         print(name, columns[name], flush=True)
-    names = sorted(columns, key=ENCODERS.__contains__)
+    names = sorted(columns, key=(*ENCODERS, "WordLlama").__contains__)
     rows = [
         [label, *(columns[name][label] for name in names)] for label in columns[name]
     ]

@@ -1,6 +1,8 @@
-"""Sentence transformers, as peers and as a source of word vectors."""
+"""Sentence encoders, as peers and as a source of word vectors."""
 
 from functools import cache
+from pathlib import Path
+from typing import Any
 
 from sentence_transformers import SentenceTransformer
 from sklearn.preprocessing import FunctionTransformer
@@ -9,6 +11,22 @@ from sklearn.preprocessing import FunctionTransformer
 @cache
 def load_encoder(name: str) -> SentenceTransformer:
     return SentenceTransformer(f"sentence-transformers/{name}", device="cpu")
+
+
+@cache
+def load_wordllama() -> Any:
+    import wordllama
+
+    # It looks for its own bundled tokenizer only under the cache's folder.
+    folder = Path(wordllama.__file__).parent
+    return wordllama.WordLlama.load(cache_dir=folder, disable_download=True)
+
+
+def wordllama_encoder() -> FunctionTransformer:
+    """The same as ``phrase_encoder``, by static vectors of tokens."""
+    return FunctionTransformer(
+        lambda X: load_wordllama().embed([" ".join(row) for row in X], norm=True)
+    )
 
 
 def phrase_encoder(name: str) -> FunctionTransformer:

@@ -12,26 +12,15 @@ from sklearn.utils import Bunch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from sktensorcomp import ABSENT, SVOVectorizer, complete_phrase, describe_phrases
-from sktensorcomp.datasets import (
-    load_labelled_phrases,
-    load_rated_phrases,
-    load_wikipedia,
-)
+from sktensorcomp.datasets import load_wikipedia
 from sktensorcomp.evaluation import evaluate_plausibility
 
 from .report import markdown_table, publish, with_interval
 from .speed._measure import require, timed
-from .wikipedia import DATA, wide_corpus
+from .tasks import plausibility_sets
+from .wikipedia import wide_corpus
 
 GPT2 = "openai-community/gpt2"
-SETS = {
-    "DTFit": (load_rated_phrases, "dev/dtfit.tsv"),
-    "SP-10K": (load_rated_phrases, "dev/sp10k.tsv"),
-    "Thematic fit": (load_rated_phrases, "dev/thematic-fit.tsv"),
-    "20Q": (load_labelled_phrases, "20q-valid.tsv"),
-    "PEP-3K": (load_labelled_phrases, "pep3k-valid.tsv"),
-    "PAP": (load_labelled_phrases, "dev/pap.tsv"),
-}
 
 
 def pair_counts(lemmatizer: SVOVectorizer) -> Callable[[Any], np.ndarray]:
@@ -158,12 +147,9 @@ def completion_table(model: SVOVectorizer) -> str:
 
 def main() -> None:
     warnings.simplefilter("ignore", UserWarning)
-    sets = {
-        name: load(DATA / "judgements" / file) for name, (load, file) in SETS.items()
-    }
     default = SVOVectorizer().fit()
     publish("plausibility.md", "completion", completion_table(default))
-    publish("plausibility.md", "accuracy", accuracy_table(default, sets))
+    publish("plausibility.md", "accuracy", accuracy_table(default, plausibility_sets()))
 
 
 if __name__ == "__main__":

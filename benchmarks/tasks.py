@@ -7,15 +7,30 @@ from scipy import sparse
 from scipy.stats import spearmanr
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import normalize
+from sklearn.utils import Bunch
 
 from sktensorcomp import Corpus, WordTable
 from sktensorcomp.core import SLOTS, encoded
-from sktensorcomp.datasets import load_labelled_phrases
+from sktensorcomp.datasets import load_labelled_phrases, load_rated_phrases
 from sktensorcomp.evaluation import EvaluationResult, evaluate_features
 
 from .wikipedia import DATA
 
 PRONOUNS = ["he", "she", "it", "they", "we", "i", "you"]
+_SETS = {
+    "DTFit": (load_rated_phrases, "dev/dtfit.tsv"),
+    "SP-10K": (load_rated_phrases, "dev/sp10k.tsv"),
+    "Thematic fit": (load_rated_phrases, "dev/thematic-fit.tsv"),
+    "20Q": (load_labelled_phrases, "20q-valid.tsv"),
+    "PEP-3K": (load_labelled_phrases, "pep3k-valid.tsv"),
+    "PAP": (load_labelled_phrases, "dev/pap.tsv"),
+}
+
+
+def plausibility_sets() -> dict[str, Bunch]:
+    return {
+        name: load(DATA / "judgements" / file) for name, (load, file) in _SETS.items()
+    }
 
 
 def word_similarity(table: WordTable) -> float:
@@ -34,7 +49,8 @@ def word_similarity(table: WordTable) -> float:
 
 def as_features(featurizer, name: str, by_verb: bool = False) -> EvaluationResult:
     """How well a classifier learns a set's plausibility labels, in five folds."""
-    found = load_labelled_phrases(DATA / f"judgements/{name}-valid.tsv")
+    file = "dev/pap.tsv" if name == "pap" else f"{name}-valid.tsv"
+    found = load_labelled_phrases(DATA / "judgements" / file)
     folds = {"cv": GroupKFold(5), "groups": found.data[:, 1]} if by_verb else {}
     return evaluate_features(featurizer, found.data, found.target, **folds)
 

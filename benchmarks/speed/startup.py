@@ -13,6 +13,10 @@ import numpy, sktensorcomp
 sktensorcomp.KLNMF(2).fit_transform(numpy.eye(50, dtype="float32"))
 """
 DEFAULT_FIT = "from sktensorcomp import SVOVectorizer; model = SVOVectorizer().fit()"
+PRETRAINED = """
+from sktensorcomp import SVOVectorizer
+SVOVectorizer.pretrained().fit_transform([("The chefs", "have cut", "red onions")])
+"""
 TRANSFORM = "model.transform([('athlete', 'run', 'race')])"
 
 
@@ -35,6 +39,12 @@ def comparisons(corpus: object) -> Iterator[Comparison]:
         peer_seconds = seconds(peer)
         for code in ("import sktensorcomp", "from sktensorcomp import SVOVectorizer"):
             yield Comparison(code, peer, seconds(code), peer_seconds, "ratio of 0.67")
+        work = "Launch to pretrained features"
+        first, later = seconds(PRETRAINED, 1), seconds(PRETRAINED)
+        yield Comparison(
+            f"{work}, first time", peer, first, peer_seconds, "ratio of 0.2"
+        )
+        yield Comparison(f"{work}, later", peer, later, peer_seconds, "ratio of 0.4")
         seconds("from sktensorcomp import KLNMF", 1)
         first, later = seconds(FIRST_FIT, 1), seconds(FIRST_FIT)
         note = f"compiling takes {first - later:.1f} s, once"

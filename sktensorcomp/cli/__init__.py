@@ -24,13 +24,14 @@ __all__ = ["main"]
 _MISTAKES = (ImportError, MemoryError, OSError, TypeError, ValueError)
 
 _app = typer.Typer(
-    help="Features for (subject, verb, object) phrases by tensor composition.",
+    help="Features for (subject, verb, object) phrases by tensor composition.\n\n"
+    "Start with: sktensorcomp embed pretrained phrases.csv -o features.npy",
     add_completion=False,
     rich_markup_mode=None,  # its tables cut long option names short
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (demo, count, merge, fit, similar, embed, score, complete, evaluate):
+for _command in (demo, embed, score, complete, similar, evaluate, count, merge, fit):
     _app.command()(_command)
 _app.command()(cache)
 

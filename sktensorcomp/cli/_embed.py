@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Option
 
-from ._options import Json, Model, PhraseTable, Quiet, output_suffix, table_output
+from ._options import (
+    Json,
+    Model,
+    PhraseTable,
+    Quiet,
+    open_model,
+    output_suffix,
+    table_output,
+)
 from ._terminal import csv_cells, printable, show
 
 if TYPE_CHECKING:
@@ -39,9 +47,9 @@ def embed(
     from .._utils import batches, progress
     from ..core import SLOTS
     from ..io import read_table
-    from ..models import ModelView, load_model
+    from ..models import ModelView
 
-    view = ModelView(load_model(model))
+    view = ModelView(open_model(model))
     assert view.composition is not None
     words = read_table(phrases, SLOTS, name="the phrases").select(SLOTS)
     read = view.report(view.read(words))  # once, so that unknown words warn once

@@ -6,13 +6,15 @@ import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
 from typer import Argument, Option
 
 _CONNECT_SECONDS = 10
 
-Model = Annotated[Path, Argument(help="A saved model.", show_default=False)]
+Model = Annotated[
+    Path, Argument(help="'pretrained', or a saved model.", show_default=False)
+]
 PhraseTable = Annotated[Path, Argument(help="A table of subject, verb and object.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
@@ -21,6 +23,15 @@ Scheduler = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
 ]
+
+
+def open_model(path: Path) -> Any:
+    """The pretrained model, unless a file has that name; or else the saved one."""
+    from ..models import SVOVectorizer, load_model
+
+    if str(path).lower() == "pretrained" and not path.is_file():
+        return SVOVectorizer.pretrained().fit()
+    return load_model(path)
 
 
 def check_output(output: Path, *inputs: str | Path | None) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ._options import Json, Model, PhraseTable, output_suffix, table_output
+from ._options import Json, Model, PhraseTable, open_model, output_suffix, table_output
 from ._terminal import csv_cells, printable, show, show_ranking
 
 
@@ -29,10 +29,9 @@ def score(
 
     from ..core import SLOTS
     from ..io import read_table
-    from ..models import load_model
 
     words = read_table(phrases, SLOTS, name="the phrases").select(SLOTS)
-    scores = load_model(model).score_samples(words).round(4).tolist()
+    scores = open_model(model).score_samples(words).round(4).tolist()
     rows, names = zip(words.iter_rows(), scores, strict=True), (*SLOTS, "plausibility")
     with table_output(output) as file:
         if suffix == ".csv":
@@ -70,7 +69,6 @@ def complete(
 
     from ..inspection import complete_phrase
     from ..io import existing_file, read_lines
-    from ..models import load_model
 
     strings = None
     if candidates is not None:
@@ -80,5 +78,5 @@ def complete(
         ]
         if not strings:
             raise ValueError(f"{candidates} is empty. Put one candidate on each line.")
-    found = complete_phrase(load_model(model), words, k, candidates=strings)
+    found = complete_phrase(open_model(model), words, k, candidates=strings)
     show_ranking(found, "word", as_json)

@@ -1,4 +1,4 @@
-"""The commands that ask a saved model something."""
+"""The commands that ask a model something."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from ._options import Json, Model
+from ._options import Json, Model, open_model
 from ._terminal import show, show_ranking
 
 _PUBLISHED = ("gs2011", "ks2013", "ks2014")
@@ -43,10 +43,9 @@ def similar(
         )
 
     from ..inspection import most_similar_verbs
-    from ..models import load_model
 
     neighbors = most_similar_verbs(
-        load_model(model), words, k, contextualize_landmark=contextualize_landmark
+        open_model(model), words, k, contextualize_landmark=contextualize_landmark
     )
     show_ranking(neighbors, "verb", as_json)
 
@@ -57,7 +56,7 @@ def evaluate(
         str, Argument(help=f"A file of ratings, or one of {', '.join(_PUBLISHED)}.")
     ],
     against: Annotated[
-        Path | None, Option(metavar="MODEL", help="Test against this saved model.")
+        Path | None, Option(metavar="MODEL", help="Test against this model.")
     ] = None,
     bare_landmark: Annotated[
         bool, Option("--bare-landmark", help="Use only the second phrase's verb.")
@@ -87,15 +86,15 @@ def evaluate(
 
     from .. import datasets, evaluation
     from ..evaluation import compare_similarity, evaluate_similarity
-    from ..models import as_similarity, load_model
+    from ..models import as_similarity
 
     if kind in _KINDS:
         load, scorer = map(getattr, (datasets, evaluation), _KINDS[kind])
         found = load(judgements)
         data = [found.data] if found.target is None else [found.data, found.target]
-        result = scorer(load_model(model), *data, random_state=random_state)
+        result = scorer(open_model(model), *data, random_state=random_state)
         return show(asdict(result), repr(result), as_json)
-    models = [as_similarity(load_model(path)) for path in (model, against) if path]
+    models = [as_similarity(open_model(path)) for path in (model, against) if path]
     if bare_landmark:
         models = [each.set_params(contextualize_landmark=False) for each in models]
     if judgements.lower() in _PUBLISHED and not Path(judgements).is_file():

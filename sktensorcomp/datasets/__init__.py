@@ -9,6 +9,7 @@ from ._phrase_sets import (
     load_labelled_phrases,
     load_rated_phrases,
 )
+from ._pretrained import load_pretrained, pretrained_words_with_counts
 from ._synthetic import make_corpus
 from ._wikipedia import load_wikipedia
 

@@ -18,7 +18,7 @@ from .._utils import (
     warn_again,
     with_warnings,
 )
-from ..base import BaseVerbStep
+from ..base import BaseVerbStep, StoredVerbs
 from ..core import Corpus, Phrases, WordTable, word_table
 
 _MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sample
@@ -47,7 +47,9 @@ def _fit_steps(
     if words != "passthrough":
         words = fit(words, fit_key(words), sample)  # it consults the memo by itself
         sample = words.transform(sample)
-    if verbs != "passthrough":
+    if isinstance(verbs, StoredVerbs):  # which needs no clauses, and no remembering
+        sample = verbs.fit_transform(sample)
+    elif verbs != "passthrough":
         table, key = word_table(sample), fit_key(verbs)
 
         def fit_verbs(step: Any) -> Any:

@@ -14,12 +14,13 @@ from ..base import (
     BaseComposition,
     BaseVerbStep,
     BaseWordStep,
+    StoredVerbs,
     TakesPhrases,
     feature_names,
 )
 from ..compose import SVOComposer
 from ..core import SLOTS, Corpus, as_phrases, has_counts
-from ..datasets import load_wikipedia
+from ..datasets import load_pretrained, load_wikipedia, pretrained_words_with_counts
 from ..reading import check_lengths
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordLookup
@@ -29,11 +30,14 @@ from ._nested_params import DefaultSteps
 from ._view import ModelView, formulas_in, reported
 
 _VERB_STEP_FOR = {"roles": RoleVectorBuilder, "matrix": TuckerCoreBuilder}
+_PRETRAINED = "pretrained"
 _UNKNOWN_POLICIES = ("warn", "ignore", "error", "subword")
 
 
 class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     """Turn (subject, verb, object) phrases into features, learned from a corpus.
+
+    Start with :meth:`pretrained`, which needs no learning.
 
     This is the pipeline of :class:`WordLookup`, word steps, verb step and
     :class:`SVOComposer`. ``fit`` learns from the corpus and not from ``X``, so it
@@ -42,21 +46,23 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     Parameters
     ----------
-    corpus : Corpus, default=None
-        None is the bundled :func:`~sktensorcomp.datasets.load_wikipedia`.
+    corpus : Corpus or "pretrained", default=None
+        None is the bundled :func:`~sktensorcomp.datasets.load_wikipedia`. "pretrained"
+        stands for the arrays of :meth:`pretrained`, whose steps are then the defaults.
     words : transformer or "passthrough", default=None
         Any matrix transformer from context counts to word vectors. None is
         ``make_pipeline(PMIWeighter(smoothing=0.75), WhitenedSVD(), Normalizer())``,
         or ``StandardScaler`` and ``Normalizer`` for a corpus of ready vectors. The
-        nested parameters of every default can be set too.
+        nested parameters of every default can be set too, except those of the
+        pretrained words, which are "passthrough".
     verbs : verb step or "passthrough", default=None
         None is what the composition needs: ``TuckerCoreBuilder()`` for verb matrices,
         no step for verb vectors, or else ``RoleVectorBuilder()``.
     composition : str or transformer, default=None
         A method of :class:`SVOComposer`, or any transformer of :class:`Phrases`, such
         as a ``FunctionTransformer`` or a :class:`~sktensorcomp.base.BaseComposition`.
-        It is fitted on up to 10,000 of the corpus's triples. None is "roles", or "add"
-        with ``verbs="passthrough"``.
+        It is fitted on up to 10,000 of the corpus's triples. None is "roles";
+        "contextual" if pretrained; or "add" with ``verbs="passthrough"``.
     handle_unknown : {"warn", "ignore", "error", "subword"}, default="warn"
         The mean vector or matrix stands in for an unknown word. "warn" also says which,
         and in what share of the rows, once for each call. "subword" instead gives each
@@ -101,7 +107,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     def __init__(
         self,
-        corpus: Corpus | None = None,
+        corpus: Corpus | str | None = None,
         *,
         words: Any = None,
         verbs: Any = None,
@@ -127,6 +133,46 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         self.memory = memory
         self.n_jobs = n_jobs
         self.verbose = verbose
+
+    @classmethod
+    def pretrained(cls, **params: Any) -> Self:
+        """The most accurate model for English, whose ``fit`` only loads shipped arrays.
+
+        It knows common nouns, names, adjectives and predicates of several words, and
+        gives any other word a vector from its parts. Its features may improve between
+        releases; :func:`save_model` or a pickle of the fitted model freezes them.
+
+        Parameters
+        ----------
+        **params : dict
+            Any parameters of the class but ``corpus``. With ``words``, ``verbs``, or a
+            ``composition`` of verb matrices, the verbs are learned anew from the
+            bundled counts, on the pretrained word vectors.
+
+        Returns
+        -------
+        SVOVectorizer
+            Not yet fitted, and as quick to clone or to send to a worker as any other.
+
+        Examples
+        --------
+        >>> from sktensorcomp import SVOVectorizer
+        >>> buy, acquire, sue = SVOVectorizer.pretrained().fit_transform(
+        ...     [
+        ...         ("Google", "bought", "a small startup"),
+        ...         ("the young company", "was acquired by", "Google"),
+        ...         ("Google", "sued", "a small startup"),
+        ...     ]
+        ... )
+        >>> bool(buy @ acquire > buy @ sue)
+        True
+        """
+        if "corpus" in params:
+            raise TypeError(
+                "The pretrained model has its own corpus. To learn from yours, use "
+                "SVOVectorizer(corpus)."
+            )
+        return cls(_PRETRAINED, handle_unknown="subword").set_params(**params)
 
     @classmethod
     def van_de_cruys_2013(
@@ -200,12 +246,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         # Checking would use an iterator up.
         phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
         with disk_cache(self.memory is None):
-            corpus = load_wikipedia() if self.corpus is None else self.corpus
-        if not isinstance(corpus, Corpus):
-            raise TypeError(
-                f"corpus must be a Corpus, got {type(corpus).__name__}. Make one with "
-                "Corpus.from_tables, Corpus.load or count_corpus."
-            )
+            corpus = self._corpus()
         if phrases is not None:
             check_lengths(phrases, corpus.contexts)
         lookup = WordLookup(
@@ -215,8 +256,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             handle_unknown="subword" if self.handle_unknown == "subword" else "mean",
             encoder=self.encoder,
         )
-        steps = {"lookup": lookup}
-        steps |= {
+        steps = {"lookup": lookup} | {
             name: self._configured(name) for name in ("words", "verbs", "composition")
         }
         self.pipeline_ = fit_on_corpus(steps, corpus, self.memory, self.random_state)
@@ -276,6 +316,23 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         (row,) = view.compose(replace(view.read([SLOTS]), reported=True))
         return feature_names({"composition": row.shape})
 
+    def _is_pretrained(self) -> bool:
+        return isinstance(self.corpus, str) and self.corpus == _PRETRAINED
+
+    def _corpus(self) -> Corpus:
+        if self._is_pretrained():
+            is_ready = (
+                self._has_pretrained_verbs() or self._step("verbs") == "passthrough"
+            )
+            return load_pretrained()[0] if is_ready else pretrained_words_with_counts()
+        corpus = load_wikipedia() if self.corpus is None else self.corpus
+        if not isinstance(corpus, Corpus):
+            raise TypeError(
+                f"corpus must be a Corpus, got {type(corpus).__name__}. Make one with "
+                "Corpus.from_tables, Corpus.load or count_corpus."
+            )
+        return corpus
+
     def _step(self, name: str) -> Any:
         value = super()._step(name)
         is_method = name == "composition" and isinstance(value, str)
@@ -283,7 +340,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     def _defaults(self, name: str) -> list[Any]:
         if name == "composition":
-            return [SVOComposer("add" if self.verbs == "passthrough" else "roles")]
+            method = "contextual" if self._is_pretrained() else "roles"
+            return [SVOComposer("add" if self.verbs == "passthrough" else method)]
+        if name == "words" and self._is_pretrained():
+            return ["passthrough", _presets.default_words(False)]
         if name == "words":
             counts = not isinstance(self.corpus, Corpus) or has_counts(
                 self.corpus.contexts
@@ -299,11 +359,22 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         # The others serve a grid that crosses their parameters with compositions.
         return [*steps, *(step() for step in _VERB_STEP_FOR.values())]
 
+    def _has_pretrained_verbs(self) -> bool:
+        """They are roles, and suit the pretrained words only as those are."""
+        return (
+            self._is_pretrained()
+            and self.verbs is None
+            and self._step("words") == "passthrough"
+            and type(self._step("verbs")) is _VERB_STEP_FOR["roles"]
+        )
+
     def _configured(self, name: str) -> Any:
         """A clone of a step, with this vectorizer's settings handed down."""
         step = self._step(name)
         if isinstance(step, str) and step == "passthrough":
             return step
+        if name == "verbs" and self._has_pretrained_verbs():
+            return StoredVerbs(load_pretrained()[1])
         if not hasattr(step, "transform") or isinstance(step, type):
             raise TypeError(
                 f"{name} must be a transformer instance or 'passthrough'; got "

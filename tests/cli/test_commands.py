@@ -221,11 +221,29 @@ def test_evaluate_finds_a_published_set_and_writes_nan_as_null(run, files):
     assert (result["rho"], result["coverage"]) == (None, 0)
 
 
+def test_the_pretrained_model_is_named_and_not_a_file(run, files, fitted):
+    phrases = [("the young chef", "has cut", "onions"), ("Ada", "lives in", "London")]
+    (files / "real.csv").write_text("\n".join(map(",".join, phrases)))
+    model = SVOVectorizer.pretrained().fit()
+    run("embed pretrained real.csv -o features.npy")
+    assert_allclose(np.load("features.npy"), model.transform(phrases), atol=1e-6)
+    first = json.loads(run("score Pretrained real.csv --json").out.splitlines()[0])
+    assert first["plausibility"] == pytest.approx(model.score_samples(phrases)[0], 1e-3)
+    (best,) = json.loads(run("complete pretrained chef cut ? -k 1 --json").out)
+    assert best["word"] == complete_phrase(model, "chef cut ?")[0][0]
+
+    save_model(fitted, "pretrained")
+    assert run("similar pretrained verb0").out == run("similar toy.model verb0").out
+
+
 def test_demo(run, monkeypatch):
     corpus = Corpus.from_tables(triples=TRIPLES)
     monkeypatch.setattr("sktensorcomp.datasets.load_wikipedia", lambda: corpus)
     out, err = run("demo --n-components 4")
-    assert out.startswith("athlete run race\n  nearest verbs: win")
+    pretrained, paper = out.split("The 2013 model, fitted now\n\n")
+    assert pretrained.startswith("SVOVectorizer.pretrained()\n")
+    assert "tumor" in pretrained
+    assert paper.startswith("athlete run race\n  nearest verbs: win")
     assert "100%" in err
     results = json.loads(run("demo --n-components 4 --json").out)
     assert results[1]["nearest_verbs"][0]["verb"] == "execute"

@@ -1,0 +1,1 @@
+"""How the arrays of ``SVOVectorizer.pretrained()`` are made; see docs/pretrained.md."""
