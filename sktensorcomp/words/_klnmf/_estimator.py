@@ -20,12 +20,12 @@ from ..._utils import (
 )
 from .._matrix_step import FLOATS, MatrixStep
 from ._blocks import as_csr, without_denormals
+from ._plans import PLANS, choose_solver, sampled_start
 from ._projection import project
 from ._solver import Factorization, factorize
 from ._start import auto_start, custom_start, random_start, svd_start
 
 _STARTS = {"auto": auto_start, "random": random_start, "nndsvd": svd_start}
-_DEFAULT_TOL = {"accelerated": 1e-2, "mu": 1e-3}
 
 
 class KLNMF(MatrixStep):
@@ -42,16 +42,21 @@ class KLNMF(MatrixStep):
         The start: random components; the non-negative parts of singular vectors, with
         small random values for their zeros; or the ``W`` and ``H`` given to ``fit``.
         ``"auto"`` is ``"nndsvd"`` if under 2% of ``X`` is nonzero, else ``"random"``.
-    solver : {"accelerated", "mu"}, default="accelerated"
+    solver : {"auto", "accelerated", "staged", "mu"}, default="auto"
         ``"mu"`` is Lee and Seung's multiplicative update, as in scikit-learn.
         ``"accelerated"`` adds momentum to it and lets vanished entries grow back, so
-        it needs far fewer iterations. Neither raises the loss.
+        it needs far fewer iterations. ``"staged"`` does the same, but begins on a third
+        of the rows and stops sooner: it takes half the time, for a loss that is about
+        1% higher. ``"auto"`` takes it for a random start on a large ``X``, with at
+        least 20 rows for each component and a quarter of a billion nonzeros times
+        components, and otherwise ``"accelerated"``. No iteration raises the loss.
     max_iter : int, default=200
-        Most iterations in ``fit``.
+        Most iterations over all the rows in ``fit``.
     tol : float, default=None
         ``fit`` stops once ten iterations lower the loss by less than this share of
         it, or of its distance from the loss of one component if that is smaller.
-        None is 1e-2 for ``"accelerated"`` and 1e-3 for ``"mu"``; 0 never stops early.
+        None is 0.05 for ``"staged"``, 0.01 for ``"accelerated"`` and 0.001 for
+        ``"mu"``; 0 never stops early.
     random_state : int, RandomState instance or None, default=None
         Seeds the start.
     n_jobs : int, default=None
@@ -66,8 +71,10 @@ class KLNMF(MatrixStep):
         for a component that no row uses). With ``init="custom"`` it is not rescaled.
     n_components_ : int
         Number of latent factors.
+    solver_ : str
+        The solver that was used.
     n_iter_ : int
-        Number of iterations run.
+        Number of iterations over all the rows.
     loss_curve_ : ndarray of shape (n_iter,)
         The KL divergence after each iteration.
     reconstruction_err_ : float
@@ -83,9 +90,9 @@ class KLNMF(MatrixStep):
     Notes
     -----
     ``transform`` solves each row on its own until it has converged, whatever
-    ``solver``, ``max_iter`` and ``tol`` are. ``fit_transform(X)`` is
-    ``fit(X).transform(X)``, except with ``init="custom"``, where it is the last
-    iteration's ``W``, as in scikit-learn.
+    ``max_iter`` and ``tol`` are; after ``"staged"``, to within about 1% of its factors.
+    ``fit_transform(X)`` is ``fit(X).transform(X)``, except with ``init="custom"``,
+    where it is the last iteration's ``W``, as in scikit-learn.
 
     Examples
     --------
@@ -107,7 +114,7 @@ class KLNMF(MatrixStep):
         n_components: int = 100,
         *,
         init: str = "auto",
-        solver: str = "accelerated",
+        solver: str = "auto",
         max_iter: int = 200,
         tol: float | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -210,9 +217,11 @@ class KLNMF(MatrixStep):
         self, X: sparse.csr_array, W: ArrayLike | None, H: ArrayLike | None
     ) -> Factorization:
         check_option(self.init, "init", [*_STARTS, "custom"])
-        check_option(self.solver, "solver", _DEFAULT_TOL)
+        check_option(self.solver, "solver", ["auto", *PLANS])
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        tol = _DEFAULT_TOL[self.solver] if self.tol is None else self.tol
+        solver = choose_solver(self.solver, self.init, X, self.n_components)
+        plan = PLANS[solver]
+        tol = plan.tol if self.tol is None else self.tol
         check_number(tol, "tol", at_least=0)
         if self.init != "custom" and (W is not None or H is not None):
             raise ValueError("W and H are a start only with init='custom'.")
@@ -225,15 +234,18 @@ class KLNMF(MatrixStep):
             else:
                 rng = check_random_state(self.random_state)
                 start = _STARTS[self.init](X, self.n_components, rng)
+            if solver == "staged":
+                start = sampled_start(X, *start, run)
             result = factorize(
                 X,
                 *start,
-                accelerate=self.solver == "accelerated",
+                floors=plan.floors,
                 max_iter=self.max_iter,
                 tol=tol,
                 run=run,
                 advance=advance,
             )
+        self.solver_ = solver
         if tol > 0 and not result.converged:
             warnings.warn(
                 f"KLNMF was still improving after max_iter={self.max_iter} iterations. "
@@ -244,8 +256,9 @@ class KLNMF(MatrixStep):
         return result
 
     def _project(self, X: sparse.csr_array) -> tuple[np.ndarray, float]:
+        plan = PLANS[getattr(self, "solver_", "accelerated")]  # older pickles lack it
         with (
             thread_pool(self.n_jobs) as run,
             progress("Solving rows", X.shape[0], self.verbose) as advance,
         ):
-            return project(X, self._profiles, run, advance)
+            return project(X, self._profiles, plan.precision, run, advance)

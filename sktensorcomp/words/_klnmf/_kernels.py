@@ -29,6 +29,11 @@ def add_numerators(
     columns at a time, so that this part of ``basis`` stays in cache. Four nonzeros go
     together, to share the loads of ``W`` and ``numerators``.
     """
+
+    def cell(p: int) -> tuple[np.uint64, np.uint64]:
+        """Its position and column, unsigned to spare the checks for negative ones."""
+        return np.uint64(p), np.uint64(indices[np.uint64(p)])
+
     zero = W.dtype.type(0)
     cursors = indptr.copy()
     for block_end in range(block, len(basis) + block, block):
@@ -36,19 +41,19 @@ def add_numerators(
             p, last = cursors[i], indptr[i + 1] - 1
             while p <= last and indices[p] < block_end:
                 # A row's last group is filled up with repeats of weight zero.
-                p1, p2, p3 = min(p + 1, last), min(p + 2, last), min(p + 3, last)
-                j0, j1, j2, j3 = indices[p], indices[p1], indices[p2], indices[p3]
+                (p0, j0), (p1, j1) = cell(p), cell(min(p + 1, last))
+                (p2, j2), (p3, j3) = cell(min(p + 2, last)), cell(min(p + 3, last))
                 fit0 = fit1 = fit2 = fit3 = zero
                 for k in range(W.shape[1]):
                     fit0 += W[i, k] * basis[j0, k]
                     fit1 += W[i, k] * basis[j1, k]
                     fit2 += W[i, k] * basis[j2, k]
                     fit3 += W[i, k] * basis[j3, k]
-                ratios[p] = r0 = data[p] / max(fit0, tiny)
+                ratios[p0] = r0 = data[p0] / max(fit0, tiny)
                 ratios[p1] = r1 = data[p1] / max(fit1, tiny)
                 ratios[p2] = r2 = data[p2] / max(fit2, tiny)
                 ratios[p3] = r3 = data[p3] / max(fit3, tiny)
-                r1 = r1 if p1 > p else zero
+                r1 = r1 if p1 > p0 else zero
                 r2 = r2 if p2 > p1 else zero
                 r3 = r3 if p3 > p2 else zero
                 for k in range(W.shape[1]):

@@ -1,6 +1,7 @@
 """The best W for a fixed H, solved row by row."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -17,15 +18,21 @@ from ._blocks import (
 )
 
 _MAX_ITER = 300
-_EXTRAPOLATION = Extrapolation(momentum=0.7, max_boost=1.5, floor=1e-10)
-# At a row's optimum each multiplier is 1, or less where the component's share is 0.
-_TOL = 1e-4  # on the share of a row that one more update would move
-_MAX_MULTIPLIER = 1.01
+_MOMENTUM, _FLOOR = 0.7, 1e-10
+
+
+class Precision(NamedTuple):
+    """At a row's optimum each multiplier is 1, or less where its share is 0."""
+
+    tol: float  # on the share of a row that one more update would move
+    max_multiplier: float
+    max_boost: float  # a larger one starts faster, and ends slower
 
 
 def project(
     X: sparse.csr_array,
     profiles: np.ndarray,
+    precision: Precision,
     run: Run,
     advance: Callable[[float], None],
 ) -> tuple[np.ndarray, float]:
@@ -45,7 +52,7 @@ def project(
         sums = block.astype(np.float64).sum(axis=1)
         weights = np.repeat(sums, np.diff(block.indptr))
         block.data = (block.data / weights).astype(X.dtype)
-        shares = _solve_shares(block, basis, totals, n_components)
+        shares = _solve_shares(block, basis, totals, n_components, precision)
         W[rows] = shares[:, :n_components] * sums[:, None]
         ratios, _ = quotients(block, np.arange(len(sums)), shares, basis)
         block.data = block.data * weights
@@ -56,18 +63,24 @@ def project(
 
 
 def _solve_shares(
-    X: sparse.csr_array, basis: np.ndarray, totals: np.ndarray, n_components: int
+    X: sparse.csr_array,
+    basis: np.ndarray,
+    totals: np.ndarray,
+    n_components: int,
+    precision: Precision,
 ) -> np.ndarray:
     """Solve rows that sum to one, from equal shares, each until it has converged."""
     shares = padded(np.tile(totals / n_components, (X.shape[0], 1)), X.dtype)
     updated, steps = np.empty_like(shares), np.ones_like(shares)
     rows, earlier = np.arange(X.shape[0]), np.ones_like(shares)
+    extra = Extrapolation(_MOMENTUM, precision.max_boost, _FLOOR)
     for iteration in range(_MAX_ITER):
         _, multipliers = quotients(X, rows, shares, basis)
-        multiply(rows, shares, multipliers, totals, steps, updated, _EXTRAPOLATION)
+        multiply(rows, shares, multipliers, totals, steps, updated, extra)
         old, new, multipliers = shares[rows], updated[rows], multipliers[rows]
         moved = (old * np.abs(multipliers - 1)).sum(axis=1)
-        done = (moved <= _TOL) & (multipliers.max(axis=1) <= _MAX_MULTIPLIER)
+        done = moved <= precision.tol
+        done &= multipliers.max(axis=1) <= precision.max_multiplier
         done |= iteration == _MAX_ITER - 1
         new[done] = _last_step(old[done], multipliers[done], earlier[done])
         shares[rows] = new

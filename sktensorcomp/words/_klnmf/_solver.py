@@ -21,7 +21,14 @@ from ._blocks import (
 _BLAS_DENSITY = 0.5  # from here on, multiplying the zeros too is faster
 _WINDOW = 10  # iterations over which progress is judged
 _MOMENTUM, _MAX_BOOST = 0.8, 3.0
-_FIRST_FLOOR, _FLOOR_DECAY, _LAST_FLOOR = 0.4, 0.82, 1e-9  # of an equal share
+_FLOOR_DECAY = 0.82
+
+
+class Floors(NamedTuple):
+    """The least share of a component, as a part of an equal share, over time."""
+
+    first: float
+    last: float
 
 
 class Factorization(NamedTuple):
@@ -73,13 +80,16 @@ def factorize(
     W: np.ndarray,
     H: np.ndarray,
     *,
-    accelerate: bool,
+    floors: Floors | None,
     max_iter: int,
     tol: float,
     run: Run,
     advance: Callable[[float], None],
 ) -> Factorization:
-    """Lower the KL divergence of X from ``W @ H``, starting at the given factors."""
+    """Lower the KL divergence of X from ``W @ H``, starting at the given factors.
+
+    Without ``floors`` the updates are Lee and Seung's plain ones.
+    """
     n_components = len(H)
     # Work on entries of at most 1, far from overflow; a power of two rounds nothing.
     unit = 2.0 ** -(-int(np.frexp(X.data.max(initial=0))[1]) // 2)
@@ -90,15 +100,15 @@ def factorize(
     rows, columns = _Side(X, unit, W), _Side(X.T.tocsr(), unit, Ht)
 
     extra = Extrapolation()
-    if accelerate:
-        extra = Extrapolation(_MOMENTUM, _MAX_BOOST, _FIRST_FLOOR / n_components)
+    if floors:
+        extra = Extrapolation(_MOMENTUM, _MAX_BOOST, floors.first / n_components)
     next_W, loss = rows.update(W, Ht, extra, run, loss=True)
     losses, stalled, converged = [loss - total], False, False
     while len(losses) <= max_iter and not converged:
         next_Ht, _ = columns.update(Ht, next_W, extra, run)
         # The pass that updates W again also yields the loss of this iteration.
         later_W, loss = rows.update(next_W, next_Ht, extra, run, loss=True)
-        if accelerate and loss - total > losses[-1] + rounding:
+        if floors and loss - total > losses[-1] + rounding:
             # Overshot: stay, and move closer to the plain update, which cannot.
             extra = extra._replace(
                 max_boost=extra.max_boost**0.5, floor=extra.floor / 10
@@ -109,7 +119,7 @@ def factorize(
             W, Ht, next_W = next_W, next_Ht, later_W
         losses.append(loss - total)
         stalled = tol > 0 and _has_stalled(losses, tol, baseline, total)
-        if extra.floor > _LAST_FLOOR / n_components:
+        if floors and extra.floor > floors.last / n_components:
             # The floor biases the result, so it has to go before the end.
             decay = 0.1 if stalled else _FLOOR_DECAY
             extra = extra._replace(floor=extra.floor * decay)

@@ -7,12 +7,15 @@ from sklearn.utils import check_array
 from sklearn.utils.extmath import randomized_svd
 
 
+def is_very_sparse(X: sparse.csr_array) -> bool:
+    return X.nnz < 0.02 * X.shape[0] * X.shape[1]
+
+
 def auto_start(
     X: sparse.csr_array, n_components: int, rng: np.random.RandomState
 ) -> tuple[np.ndarray, np.ndarray]:
     """Very sparse data has many poor optima, and there the SVD costs little."""
-    very_sparse = X.nnz < 0.02 * X.shape[0] * X.shape[1]
-    return (svd_start if very_sparse else random_start)(X, n_components, rng)
+    return (svd_start if is_very_sparse(X) else random_start)(X, n_components, rng)
 
 
 def random_start(
