@@ -40,6 +40,7 @@ from ._rows import (
     batches,
     dense_floats,
     group_rows,
+    inverse_row_lengths,
     is_among,
     number_distinct,
     unit_rows,

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 from ._jit import kernel
@@ -60,6 +61,17 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
         squares[unreliable] = np.maximum(np.vecdot(rows, rows), 1)
     X *= (1 / np.sqrt(squares))[:, None]
     return X
+
+
+def inverse_row_lengths(X: Any, dtype: DTypeLike) -> np.ndarray:
+    """What would scale each row of any matrix to unit length; zero for zeros."""
+    # In float64, where tiny factors' squares do not underflow.
+    if sparse.issparse(X):
+        blocks = (X[rows].astype(float) for rows in batches(*X.shape))
+        squares = np.concatenate([[], *((each * each).sum(axis=1) for each in blocks)])
+    else:
+        squares = np.einsum("ij,ij->i", X, X, dtype=float, casting="same_kind")
+    return (np.where(squares > 1e-60, squares, np.inf) ** -0.5).astype(dtype)
 
 
 @kernel

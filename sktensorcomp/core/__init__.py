@@ -28,6 +28,7 @@ from ._counts import (
 from ._frequency_buckets import FrequencyBuckets
 from ._lemmas import STRAY, check_language, lemma, lemmatize, other_spellings
 from ._limit import limit_phrases
+from ._mixture import NO_MIXTURE, Mixture, cells_of, mixture_of, scaled
 from ._phrase_input import PAIR_COLUMNS, as_phrase_pairs, as_phrases, holds_phrases
 from ._phrases import (
     ARGUMENTS,
@@ -41,7 +42,7 @@ from ._phrases import (
 )
 from ._plausibility import plausibilities, reported_plausibilities, verb_model_of
 from ._rated_pairs import RatedPairs, rated_pairs
-from ._reading import Mixture, Reading, Sense, reading_of
+from ._reading import Reading, Sense, reading_of
 from ._senses import (
     as_evidence,
     false_agents,

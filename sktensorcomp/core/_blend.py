@@ -1,30 +1,36 @@
 """The vectors of strings that are not one row of a table."""
 
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .._utils import derived, recent, unit_rows
-from ._reading import Mixture, Reading, reading_of
+from .._utils import dense_floats, derived, recent, unit_rows
+from ._mixture import NO_MIXTURE, mixture_matrix
+from ._reading import Reading, reading_of
 from ._vocabulary import Vocabulary
 
 _LARGEST_MOVE = 0.8  # all the modifiers together, beside a head of length one
+_ONE_WORD = Reading("")
+
+# A matrix for the nouns, and perhaps for the other parts, each with what would scale
+# its rows to unit length.
+Space = Sequence[tuple[Any, np.ndarray]]
 
 
 def blend(
-    vectors: np.ndarray, words: Vocabulary, codes: np.ndarray, space: Sequence[Any]
+    vectors: np.ndarray, words: Vocabulary, codes: np.ndarray, space: Space
 ) -> np.ndarray:
-    """Move the heads' vectors, in place, as the strings at ``codes`` were read.
-
-    ``space`` is a matrix of rows for the nouns, and perhaps for the other parts.
-    """
-    if words.readings:
-        blends = _blends(words)
-        if len(rows := np.flatnonzero(blends.is_blended[codes])):
-            vectors[rows] = blends.vectors(vectors[rows], codes[rows], space)
+    """Move the heads' vectors, in place, as the strings at ``codes`` were read."""
+    if len(rows := np.flatnonzero(is_blended(words, codes))):
+        _, first, repeats = np.unique(
+            codes[rows], return_index=True, return_inverse=True
+        )
+        distinct = rows[first]
+        moved = _blends(words).vectors(vectors[distinct], codes[distinct], space)
+        vectors[rows] = moved[repeats]
     return vectors
 
 
@@ -36,74 +42,75 @@ def is_blended(words: Vocabulary, codes: np.ndarray) -> np.ndarray:
 
 
 def _blends(words: Vocabulary) -> "_Blends":
-    readings = words.readings
-    return derived(words, "blends", lambda: _Blends(list(map(reading_of, readings))))
+    return derived(words, "blends", lambda: _Blends(words.readings))
 
 
 class _Blends:
-    """Strings as sums of tokens, and tokens as sums of rows.
+    """Strings as sums of tokens, which are far fewer, and tokens as sums of rows."""
 
-    Only the tokens' vectors are kept, since there are far fewer of them.
-    """
-
-    def __init__(self, readings: list[Reading | None]) -> None:
-        tokens: dict[int, tuple[int, Mixture]] = {}  # a word's mixture is one object
-
-        def number(mixture: Mixture) -> int:
-            return tokens.setdefault(id(mixture), (len(tokens), mixture))[0]
-
-        each = [reading or Reading("") for reading in (*readings, None)]  # and ABSENT
-        self._heads = np.array([number(r.head) if r.head else -1 for r in each])
-        moves = [[(number(m), weight) for m, weight in r.modifiers] for r in each]
-        weights, columns, starts = _cells(moves)
-        self._moves = sparse.csr_array(
-            (weights, columns, starts), (len(each), len(tokens))
+    def __init__(self, readings: Sequence[Reading | None]) -> None:
+        each = [reading_of(r) or _ONE_WORD for r in (*readings, None)]  # and ABSENT
+        heads, moves = [r.head for r in each], [r.modifiers for r in each]
+        modifiers = list(chain.from_iterable(moves))
+        tokens = dict.fromkeys(chain([NO_MIXTURE], heads, modifiers))
+        number = dict(zip(tokens, count())).__getitem__
+        self._tokens = mixture_matrix(list(tokens))
+        self._heads = np.fromiter(map(number, heads), np.int32)
+        cells = (
+            np.fromiter(chain.from_iterable([r.weights for r in each]), np.float32),
+            np.fromiter(map(number, modifiers), np.int32),
+            starts := np.cumsum([0, *map(len, moves)]),
         )
-        self.is_blended = (self._heads >= 0) | (np.diff(starts) > 0)
-        weights, rows, starts = _cells([mixture for _, mixture in tokens.values()])
-        self._rows, columns = np.unique(rows, return_inverse=True)
-        shape = len(tokens), len(self._rows)
-        self._tokens = sparse.csr_array((weights, columns, starts), shape)
+        self._moves = sparse.csr_array(cells, (len(each), len(tokens)))
+        self.is_blended = (self._heads > 0) | (np.diff(starts) > 0)
 
-    def vectors(
-        self, own: np.ndarray, codes: np.ndarray, space: Sequence[Any]
-    ) -> np.ndarray:
+    def vectors(self, own: np.ndarray, codes: np.ndarray, space: Space) -> np.ndarray:
         """Each head's direction plus its modifiers', at the head's length."""
-        directions, token_lengths, _ = recent(
-            self, "spaces", id(space[0]), lambda: self._in_space(space, own.dtype)
+        tokens = recent(
+            self,
+            "spaces",
+            id(space[0][0]),  # which stays its own, since the tokens hold the matrix
+            lambda: _TokenVectors(self._tokens, space, own.dtype),
         )
-        heads, lengths = self._heads[codes], _to_unit(own)
-        led = heads >= 0
-        own[led], lengths[led] = directions[heads[led]], token_lengths[heads[led]]
-        moves = self._moves[codes] @ directions
+        heads, weights = self._heads[codes], self._moves[codes]
+        tokens.compute(np.concatenate([heads, weights.indices]))
+        lengths, led = _to_unit(own), heads > 0
+        own[led] = tokens.directions[heads[led]]
+        lengths[led] = tokens.lengths[heads[led]]
+        moves = weights @ tokens.directions
         moves *= _LARGEST_MOVE / np.maximum(_lengths(moves), _LARGEST_MOVE)[:, None]
         own += moves
-        return unit_rows(own) * lengths[:, None]
-
-    def _in_space(self, space: Sequence[Any], dtype: Any) -> tuple[Any, Any, Any]:
-        """The tokens' unit vectors, and the mean length of the rows behind each."""
-        rows, start = np.zeros((len(self._rows), space[0].shape[1]), dtype), 0
-        for matrix in space:
-            end = start + matrix.shape[0]
-            part = slice(*np.searchsorted(self._rows, [start, end]))
-            some = matrix[self._rows[part] - start]
-            rows[part] = some.toarray() if sparse.issparse(some) else some
-            start = end
-        lengths = _to_unit(rows)
-        totals = self._tokens @ (lengths > 0)
-        lengths = self._tokens @ lengths / np.where(totals > 0, totals, 1)
-        # Holding the matrix keeps its id its own.
-        return unit_rows(self._tokens @ rows), lengths, space[0]
+        unit_rows(own)
+        own *= lengths[:, None]
+        return own
 
 
-def _cells(
-    rows: Sequence[Sequence[tuple[int, float]]],
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The three arrays of a CSR matrix."""
-    starts = np.cumsum([0, *map(len, rows)])
-    flat = chain.from_iterable(chain.from_iterable(rows))
-    columns, weights = np.fromiter(flat, float, 2 * starts[-1]).reshape(-1, 2).T
-    return weights.astype(np.float32), columns.astype(np.int64), starts
+class _TokenVectors:
+    """The tokens' unit vectors in a space, and the mean length of their rows.
+
+    Each is computed by the first batch to need it, so that threads share the work.
+    """
+
+    def __init__(self, tokens: sparse.csr_array, space: Space, dtype: Any) -> None:
+        n_tokens, start = tokens.shape[0], 0
+        self._parts, sums, totals = [], np.zeros(n_tokens), np.zeros(n_tokens)
+        for matrix, inverses in space:
+            weights = tokens[:, start : start + len(inverses)].astype(dtype, copy=False)
+            weights.resize(n_tokens, len(inverses))
+            totals += weights @ (inverses > 0)
+            sums += weights @ (1 / np.where(inverses > 0, inverses, np.inf))
+            weights.data = weights.data * inverses[weights.indices]
+            self._parts.append((weights, matrix))
+            start += len(inverses)
+        self.lengths = sums / np.where(totals > 0, totals, 1)
+        self.directions = np.empty((n_tokens, space[0][0].shape[1]), dtype)
+        self._is_computed = np.zeros(n_tokens, dtype=bool)
+
+    def compute(self, tokens: np.ndarray) -> None:
+        if len(new := np.unique(tokens[~self._is_computed[tokens]])):
+            sums = sum(weights[new] @ matrix for weights, matrix in self._parts)
+            self.directions[new] = unit_rows(dense_floats(sums))
+            self._is_computed[new] = True
 
 
 def _lengths(rows: np.ndarray) -> np.ndarray:

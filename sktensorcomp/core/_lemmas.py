@@ -1,5 +1,6 @@
 """Finding inflected words in a vocabulary of lemmas."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,13 +36,15 @@ def lemmatize(
     if language is None:
         return words
     ids, found = known.ids(words), list(words)
-    for position in (ids == UNKNOWN_ID).nonzero()[0]:
-        spellings = other_spellings(words[position], language)
-        found[position] = next((s for s in spellings if s in known), words[position])
+    for position in np.flatnonzero(ids == UNKNOWN_ID).tolist():
+        for spelling in other_spellings(words[position], language):
+            if spelling in known:
+                found[position] = spelling
+                break
     if frequencies is not None and len(frequencies):
         thresholds = STRAY * frequencies.take(ids, mode="clip")
         for position in ((ids >= 0) & (thresholds < frequencies.max())).nonzero()[0]:
-            (base,) = known.ids([lemma(words[position], language)])
+            base = known.find(lemma(words[position], language))
             if base >= 0 and frequencies[base] > thresholds[position]:
                 found[position] = known[base]
     return words if tuple(found) == words else Vocabulary(found)
@@ -55,6 +58,7 @@ def other_spellings(text: str, language: str | None) -> tuple[str, str, str]:
     return "_".join(parts), " ".join(lemmas), "_".join(lemmas)
 
 
+@lru_cache(2**14)
 def lemma(word: str, language: str) -> str:
     """simplemma's lemma, which does not depend on the part of speech."""
     import simplemma  # its dictionary loads slowly, and common words never need it

@@ -21,7 +21,7 @@ from ._vocabulary import (
     with_readings,
     words_for,
 )
-from ._word_table import WordTable, all_rows
+from ._word_table import WordTable, space_of
 
 if TYPE_CHECKING:
     from ._verb_model import VerbModel
@@ -95,10 +95,12 @@ class Phrases:
         self._warn(slot, ids)
         if slot in self.slot_vectors:
             vectors = self.slot_vectors[slot].copy()
-        elif slot != "verb":
-            vectors = blend(table.noun_vectors(ids), *self._slot(slot), all_rows(table))
-        elif table.verbs:
-            vectors = blend(table.verb_vectors(ids), *self._slot(slot), all_rows(table))
+        elif slot != "verb" or table.verbs:
+            vectors = (table.verb_vectors if slot == "verb" else table.noun_vectors)(
+                ids
+            )
+            if words_for(self, slot).readings:
+                blend(vectors, *self._slot(slot), space_of(table))
         else:
             raise ValueError("The table has nouns only. Add rows for verbs to it.")
         vectors[ids == ABSENT_ID] = absent

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-# Rows of a table with their weights. Nouns are numbered first, then verbs, then
-# adjectives, so it holds for the table after any word step.
-Mixture = tuple[tuple[int, float], ...]
+from ._mixture import NO_MIXTURE, Mixture
 
 
 class Sense(NamedTuple):
@@ -22,8 +20,9 @@ class Reading(NamedTuple):
     """One distinct string of a slot."""
 
     word: str  # the head or the verb, as the table has it if it does
-    head: Mixture = ()  # what leads the vector, if not that word's row
-    modifiers: tuple[tuple[Mixture, float], ...] = ()
+    head: Mixture = NO_MIXTURE  # what leads the vector, if not that word's row
+    modifiers: tuple[Mixture, ...] = ()
+    weights: tuple[float, ...] = ()  # of the modifiers
     n_words: int = 1  # not counting function words
     unknown: tuple[str, ...] = ()
     # Of an argument:

@@ -14,10 +14,10 @@ from sklearn.utils import check_array
 from .._utils import (
     Immutable,
     Memo,
-    batches,
     derived,
     fingerprint,
     freeze,
+    inverse_row_lengths,
     packed,
     unpacked,
     upcast_integers,
@@ -241,24 +241,17 @@ def first_rows(table: WordTable) -> dict[str, int]:
     return dict(zip(PARTS, (0, n_nouns, n_nouns + n_verbs), strict=True))
 
 
-def all_rows(table: WordTable) -> list[Any]:
-    """The matrices in that run."""
-    rows = (getattr(table, f"{part}_rows") for part in PARTS)
-    return [each for each in rows if each is not None]
+def space_of(table: WordTable) -> list[tuple[Any, np.ndarray]]:
+    """The matrices in that run, each with its inverse lengths."""
+    rows = {part: getattr(table, f"{part}_rows") for part in PARTS}
+    return [(X, inverse_lengths(table, p)) for p, X in rows.items() if X is not None]
 
 
 def inverse_lengths(table: WordTable, part: str) -> np.ndarray:
     """What would scale each of a part's rows to unit length; zero for zeros."""
     rows = getattr(table, f"{part}_rows")
-
-    def measure() -> np.ndarray:
-        lengths = np.empty(rows.shape[0])
-        for some in batches(*rows.shape):
-            block = rows[some].astype(float)  # tiny factors' squares would underflow
-            lengths[some] = np.sqrt((block * block).sum(axis=1))
-        return (1 / np.where(lengths > 1e-30, lengths, np.inf)).astype(table.dtype)
-
-    return derived(table, f"inverse_{part}_lengths", measure)
+    name = f"inverse_{part}_lengths"
+    return derived(table, name, lambda: inverse_row_lengths(rows, table.dtype))
 
 
 def unit_products(table: WordTable, part: str, vector: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """A subject or an object: its head, and the words that move it."""
 
-from ..core import STRAY, Mixture, Reading
+from ..core import NO_MIXTURE, STRAY, Mixture, Reading
 from ._grammar import Grammar
 from ._tokens import PUNCTUATION
 from ._words import Words
@@ -10,7 +10,7 @@ _NEAR = 0.75, 0.8
 _FAR = 0.5, 0.9  # for the words beyond the head's own phrase
 _WHOLE_STRING_WEIGHT = 0.2
 _MOSTLY = 4  # times as frequent
-_JOINS = ("conjunctions", "punctuation")
+_JOINS = {"conjunctions", "punctuation"}
 
 
 def read_argument(text: str, tokens: list[str], words: Words) -> Reading:
@@ -21,25 +21,27 @@ def read_argument(text: str, tokens: list[str], words: Words) -> Reading:
     if not content:  # "that", "The Who", "???"
         tokens = [token for token in tokens if token not in PUNCTUATION] or [text]
         classes, content = [None] * len(tokens), list(range(len(tokens)))
-    negated = _is_negated(tokens, classes, grammar)
+    negated = _is_negated(tokens, classes, content[0], grammar)
     preposition = tokens[0] if classes[0] == "prepositions" else ""
     if len(content) > 1 and (joined := _joined(tokens[content[0] :], words)):
-        return Reading(joined, (), (), len(content), (), negated, preposition)
+        return Reading(
+            joined, NO_MIXTURE, (), (), len(content), (), negated, preposition
+        )
 
     phrase = _first_phrase(tokens, classes, content, words)
     head = _head(tokens, phrase, words)
     word, mixture, known = _read_head(tokens[head], len(content) == 1, words)
-    modifiers, unknown = _read_modifiers(tokens, content, phrase, head, words)
+    modifiers, weights, unknown = _read_modifiers(tokens, content, phrase, head, words)
     unknown = unknown if known else (tokens[head].lower(), *unknown)
-    if unknown and words.has_stand_ins and _bare(text, grammar) != tokens[head].lower():
-        # Tokens alone would confuse A-12 with 12, and GO:01 with HP:01.
-        modifiers += (
-            (words.subwords.hashed(_bare(text, grammar)), _WHOLE_STRING_WEIGHT),
-        )
+    # Tokens alone would confuse A-12 with 12, and GO:01 with HP:01.
+    is_hashed = unknown and words.has_stand_ins
+    if is_hashed and (bare := _bare(text, grammar)) != tokens[head].lower():
+        modifiers += (words.subwords.hashed(bare),)
+        weights += (_WHOLE_STRING_WEIGHT,)
     if not (known or mixture) and modifiers:  # better than the mean vector
-        mixture = max(modifiers, key=lambda each: each[1])[0]
+        mixture = modifiers[weights.index(max(weights))]
     return Reading(
-        word, mixture, modifiers, len(content), unknown, negated, preposition
+        word, mixture, modifiers, weights, len(content), unknown, negated, preposition
     )
 
 
@@ -52,9 +54,9 @@ def _joined(tokens: list[str], words: Words) -> str | None:
 
 def _read_modifiers(
     tokens: list[str], content: list[int], phrase: list[int], head: int, words: Words
-) -> tuple[tuple[tuple[Mixture, float], ...], tuple[str, ...]]:
-    """The words beside the head with their weights, and those that the table lacks."""
-    modifiers, unknown = [], []
+) -> tuple[tuple[Mixture, ...], tuple[float, ...], tuple[str, ...]]:
+    """The words beside the head, their weights, and those that the table lacks."""
+    modifiers, weights, unknown = [], [], []
     for distance, position in enumerate(content, -content.index(head)):
         if position == head:
             continue
@@ -63,25 +65,23 @@ def _read_modifiers(
             unknown.append(tokens[position].lower())
         if mixture:
             weight, decay = _NEAR if position <= phrase[-1] else _FAR
-            modifiers.append((mixture, weight * decay ** (abs(distance) - 1)))
-    return tuple(modifiers), tuple(unknown)
+            modifiers.append(mixture)
+            weights.append(weight * decay ** (abs(distance) - 1))
+    return tuple(modifiers), tuple(weights), tuple(unknown)
 
 
 def _classes(tokens: list[str], grammar: Grammar) -> list[str | None]:
     """Each token's class of function word, or None for a content word."""
     classes: list[str | None] = []
-    shouted = all(token == token.upper() for token in tokens)
     for i, token in enumerate(tokens):
         kind = grammar.function_words.get(token.lower())
-        is_capital = token[0].isupper() and not shouted
-        is_name = is_capital and (
-            kind == "modals"  # in May
-            or (token.isupper() and (i > 0 or len(token) > 1))  # IT staff, vitamin A
-        )
-        after_determiner = classes[-1:] == ["determiners"]  # the will, a can
-        if is_name or (after_determiner and kind in ("modals", "particles")):
+        if token in PUNCTUATION:
+            kind = "punctuation"
+        elif kind in ("modals", "particles") and classes[-1:] == ["determiners"]:
+            kind = None  # the will, a can
+        elif kind and token[0].isupper() and _is_name(tokens, i, kind):
             kind = None
-        classes.append("punctuation" if token in PUNCTUATION else kind)
+        classes.append(kind)
     for i, token in enumerate(tokens):  # more than 300 people
         if token.lower() not in grammar.approximators:
             if i and _is_number(token):
@@ -90,15 +90,26 @@ def _classes(tokens: list[str], grammar: Grammar) -> list[str | None]:
     return classes
 
 
+def _is_name(tokens: list[str], position: int, kind: str) -> bool:
+    """Whether a function word with a capital is no such thing."""
+    token = tokens[position]
+    return (
+        kind == "modals"  # in May
+        or (token.isupper() and (position > 0 or len(token) > 1))  # IT staff, vitamin A
+    ) and any(each != each.upper() for each in tokens)
+
+
 def _is_number(token: str) -> bool:
     return token.lstrip("+-")[:1].isdigit()
 
 
-def _is_negated(tokens: list[str], classes: list[str | None], grammar: Grammar) -> bool:
+def _is_negated(
+    tokens: list[str], classes: list[str | None], start: int, grammar: Grammar
+) -> bool:
     """Whether a negation stands before the first content word, or alone."""
     if len(tokens) == 1:
         return tokens[0].lower() in grammar.negations
-    opening = classes[: classes.index(None)]
+    opening = classes[:start]
     if "negations" not in opening:
         return False
     return tokens[opening.index("negations") + 1].lower() not in grammar.not_negating
@@ -108,25 +119,36 @@ def _first_phrase(
     tokens: list[str], classes: list[str | None], content: list[int], words: Words
 ) -> list[int]:
     """The content words up to where a preposition, a list or a clause begins."""
-    grammar, phrase = words.grammar, [content[0]]
+    phrase = [content[0]]
     for position in content[1:]:
-        last, between = tokens[phrase[-1]], range(phrase[-1] + 1, position)
-        if not between and _opens_clause(position, tokens, classes, words):
-            break
-        if between and classes[between[0]] != "possessives":
-            is_amount = last.lower() in grammar.partitives or all(
-                _is_number(tokens[i]) for i in phrase
-            )
-            goes_on = (  # "a number of cats", "black and white films"
-                is_amount and tokens[between[0]].lower() in grammar.of
-            ) or (
-                all(classes[i] in _JOINS for i in between)
-                and words.lexicon.is_adjective(last)
-            )
-            if not goes_on:
+        if position == phrase[-1] + 1:
+            if _opens_clause(position, tokens, classes, words):
                 break
+        elif not _goes_on(phrase, position, tokens, classes, words):
+            break
         phrase.append(position)
     return phrase
+
+
+def _goes_on(
+    phrase: list[int],
+    position: int,
+    tokens: list[str],
+    classes: list[str | None],
+    words: Words,
+) -> bool:
+    """Whether a phrase takes in the function words up to its next content word."""
+    grammar, last, first_between = words.grammar, tokens[phrase[-1]], phrase[-1] + 1
+    if classes[first_between] == "possessives":
+        return True
+    if tokens[first_between].lower() in grammar.of and (  # "a number of cats"
+        last.lower() in grammar.partitives
+        or (_is_number(last) and all(_is_number(tokens[i]) for i in phrase))
+    ):
+        return True
+    # "black and white films"
+    is_joined = _JOINS.issuperset(classes[first_between:position])
+    return is_joined and words.lexicon.is_adjective(last)
 
 
 def _opens_clause(
@@ -157,9 +179,11 @@ def _opens_clause(
 def _head(tokens: list[str], phrase: list[int], words: Words) -> int:
     """The word nearest the phrase's end that is, or may be, a noun."""
     candidates = phrase[::-1] if words.grammar.head == "last" else phrase
-    return next(
-        (i for i in candidates if _may_be_head(tokens[i], words)), candidates[0]
-    )
+    if len(candidates) > 1:
+        for position in candidates:
+            if _may_be_head(tokens[position], words):
+                return position
+    return candidates[0]
 
 
 def _may_be_head(token: str, words: Words) -> bool:
@@ -178,7 +202,7 @@ def _read_head(token: str, alone: bool, words: Words) -> tuple[str, Mixture, boo
     """Its word, its rows unless it has a noun's, and whether the table knows it."""
     lexicon, word = words.lexicon, token.lower()
     if noun := lexicon.noun(token):
-        return noun, (), True
+        return noun, NO_MIXTURE, True
     # Alone, a word that is known only as a verb or a modifier is an unknown noun.
     may_lead = not alone or words.has_stand_ins or lexicon.adjective(word)
     if may_lead and lexicon.mixture(token):

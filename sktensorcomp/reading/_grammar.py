@@ -16,6 +16,7 @@ _NOTHING = "-"
 _SHORTEST_STEM = 2
 
 Words = tuple[str, ...]
+WordSet = frozenset[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,30 +24,30 @@ class Grammar:
     """docs/reading.md describes the classes. With none, every word is content."""
 
     head: str = "last"
-    determiners: Words = ()
-    negations: Words = ()
-    negating_verbs: Words = ()
-    not_negating: Words = ()
-    prepositions: Words = ()
-    particles: Words = ()
-    conjunctions: Words = ()
-    clause_openers: Words = ()
-    approximators: Words = ()
-    partitives: Words = ()
+    determiners: WordSet = frozenset()
+    negations: WordSet = frozenset()
+    negating_verbs: WordSet = frozenset()
+    not_negating: WordSet = frozenset()
+    prepositions: WordSet = frozenset()
+    particles: WordSet = frozenset()
+    conjunctions: WordSet = frozenset()
+    clause_openers: WordSet = frozenset()
+    approximators: WordSet = frozenset()
+    partitives: WordSet = frozenset()
     possessives: Words = ()
-    pronouns: Words = ()
-    not_heads: Words = ()
-    verb_prefixes: Words = ()
-    adverbs: Words = ()
+    pronouns: WordSet = frozenset()
+    not_heads: WordSet = frozenset()
+    verb_prefixes: WordSet = frozenset()
+    adverbs: WordSet = frozenset()
     be: Words = ()
     have: Words = ()
     get: Words = ()
-    modals: Words = ()
-    infinitive: Words = ()
-    agent: Words = ()
-    of: Words = ()
-    usually_passive: Words = ()
-    never_passive: Words = ()
+    modals: WordSet = frozenset()
+    infinitive: WordSet = frozenset()
+    agent: WordSet = frozenset()
+    of: WordSet = frozenset()
+    usually_passive: WordSet = frozenset()
+    never_passive: WordSet = frozenset()
     adverb_endings: Words = ()
     participle_endings: Words = ()
     progressive_endings: Words = ()
@@ -109,10 +110,13 @@ class Grammar:
         return next((kind for kind, form in kinds if re.fullmatch(form, word)), None)
 
 
+_TYPES = {each.name: each.type for each in fields(Grammar)}
+
+
 def stems(word: str, endings: Mapping[str, Words]) -> Iterator[str]:
     """What a word would be without each of the endings that it has."""
     for ending, replacements in endings.items():
-        if _ends(word, (ending,)):
+        if word.endswith(ending, _SHORTEST_STEM):
             stem = word.removesuffix(ending)
             yield from (stem + each.strip(_NOTHING) for each in replacements)
             if stem[-1] == stem[-2]:  # cutting
@@ -120,10 +124,7 @@ def stems(word: str, endings: Mapping[str, Words]) -> Iterator[str]:
 
 
 def _ends(word: str, endings: Words) -> bool:
-    return any(
-        word.endswith(each) and len(word) - len(each) >= _SHORTEST_STEM
-        for each in endings
-    )
+    return word.endswith(endings, _SHORTEST_STEM)
 
 
 def checked_function_words(function_words: Any, language: str | None) -> Any:
@@ -144,21 +145,26 @@ def make_grammar(function_words: Any) -> Grammar:
     """The grammar of what ``checked_function_words`` returned."""
     if isinstance(function_words, str):
         return _bundled(function_words)
-    return Grammar(**function_words)
+    return Grammar(
+        **{
+            name: frozenset(words) if _TYPES[name] is WordSet else words
+            for name, words in function_words.items()
+        }
+    )
 
 
 @cache
 def _bundled(language: str) -> Grammar:
     text = (files(__package__) / f"{language}.toml").read_text(encoding="utf-8")
-    return Grammar(**checked_function_words(tomllib.loads(text), language))
+    return make_grammar(checked_function_words(tomllib.loads(text), language))
 
 
 def _checked(name: str, value: Any) -> Any:
-    check_option(name, "A class of function_words", [f.name for f in fields(Grammar)])
+    check_option(name, "A class of function_words", _TYPES)
     if name == "head":
         check_option(value, "The head in function_words", ("first", "last"))
         return value
-    if isinstance(getattr(Grammar(), name), tuple):
+    if _TYPES[name] in (Words, WordSet):
         return _words(name, value)
     if not isinstance(value, Mapping):
         raise ValueError(f"function_words[{name!r}] must be a mapping: {value!r:.60}.")

@@ -2,9 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import chain
 
-from ..core import PARTS, STRAY, Mixture, WordTable, first_rows, lemma, name_key
+from ..core import (
+    NO_MIXTURE,
+    STRAY,
+    Mixture,
+    WordTable,
+    cells_of,
+    first_rows,
+    lemma,
+    mixture_of,
+    name_key,
+)
 from ._grammar import Grammar, stems
 from ._modifiers import TOTAL_WEIGHT, Modifiers
 
@@ -16,10 +25,11 @@ class Lexicon:
 
     def __init__(self, table: WordTable, language: str | None, grammar: Grammar):
         self.table, self.language, self.grammar = table, language, grammar
-        self._first_rows = first_rows(table)
+        self.first_rows = first_rows(table)
+        self._known = {part: getattr(table, f"{part}s") for part in self.first_rows}
         remember = lru_cache(REMEMBERED_WORDS)
         self.noun, self.verbs = remember(self._noun), remember(self._verbs)
-        self.mixture = remember(self._mixture)
+        self.verb, self.mixture = remember(self._verb), remember(self._mixture)
 
     @cached_property
     def modifiers(self) -> Modifiers:
@@ -39,13 +49,12 @@ class Lexicon:
 
     def row(self, part: str, word: str) -> int:
         """A known word's number among all the table's rows."""
-        return self._first_rows[part] + getattr(self.table, f"{part}s").find(word)
+        return self.first_rows[part] + self._known[part].find(word)
 
     def frequency(self, part: str, word: str) -> float:
         """A known word's frequency, or 1 in a table that has none."""
         frequencies = getattr(self.table, f"{part}_frequencies")
-        position = getattr(self.table, f"{part}s").find(word)
-        return 1.0 if frequencies is None else frequencies[position]
+        return 1.0 if frequencies is None else frequencies[self._known[part].find(word)]
 
     def knows(self, token: str) -> bool:
         """Whether the table has a row for it, as any part of speech."""
@@ -56,17 +65,13 @@ class Lexicon:
         """From 0 for an unknown word to 1 for one that has a row."""
         if self.knows(token):
             return 1.0
-        return sum(weight for _, weight in self.mixture(token)) / TOTAL_WEIGHT
+        return sum(weight for _, weight in cells_of(self.mixture(token))) / TOTAL_WEIGHT
 
     def adjective(self, word: str) -> str | None:
         """The table's adjective or adverb."""
         if not self.table.adjectives:
             return None
         return self._first_known("adjective", self._forms(word, {}))
-
-    def verb(self, word: str) -> str | None:
-        """The table's verb, for a form that has no auxiliary."""
-        return self._first_known("verb", self.verbs(word))
 
     def is_adjective(self, token: str) -> bool:
         """Whether it is known as an adjective more than as a noun."""
@@ -90,6 +95,10 @@ class Lexicon:
         margin = 1 if token.isupper() else STRAY
         commoner = self.frequency("noun", noun) > margin * self.frequency("noun", name)
         return noun if commoner else name
+
+    def _verb(self, word: str) -> str | None:
+        """The table's verb, for a form that has no auxiliary."""
+        return self._first_known("verb", self.verbs(word))
 
     def _verbs(self, word: str, inflected: bool = False) -> tuple[str, ...]:
         """The verbs that a form may be of, the likeliest first; never none.
@@ -121,7 +130,7 @@ class Lexicon:
         word = token.lower()
         noun, adjective = self.noun(token), self.adjective(word)
         spellings = word, (noun or adjective or word).lower()
-        share, typical = None, []
+        share, typical = None, NO_MIXTURE
         for each in spellings:
             if (share := self.modifiers.adjective_share(each)) is not None:
                 typical = self.modifiers.typical_nouns(each)
@@ -138,7 +147,7 @@ class Lexicon:
         if not (noun or adjective):
             own = [("verb", self.verb(word), 1.0)]
         rows = [(self.row(part, w), weight) for part, w, weight in own if w and weight]
-        return tuple(chain(rows, typical))
+        return mixture_of(rows) + typical
 
     def _forms(self, word: str, endings: dict[str, tuple[str, ...]]) -> Iterator[str]:
         yield word
@@ -148,6 +157,7 @@ class Lexicon:
             yield from stems(word, endings)
 
     def _first_known(self, part: str, words: Iterable[str]) -> str | None:
-        assert part in PARTS
-        known = getattr(self.table, f"{part}s")
-        return next((word for word in words if known.find(word) >= 0), None)
+        for word in words:
+            if self._known[part].find(word) >= 0:
+                return word
+        return None

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from ..core import Vocabulary, WordTable
+from ..core import NO_MIXTURE, Mixture, Vocabulary, WordTable, mixture_of
 
 # benchmarks/reading.py measures these on the development set of two-word phrases.
 _TYPICAL_NOUNS = 64
@@ -28,8 +28,7 @@ class Modifiers:
         self._as_adjective = np.bincount(modifiers, counts * is_adjective, size)
         known = nouns >= 0
         cells = counts[known], (modifiers[known], nouns[known])
-        self._counts = sparse.csr_array(cells, shape=(size, len(table.nouns)))
-        self._noun_shares = self._counts.sum(axis=0) / max(counts[known].sum(), 1e-12)
+        self._weights = _weighted(sparse.csr_array(cells, (size, len(table.nouns))))
 
     def adjective_share(self, word: str) -> float | None:
         """How often it modifies as an adjective, and not as a noun; None if never."""
@@ -37,15 +36,25 @@ class Modifiers:
             return None
         return self._as_adjective[i] / self._totals[i]
 
-    def typical_nouns(self, word: str) -> list[tuple[int, float]]:
+    def typical_nouns(self, word: str) -> Mixture:
         """The nouns that it picks out most, with their weights."""
         if (i := self.words.find(word)) < 0:
-            return []
-        cells = slice(*self._counts.indptr[i : i + 2])
-        nouns, counts = self._counts.indices[cells], self._counts.data[cells]
-        pmi = np.log(counts / counts.sum() / self._noun_shares[nouns])
-        weights = np.log1p(counts) * pmi
-        top = np.argsort(-weights, kind="stable")[:_TYPICAL_NOUNS]
-        top = top[weights[top] > 0]
-        weights = TOTAL_WEIGHT * weights[top] / (weights[top].sum() + _LITTLE_EVIDENCE)
-        return list(zip(nouns[top].tolist(), weights.tolist(), strict=True))
+            return NO_MIXTURE
+        cells = slice(self._weights.indptr[i], self._weights.indptr[i + 1])
+        nouns, weights = self._weights.indices[cells], self._weights.data[cells]
+        if len(nouns) > _TYPICAL_NOUNS:
+            top = np.argsort(-weights, kind="stable")[:_TYPICAL_NOUNS]
+            nouns, weights = nouns[top], weights[top]
+        weights = weights * (TOTAL_WEIGHT / (weights.sum() + _LITTLE_EVIDENCE))
+        return mixture_of(zip(nouns.tolist(), weights.tolist(), strict=True))
+
+
+def _weighted(counts: sparse.csr_array) -> sparse.csr_array:
+    """Log counts times positive PMI, in place."""
+    counts.eliminate_zeros()
+    totals = counts.sum(axis=1).repeat(np.diff(counts.indptr))
+    noun_shares = counts.sum(axis=0) / max(counts.sum(), 1e-12)
+    pmi = np.log(counts.data / totals / noun_shares[counts.indices])
+    counts.data = np.log1p(counts.data) * np.maximum(pmi, 0)
+    counts.eliminate_zeros()
+    return counts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..core import Mixture, Reading, Sense, other_spellings
+from ..core import NO_MIXTURE, Mixture, Reading, Sense, mixture_of, other_spellings
 from ._lexicon import Lexicon
 from ._verb_group import VerbGroup, parse
 from ._words import Words
@@ -17,7 +17,10 @@ def read_predicate(
     """Read a predicate's tokens; ``path`` is the words that qualify a label."""
     lexicon, grammar = words.lexicon, words.grammar
     group = parse(tokens, is_label, lexicon)
-    group.asides.extend(dict.fromkeys(word.lower() for word in path if len(word) > 2))
+    if path:
+        group.asides.extend(
+            dict.fromkeys(word.lower() for word in path if len(word) > 2)
+        )
     senses = [*dict.fromkeys(_senses(group, lexicon))]
     in_table = next((s for s in senses if lexicon.table.verbs.find(s.verb) >= 0), None)
     verb = in_table.verb if in_table else group.verbs[0]
@@ -30,7 +33,7 @@ def read_predicate(
 
     # Without stand-ins an unknown verb is not listed, since the verb model may have it.
     is_light = group.verbs[0] in (*grammar.be[:1], *grammar.have[:1])
-    head: Mixture = ()
+    head = NO_MIXTURE
     if words.has_stand_ins and not (in_table or is_light):
         other, head = _stand_in(group.form, words)
         unknown.insert(0, group.form if other else verb)
@@ -38,18 +41,16 @@ def read_predicate(
     elif in_table is None or (is_light and len(left_over) == len(content)):
         # In "is the capital of", the noun says more than the verb.
         leader = next((word for word in group.tail[::-1] if word in mixtures), "")
-        head = mixtures.pop(leader, ())
+        head = mixtures.pop(leader, NO_MIXTURE)
     if words.has_stand_ins and not (in_table or head):
         head = words.subwords.hashed(verb, "verb")
-    modifiers = tuple(
-        (mixture, _TAIL_WEIGHT if word in group.tail else _ASIDE_WEIGHT)
-        for word, mixture in mixtures.items()
-    )
+    weights = [_TAIL_WEIGHT if w in group.tail else _ASIDE_WEIGHT for w in mixtures]
     n_words = len(content) + (not is_light or not content)
     return Reading(
         verb,
         head,
-        modifiers,
+        tuple(mixtures.values()),
+        tuple(weights),
         n_words,
         tuple(unknown),
         passive=group.passive,
@@ -84,7 +85,7 @@ def _stand_in(form: str, words: Words) -> tuple[str | None, Mixture]:
 def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Mixture, bool]:
     lexicon = words.lexicon
     if is_aside and (verb := lexicon.verb(word)):  # "refused" in "refused to sign"
-        return ((lexicon.row("verb", verb), 1.0),), True
+        return mixture_of([(lexicon.row("verb", verb), 1.0)]), True
     return words.modifier(word)
 
 

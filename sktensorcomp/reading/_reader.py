@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._utils import recent
+from .._utils import derived, recent
 from ..core import (
     SLOTS,
     Phrases,
@@ -25,7 +25,7 @@ from ._grammar import make_grammar
 from ._lexicon import Lexicon
 from ._predicates import read_predicate
 from ._subwords import Subwords
-from ._tokens import local_name, tokenize, tokenize_argument
+from ._tokens import ArgumentTokenizer, Tokenizer, local_name
 from ._verb_group import has_verb_prefix
 from ._words import Words
 
@@ -47,7 +47,12 @@ def read_phrases(
         return replace(phrases, nouns=nouns, verbs=_lemmatized_verbs(phrases, table))
     check_lengths(phrases, table)
     subwords = _subwords(table, language, function_words)
-    words = Words(subwords, use_subwords, encoded)
+    if encoded is None:
+        words = derived(
+            subwords, f"words, {use_subwords}", lambda: Words(subwords, use_subwords)
+        )
+    else:  # the table must not keep the user's encoder
+        words = Words(subwords, use_subwords, encoded)
     phrases = replace(phrases, nouns=_read_nouns(phrases, words))
     phrases = _with_prepositions_moved(phrases, words)
     return with_senses(replace(phrases, verbs=_read_verbs(phrases, words)), table.verbs)
@@ -74,17 +79,18 @@ def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:
     found = list(nouns)
     if lexicon.has_joined_nouns:
         found = list(lemmatize(nouns, known, lexicon.language))
-    tokens = {}
+    tokens, tokenize = {}, _argument_tokenizer(lexicon)
     for i in np.flatnonzero((known.ids(nouns) < 0) | lexicon.has_names).tolist():
         text = nouns.written[i]
-        is_whole = " " not in text or lexicon.has_joined_nouns
+        if " " in text and not lexicon.has_joined_nouns:
+            tokens[i] = tokenize(local_name(text)[0])
+            continue
         as_it_is = _stays_as_it_is(text, words)
-        noun = is_whole and lexicon.noun(text)
+        noun = lexicon.noun(text)
         if noun and (not as_it_is or noun.lower() == nouns[i]):
             found[i] = noun
         elif known.find(found[i]) < 0 and not as_it_is:
-            name, _ = local_name(text)
-            tokens[i] = tokenize_argument(name, words.grammar, lexicon.knows)
+            tokens[i] = tokenize(local_name(text)[0])
     words.encode_ahead(_unknown(tokens.values(), lexicon), "noun")
     readings: list[Reading | None] = [None] * len(nouns)
     for i, some in tokens.items():
@@ -96,24 +102,14 @@ def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:
 def _read_verbs(phrases: Phrases, words: Words) -> Vocabulary:
     verbs, lexicon, known = phrases.verbs, words.lexicon, words.lexicon.table.verbs
     found = _lemmatized_verbs(phrases, lexicon.table)
-
-    def is_one_word(token: str) -> bool:
-        is_code = "_" not in token and any(map(str.isdigit, token))
-        return (
-            is_code
-            or bool(lexicon.verb(token.lower()))
-            or has_verb_prefix(token, lexicon)
-        )
-
-    tokens, paths = {}, {}
+    tokens, paths, tokenize = {}, {}, _predicate_tokenizer(lexicon)
     for i in np.flatnonzero(known.ids(verbs) < 0).tolist():
         text = verbs.written[i]
         # "Isn't" and "run by" have lemmas too, but those are not all that they say.
         is_word = text.isalpha() and verbs[i] not in words.grammar.rewrites
         is_lemma = is_word and known.find(found[i]) >= 0
         if not (is_lemma or _stays_as_it_is(text, words)):
-            parts = (tokenize(p, words.grammar, is_one_word) for p in local_name(text))
-            tokens[i], paths[i] = parts
+            tokens[i], paths[i] = map(tokenize, local_name(text))
     for part in ("noun", "verb"):  # lazily, since only an encoder reads them
         words.encode_ahead(map(str.lower, _unknown(tokens.values(), lexicon)), part)
     readings: list[Reading | None] = [None] * len(verbs)
@@ -124,6 +120,26 @@ def _read_verbs(phrases: Phrases, words: Words) -> Vocabulary:
         is_label = " " not in text and (words.has_stand_ins or not is_word)
         readings[i] = read_predicate(verbs[i], some, paths[i], is_label, words)
     return with_readings(found, verbs.written, readings, words.has_stand_ins)
+
+
+def _argument_tokenizer(lexicon: Lexicon) -> Tokenizer:
+    return derived(
+        lexicon, "arguments", lambda: ArgumentTokenizer(lexicon.grammar, lexicon.knows)
+    )
+
+
+def _predicate_tokenizer(lexicon: Lexicon) -> Tokenizer:
+    def is_one_word(token: str) -> bool:
+        is_code = "_" not in token and any(map(str.isdigit, token))
+        return (
+            is_code
+            or bool(lexicon.verb(token.lower()))
+            or has_verb_prefix(token, lexicon)
+        )
+
+    return derived(
+        lexicon, "predicates", lambda: Tokenizer(lexicon.grammar, is_one_word)
+    )
 
 
 def _stays_as_it_is(text: str, words: Words) -> bool:

@@ -7,7 +7,7 @@ from sys import maxunicode
 from typing import NamedTuple
 
 from .._utils import hashed_integers
-from ..core import PARTS, Mixture
+from ..core import PARTS, Mixture, mixture_of, scaled
 from ._grammar import stems
 from ._lexicon import REMEMBERED_WORDS, Lexicon
 
@@ -38,16 +38,13 @@ class Subwords:
         """Rows that a string picks as if at random, but always the same."""
         table = self.lexicon.table
         part = part if getattr(table, f"{part}s") else "noun"
-        words = getattr(table, f"{part}s")
+        first, n_words = self.lexicon.first_rows[part], len(getattr(table, f"{part}s"))
         picks, shares = hashed_integers(text, 2 * _HASHED_ROWS).reshape(2, -1).tolist()
         # Unequal shares keep strings apart in a table of few words.
         weight /= _HASHED_ROWS**0.5
-        return tuple(
-            (
-                self.lexicon.row(part, words[pick % len(words)]),
-                weight * (0.5 + s / 2**32),
-            )
-            for pick, s in zip(picks, shares, strict=True)
+        return mixture_of(
+            (first + pick % n_words, weight * (0.5 + share / 2**32))
+            for pick, share in zip(picks, shares, strict=True)
         )
 
     def _stand_in(self, token: str, part: str) -> StandIn:
@@ -62,32 +59,43 @@ class Subwords:
             pieces = [(leader, 1.0)] if leader else self._parts(word, is_name)
             if not is_name and pieces and pieces[0][0] in word and pieces[0][1] >= 0.5:
                 leader = pieces[0][0]
-        rows = [
-            (row, share * weight)
-            for piece, share in pieces
-            for row, weight in self._rows(piece, part)
-        ]
+        rows = b"".join(scaled(self._rows(each, part), share) for each, share in pieces)
         own = max(1 - sum(share for _, share in pieces), _OWN_SHARE)
         find = lexicon.verb if part == "verb" else lexicon.noun
-        return StandIn(leader and find(leader), (*rows, *self.hashed(word, part, own)))
+        return StandIn(leader and find(leader), rows + self.hashed(word, part, own))
 
     def _rows(self, word: str, part: str) -> Mixture:
         found = (self.lexicon.verb if part == "verb" else self.lexicon.noun)(word)
         if found is None:
             return self.lexicon.mixture(word)
-        return ((self.lexicon.row(part, found), 1.0),)
+        return mixture_of([(self.lexicon.row(part, found), 1.0)])
 
     def _respelt(self, word: str, part: str, is_name: bool) -> str | None:
         """The word that is one slip away: letters swapped, or else the commonest."""
         if len(word) < (_SHORTEST_MISSPELT_NAME if is_name else _SHORTEST_MISSPELT):
             return None
         forms, known = self._uninflected(word, part), self._spellings
-        for edits in (_swaps, _other_edits):
+        for edits in (_swaps, self._other_edits):
             if near := {
                 each for form in forms for each in edits(form) if each in known
             }:
                 return max(near, key=lambda each: (*self._rank(each, part), each))
         return None
+
+    def _other_edits(self, word: str) -> Iterator[str]:
+        """A letter dropped, added or changed; the first is seldom wrong.
+
+        What is left on both sides of it must start, and end, some known word.
+        """
+        latest = len(_longest_start(word, self._sorted_spellings))
+        ending = len(_longest_start(word[::-1], self._sorted_backwards))
+        letters = {*_LETTERS, *word}
+        for i in range(max(len(word) - ending - 1, 1), latest + 1):
+            start, end, rest = word[:i], word[i:], word[i + 1 :]
+            yield start + rest
+            for letter in letters:
+                yield start + letter + end
+                yield start + letter + rest
 
     def _uninflected(self, word: str, part: str) -> list[str]:
         grammar = self.lexicon.grammar
@@ -115,9 +123,7 @@ class Subwords:
 
     def _with_same_start(self, word: str) -> tuple[str, int]:
         words = self._sorted_spellings
-        position = bisect_left(words, word)
-        neighbors = words[max(position - 1, 0) : position + 1]
-        start = max((_common_start(word, each) for each in neighbors), key=len)
+        start = _longest_start(word, words)
         if len(start) < _SHORTEST_PART:
             return "", 0
         first, last = (
@@ -143,9 +149,16 @@ class Subwords:
     def _sorted_spellings(self) -> list[str]:
         return sorted(self._spellings)
 
+    @cached_property
+    def _sorted_backwards(self) -> list[str]:
+        return sorted(word[::-1] for word in self._spellings)
 
-def _common_start(word: str, other: str) -> str:
-    while not other.startswith(word):
+
+def _longest_start(word: str, sorted_words: list[str]) -> str:
+    """As much of a word as any of the others starts with."""
+    position = bisect_left(sorted_words, word)
+    neighbors = sorted_words[max(position - 1, 0) : position + 1]
+    while not (neighbors[0].startswith(word) or neighbors[-1].startswith(word)):
         word = word[:-1]
     return word
 
@@ -153,14 +166,3 @@ def _common_start(word: str, other: str) -> str:
 def _swaps(word: str) -> Iterator[str]:
     for i in range(len(word) - 1):
         yield word[:i] + word[i + 1] + word[i] + word[i + 2 :]
-
-
-def _other_edits(word: str) -> Iterator[str]:
-    """A letter dropped, added or changed; the first is seldom wrong."""
-    letters = {*_LETTERS, *word}
-    for i in range(1, len(word) + 1):
-        start, end, rest = word[:i], word[i:], word[i + 1 :]
-        yield start + rest
-        for letter in letters:
-            yield start + letter + end
-            yield start + letter + rest

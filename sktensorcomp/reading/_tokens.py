@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from ._grammar import Grammar
+from ._lexicon import REMEMBERED_WORDS
 
 # Not \w, which leaves out the combining marks that many scripts write words with.
 _LETTER = r"[^\s!-/:-@\[-`{-~«»£€\u2010-\u205e\u3000-\u303f]"
@@ -19,13 +21,16 @@ _JOINTS = re.compile(
 _LITERAL = re.compile(r'"(.+)"(?:@[-\w]+|\^\^\S+)|<(\S+)>|(\S+)\.[nvars]\.\d\d')
 _CONCEPT = re.compile(r"/c/[a-z]+/([^/\s]+)\S*")
 _PREFIXED = re.compile(r"(?:[A-Za-z][-\w]*:)+(?![/\d])(\S+)|:(\S+)")
-_APOSTROPHE = re.compile("[\u2019\u00b4\u02bc]")
+_APOSTROPHES = "'\u2019\u00b4\u02bc"
+_APOSTROPHE = re.compile(f"[{_APOSTROPHES}]")
 _MOST_CLITICS = 3
 PUNCTUATION = frozenset(",;:(")
 
 
 def local_name(text: str) -> tuple[str, str]:
     """What a knowledge graph's identifier names, and the path that leads to it."""
+    if " " in text and text[0] != '"':
+        return text, ""
     if match := _LITERAL.fullmatch(text) or _CONCEPT.fullmatch(text):
         text = match[match.lastindex or 0]
     if " " in text or not ("/" in text or ":" in text):
@@ -38,39 +43,67 @@ def local_name(text: str) -> tuple[str, str]:
     return unquote(match[match.lastindex or 0]) if match else text, ""
 
 
-def tokenize(text: str, grammar: Grammar, knows: Callable[[str], bool]) -> list[str]:
+class Tokenizer:
     """Words as written, and the punctuation that ends a phrase.
 
-    Joined words come apart, unless ``knows`` has them whole.
+    Joined words come apart, unless ``knows`` has them whole. What stands between two
+    spaces is split once, and remembered.
     """
-    tokens: list[str] = []
-    for token in _TOKEN.findall(_APOSTROPHE.sub("'", text)):
-        is_plain = token.isalpha() and token[1:].islower()
-        if is_plain and token.lower() not in grammar.rewrites:
-            tokens.append(token)
-        else:
-            tokens += _parts(token, grammar, knows)
-    return tokens
+
+    def __init__(self, grammar: Grammar, knows: Callable[[str], bool]) -> None:
+        self._grammar, self._knows = grammar, knows
+        self._after_space = lru_cache(REMEMBERED_WORDS)(
+            lambda piece: self._split(f" {piece}")
+        )
+
+    def __call__(self, text: str) -> list[str]:
+        pieces = text.split()
+        tokens: list[str] = []
+        if text and text[0] in _APOSTROPHES:  # mostly a quote, but a clitic later on
+            tokens += self._split(pieces.pop(0))
+        for piece in pieces:
+            tokens += self._after_space(piece)
+        return tokens
+
+    def _split(self, text: str) -> tuple[str, ...]:
+        tokens: list[str] = []
+        for token in _TOKEN.findall(_APOSTROPHE.sub("'", text)):
+            is_plain = token.isalpha() and token[1:].islower()
+            if is_plain and token.lower() not in self._grammar.rewrites:
+                tokens.append(token)
+            else:
+                tokens += _parts(token, self._grammar, self._knows)
+        return tuple(tokens)
 
 
-def tokenize_argument(
-    text: str, grammar: Grammar, knows: Callable[[str], bool]
-) -> list[str]:
-    """As ``tokenize``, but a word such as *face-to-face* does not end its phrase."""
-    tokens = tokenize(text, grammar, lambda token: "-" in token[1:] or knows(token))
-    found = []
-    for position, token in enumerate(tokens, 1):
-        if "-" not in token[1:]:
-            found.append(token)
-            continue
-        parts = list(_parts(token, grammar, knows))
+class ArgumentTokenizer(Tokenizer):
+    """The same, but a word such as *face-to-face* does not end its phrase."""
+
+    def __init__(self, grammar: Grammar, knows: Callable[[str], bool]) -> None:
+        super().__init__(grammar, lambda token: "-" in token[1:] or knows(token))
+        self._knows_whole = knows
+
+    def __call__(self, text: str) -> list[str]:
+        tokens = super().__call__(text)
+        if "-" not in text:
+            return tokens
+        found: list[str] = []
+        for position, token in enumerate(tokens, 1):
+            if "-" in token[1:]:
+                found += self._unhyphenated(token, position == len(tokens))
+            else:
+                found.append(token)
+        return found
+
+    def _unhyphenated(self, token: str, is_last: bool) -> list[str]:
+        grammar = self._grammar
+        parts = list(_parts(token, grammar, self._knows_whole))
         content = [each for each in parts if each.lower() not in grammar.function_words]
-        if position < len(tokens):  # as "owned state firms", since the head follows
+        if not is_last:  # as "owned state firms", since the head follows
             content.sort(key=lambda part: not grammar.is_verb_form(part))
         elif content and parts[0] == content[0]:  # "mother-in-law"
             content = parts
-        found += content or parts
-    return found
+        return content or parts
 
 
 def _parts(token: str, grammar: Grammar, knows: Callable[[str], bool]) -> Iterator[str]:

@@ -23,13 +23,18 @@ def parse(tokens: list[str], is_label: bool, lexicon: Lexicon) -> VerbGroup:
     """Parse a predicate. A label, such as *birthPlace*, need not have a verb."""
     grammar, written = lexicon.grammar, [token.lower() for token in tokens]
     negated = _is_negated(written, is_label, grammar)
-    dropped = {*grammar.negations, *grammar.determiners, *PUNCTUATION}
-    kept = [word for word in written if word not in dropped] or written[:1]
-    words, asides = _without_adverbs(kept, lexicon)
+    kept = [
+        word
+        for word in written
+        if word not in grammar.determiners
+        and word not in grammar.negations
+        and word not in PUNCTUATION
+    ]
+    words, asides = _without_adverbs(kept or written[:1], lexicon)
     if implied := _implied_verb(words, is_label, lexicon):
         return VerbGroup("", (implied,), words, asides, False, negated)
 
-    start = next((i for i, word in enumerate(words) if _may_be_verb(word, lexicon)), 0)
+    start = _first_verb(words, lexicon)
     asides += words[:start]
     before = ""  # the auxiliary, or "to"
     while step := _next_verb(words, start, lexicon):
@@ -37,7 +42,8 @@ def parse(tokens: list[str], is_label: bool, lexicon: Lexicon) -> VerbGroup:
         asides += [word for word in passed if word not in grammar.auxiliaries]
         start += step
         before = words[start - 1]
-    negated |= any(lexicon.verbs(w)[0] in grammar.negating_verbs for w in asides)
+    for word in asides:
+        negated |= lexicon.verbs(word)[0] in grammar.negating_verbs
     form, tail = words[start], words[start + 1 :]
     passive = grammar.is_participle(form) and _is_passive(before, form, tail, lexicon)
     inflected = passive or grammar.auxiliaries.get(before, "modals") != "modals"
@@ -69,7 +75,9 @@ def _is_passive(before: str, form: str, tail: list[str], lexicon: Lexicon) -> bo
 
 
 def _is_negated(words: list[str], is_label: bool, grammar: Grammar) -> bool:
-    if is_label and not any(word in grammar.auxiliaries for word in words):
+    if grammar.negations.isdisjoint(words):
+        return False
+    if is_label and grammar.auxiliaries.keys().isdisjoint(words):
         words = words[:-1]  # "serial_no"
     return any(
         word in grammar.negations
@@ -83,7 +91,7 @@ def _without_adverbs(words: list[str], lexicon: Lexicon) -> tuple[list[str], lis
     kept: list[str] = []
     asides: list[str] = []
     for word, following in pairwise([*words, ""]):
-        if not lexicon.verb(word) and has_verb_prefix(word, lexicon):
+        if "-" in word and not lexicon.verb(word) and has_verb_prefix(word, lexicon):
             prefix, _, word = word.partition("-")
             asides.append(prefix)
         (asides if _is_adverb(word, following, lexicon) else kept).append(word)
@@ -100,6 +108,13 @@ def _is_adverb(word: str, following: str, lexicon: Lexicon) -> bool:
             or lexicon.verbs(following, True)[0] != following
         )
     return not (lexicon.verb(word) or lexicon.noun(word))
+
+
+def _first_verb(words: list[str], lexicon: Lexicon) -> int:
+    for position, word in enumerate(words):
+        if _may_be_verb(word, lexicon):
+            return position
+    return 0
 
 
 def _may_be_verb(word: str, lexicon: Lexicon) -> bool:
@@ -164,7 +179,7 @@ def _implied_verb(words: list[str], is_label: bool, lexicon: Lexicon) -> str | N
 
 def _lacks_verb(words: list[str], is_label: bool, lexicon: Lexicon) -> bool:
     grammar, (first, *others) = lexicon.grammar, words
-    if any(word in grammar.auxiliaries for word in words):
+    if not grammar.auxiliaries.keys().isdisjoint(words):
         return False
     if not others:  # "spouse", but "mistrusts" is a verb that the table lacks
         is_base = (
@@ -172,8 +187,12 @@ def _lacks_verb(words: list[str], is_label: bool, lexicon: Lexicon) -> bool:
         ).lower() == first or first in grammar.prepositions
         return is_label and is_base and not _may_be_verb(first, lexicon)
     # "Place" and "release" are verbs too, but not in "place of" or "releaseDate".
-    has_tail = {others[0], others[-1]} & {*grammar.prepositions, *grammar.particles}
-    is_compound = is_label and (others[-1] in grammar.of or not has_tail)
+    is_compound = is_label and (
+        others[-1] in grammar.of
+        or {*grammar.prepositions, *grammar.particles}.isdisjoint(
+            others[:1] + others[-1:]
+        )
+    )
     if (is_compound or others[0] in grammar.of) and _is_mostly_noun(first, lexicon):
         return True
     if not (lexicon.mixture(first) or first in grammar.prepositions):

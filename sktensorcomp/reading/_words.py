@@ -1,13 +1,14 @@
-"""The words of one call: from the table, or else from what stands in for them."""
+"""The words of a call: from the table, or else from what stands in for them."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
-from ..core import Mixture
+from ..core import NO_MIXTURE, Mixture, mixture_of, scaled
 from ._encoder import EncodedWords
-from ._lexicon import Lexicon
+from ._lexicon import REMEMBERED_WORDS, Lexicon
 from ._subwords import StandIn, Subwords
 
-_NO_STAND_IN = StandIn(None, ())
+_NO_STAND_IN = StandIn(None, NO_MIXTURE)
 _STRING_WEIGHT = 0.1  # beside the encoder's neighbors, which two words may share
 
 
@@ -15,14 +16,17 @@ class Words:
     """A lexicon with the user's choice of what to do about the words that it lacks."""
 
     def __init__(
-        self, subwords: Subwords, use_subwords: bool, encoded: EncodedWords | None
+        self,
+        subwords: Subwords,
+        use_subwords: bool,
+        encoded: EncodedWords | None = None,
     ) -> None:
         self.lexicon: Lexicon = subwords.lexicon
         self.grammar = self.lexicon.grammar
         self.subwords = subwords
         self.has_stand_ins = use_subwords or encoded is not None
         self._encoded = encoded
-        self._modifiers: dict[str, tuple[Mixture, bool]] = {}
+        self.modifier = lru_cache(REMEMBERED_WORDS)(self._modifier)
         self._by_encoder: dict[tuple[str, str], StandIn] = {}
 
     def stand_in(self, token: str, part: str = "noun") -> StandIn:
@@ -35,17 +39,14 @@ class Words:
             return self.subwords.stand_in(token, part)
         return _NO_STAND_IN
 
-    def modifier(self, token: str) -> tuple[Mixture, bool]:
+    def _modifier(self, token: str) -> tuple[Mixture, bool]:
         """The rows by which a word moves its head, and whether the table knows it."""
-        if (found := self._modifiers.get(token)) is None:
-            mixture = self.lexicon.mixture(token)
-            is_known = bool(mixture)
-            # Two words that were seen before one noun, and no more, are still two.
-            if self.has_stand_ins and (doubt := 1 - self.lexicon.evidence(token)):
-                stand_in = self.stand_in(token).mixture
-                mixture += tuple((row, doubt * weight) for row, weight in stand_in)
-            found = self._modifiers[token] = mixture, is_known
-        return found
+        mixture = self.lexicon.mixture(token)
+        is_known = bool(mixture)
+        # Two words that were seen before one noun, and no more, are still two.
+        if self.has_stand_ins and (doubt := 1 - self.lexicon.evidence(token)):
+            mixture += scaled(self.stand_in(token).mixture, doubt)
+        return mixture, is_known
 
     def encode_ahead(self, tokens: Iterable[str], part: str) -> None:
         """An encoder is far faster on many words than on one at a time."""
@@ -57,5 +58,7 @@ class Words:
         for token, near in zip(new, self._encoded.nearest(new, part), strict=True):
             rows = [(self.lexicon.row(part, word), weight) for word, weight in near]
             own = self.subwords.hashed(token.lower(), part, _STRING_WEIGHT)
-            found = StandIn(near[0][0], (*rows, *own)) if near else _NO_STAND_IN
+            found = (
+                StandIn(near[0][0], mixture_of(rows) + own) if near else _NO_STAND_IN
+            )
             self._by_encoder[token, part] = found

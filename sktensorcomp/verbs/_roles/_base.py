@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._utils import inverse_row_lengths
 from ...core import ARGUMENTS, Phrases, VerbModel, WordTable, blend
 from ._groups import group_fillers
 
@@ -41,7 +42,7 @@ class FillerModel(VerbModel):
     def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
         """Return the slot's strings as fillers of roles."""
         nouns = centred_rows(self.fillers, phrases.ids(slot))
-        return blend(nouns, phrases.nouns, phrases.codes[slot], [self.fillers])
+        return blend(nouns, phrases.nouns, phrases.codes[slot], self._filler_space)
 
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
         """Return groups of the verb's own nouns, since whitened axes name nothing."""
@@ -52,6 +53,10 @@ class FillerModel(VerbModel):
             for role in (0, 1)
         )
         return np.outer(subject_shares, object_shares), subjects, objects
+
+    @cached_property
+    def _filler_space(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        return [(self.fillers, inverse_row_lengths(self.fillers, self.fillers.dtype))]
 
 
 def centred_rows(centred: np.ndarray, ids: np.ndarray) -> np.ndarray:
