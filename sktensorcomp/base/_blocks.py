@@ -64,6 +64,7 @@ def join_blocks(
     blocks: Mapping[str, Block],
     weights: Mapping[str, float],
     normalize: bool,
+    in_bulk: bool,
 ) -> None:
     """Weight the parts that a formula gave, and write them to ``features[rows]``."""
     flat, layout, n, start = [], [], len(rows), 0
@@ -77,11 +78,11 @@ def join_blocks(
         flat.append(np.ascontiguousarray(part.reshape(n, -1), features.dtype))
         layout.append((start, name in weights and part.ndim > 1 and block.rescaled))
         start += flat[-1].shape[1]
-    if any(rescaled for _, rescaled in layout):
+    if (in_bulk and len(flat) > 1) or any(rescaled for _, rescaled in layout):
         flat = [part if part.flags.writeable else part.copy() for part in flat]
         each = np.array([[weights.get(name, 1.0)] for name in blocks]).repeat(n, axis=1)
         add_parts(features, rows, tuple(flat), each, np.array(layout), bool(normalize))
-    else:  # which spares the other formulas numba's start
+    else:  # which spares a few phrases numba's start
         joined = np.hstack(flat)
         if weights:
             factors = np.array([weights.get(name, 1) for name in blocks], joined.dtype)

@@ -35,6 +35,7 @@ from ._mixins import TakesPhrases, Wrapped
 
 _FEATURES_PER_BATCH = 2**19  # small enough for the cache, large enough to free the GIL
 _BATCHES_WORTH_THREADS = 2
+_BULK = 20_000  # phrases
 
 
 class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -219,10 +220,12 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
 
     def _transform(self, X: Phrases) -> np.ndarray:
         phrases = self._check_fitted(X)
-        if not phrases.reported:
+        if not phrases.reported and self.handle_unknown != "ignore":
             found = unknown_words(phrases, read_ids(self, phrases))
             report_unknown(found, self.handle_unknown)
-        phrases = replace(phrases, index=None, reported=True)
+        phrases = replace(
+            phrases, index=None, reported=True, in_bulk=len(phrases) >= _BULK
+        )
         blocks = self.blocks(phrases)
         weights = weights_of(blocks, self.block_weights_)
         width = sum(math.prod(block.shape) for block in blocks.values())
@@ -239,10 +242,15 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         def fill(rows: np.ndarray) -> None:
             batch = phrases[rows] if len(phrases) > 1 else phrases
             parts = self.compose(batch)
-            join_blocks(features, rows, parts, blocks, weights, self.normalize)
+            join_blocks(
+                features, rows, parts, blocks, weights, self.normalize, phrases.in_bulk
+            )
             self._finish(features, rows, batch)
 
-        order = np.argsort(phrases.codes["verb"], kind="stable")  # few verbs a batch
+        verbs = (
+            phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
+        )
+        order = np.argsort(verbs, kind="stable")  # few verbs a batch
         size = max(_FEATURES_PER_BATCH // width, 1)
         batches = [order[first : first + size] for first in range(0, len(order), size)]
         if features.size < _BATCHES_WORTH_THREADS * _FEATURES_PER_BATCH:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._utils import check_option, overrides
 from ..base import BaseComposition, Block, read_ids, word_block
-from ..core import Phrases, with_unit_vectors, word_table
+from ..core import UNKNOWN_ID, Phrases, with_unit_vectors, word_table
 from ._formulas import FORMULAS, Formula
 from ._marks import add_marks
 
@@ -132,8 +132,9 @@ class SVOComposer(BaseComposition):
         return (formula.scale_free or formula.compose)(phrases)
 
     def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
-        if phrases.verbs.readings or phrases.verbs.filled or phrases.nouns.readings:
-            verb_ids = read_ids(self, phrases)["verb"]
+        verb_ids = read_ids(self, phrases)["verb"]
+        has_own = phrases.verbs.filled and (verb_ids == UNKNOWN_ID).any()
+        if phrases.verbs.readings or has_own or phrases.nouns.readings:
             add_marks(features, rows, phrases, verb_ids, self.normalize)
 
     def _formula(self) -> Formula:

@@ -5,11 +5,13 @@ corpus has only *go*. A fixed direction for each can, and is the same for every 
 """
 
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
+from scipy import sparse
 
-from .._utils import group_rows, hashed_integers, unit_rows
-from ..core import UNKNOWN_ID, Phrases, false_agents, reading_of
+from .._utils import hashed_integers, number_distinct, unit_rows
+from ..core import UNKNOWN_ID, Phrases, Vocabulary, false_agents, reading_of
 
 # Their lengths, beside the row's own.
 _FLAGS = {"<negation>": 0.6, "<no agent>": 0.3}
@@ -25,43 +27,68 @@ def add_marks(
     normalize: bool,
 ) -> None:
     """Mark ``features[rows]``, which are those of the phrases, in place."""
-    verbs, width = phrases.verbs, features.shape[1]
     flags = {"<negation>": phrases.negated, "<no agent>": false_agents(phrases)}
-    codes = phrases.codes["verb"]
-    words_of = {}
-    for code, same in group_rows(codes):
-        reading = reading_of(verbs.readings[code]) if verbs.readings else None
-        words = reading.sense.rest if reading and reading.sense else ()
-        if verbs.filled:  # or else all unknown verbs would be the mean matrix
-            own = [verbs[code]] if verb_ids[same][0] == UNKNOWN_ID else []
-            unknown = reading.unknown if reading else ()
-            words = tuple(dict.fromkeys((*words, *own, *unknown)))
-        if words:
-            words_of[code] = words
-    marked = np.flatnonzero(
-        np.any([*flags.values(), np.isin(codes, list(words_of))], 0)
+    codes, first, repeats = np.unique(
+        phrases.codes["verb"], return_index=True, return_inverse=True
     )
+    words = [
+        _other_words(phrases.verbs, code, is_unknown)
+        for code, is_unknown in zip(
+            codes.tolist(), (verb_ids[first] == UNKNOWN_ID).tolist(), strict=True
+        )
+    ]
+    has_words = np.fromiter(map(bool, words), bool)
+    marked = np.flatnonzero(np.any([*flags.values(), has_words[repeats]], 0))
     if len(marked) == 0:
         return
-    marks = np.zeros((len(marked), width), features.dtype)
-    for code, same in group_rows(codes[marked]):
-        for rank, word in enumerate(words_of.get(code, ())):
-            positions, values = _direction(word, width)
-            marks[np.arange(len(marked))[same, None], positions] += values / (1 + rank)
-    unit_rows(marks)
-    marks *= _OTHER_WORDS
+    width = features.shape[1]
+    marks = _word_marks(words, width)[repeats[marked]].astype(features.dtype).toarray()
     for name, flag in flags.items():
         positions, values = _direction(name, width)
         marks[np.flatnonzero(flag[marked])[:, None], positions] += _FLAGS[name] * values
     own = features[rows[marked]]
-    if normalize:  # which has made each row's length one, or left it zero
-        features[rows[marked]] = unit_rows(own + marks)
-    else:
-        lengths = np.linalg.norm(own.astype(float), axis=1, keepdims=True)
-        features[rows[marked]] = own + marks * lengths
+    if not normalize:  # which would have made each row's length one, or left it zero
+        marks *= np.linalg.norm(own.astype(float), axis=1, keepdims=True)
+    own += marks
+    features[rows[marked]] = unit_rows(own) if normalize else own
 
 
-@lru_cache(4096)
+def _other_words(verbs: Vocabulary, code: int, is_unknown: bool) -> tuple[str, ...]:
+    """The words of a predicate that its verb's matrix says nothing of."""
+    reading = reading_of(verbs.readings[code]) if verbs.readings else None
+    words = reading.sense.rest if reading and reading.sense else ()
+    if not verbs.filled:
+        return words
+    # Or else all unknown verbs would be the mean matrix.
+    own = [verbs[code]] if is_unknown else []
+    return tuple(dict.fromkeys((*words, *own, *(reading.unknown if reading else ()))))
+
+
+def _word_marks(words: list[tuple[str, ...]], width: int) -> sparse.csr_array:
+    """For each predicate its words' directions, added up with falling weights."""
+    distinct, columns = number_distinct(chain.from_iterable(words))
+    if not distinct:
+        return sparse.csr_array((len(words), width))
+    starts = np.cumsum([0, *map(len, words)])
+    ranks = np.arange(len(columns)) - starts[:-1].repeat(np.diff(starts))
+    weights = sparse.csr_array(
+        (1 / (1 + ranks), columns, starts), (len(words), len(distinct))
+    )
+    positions, values = zip(
+        *[_direction(word, width) for word in distinct], strict=True
+    )
+    cells = (
+        np.concatenate(values),
+        np.concatenate(positions),
+        np.cumsum([0, *map(len, values)]),
+    )
+    marks = weights @ sparse.csr_array(cells, (len(distinct), width))
+    lengths = np.sqrt((marks * marks).sum(axis=1))
+    marks.data *= _OTHER_WORDS / lengths.repeat(np.diff(marks.indptr))
+    return marks
+
+
+@lru_cache(2**13)
 def _direction(word: str, width: int) -> tuple[np.ndarray, np.ndarray]:
     """A few features and positive values, so that NMF's features stay positive."""
     picks, sizes = hashed_integers(word, 2 * _FEATURES_PER_MARK).reshape(2, -1)

@@ -46,6 +46,7 @@ from ._reading import Reading, Sense, reading_of
 from ._senses import (
     as_evidence,
     false_agents,
+    first_known,
     sense_flags,
     swapped_rows,
     with_model_verbs,

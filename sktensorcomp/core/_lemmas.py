@@ -1,5 +1,6 @@
 """Finding inflected words in a vocabulary of lemmas."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -28,8 +29,9 @@ def lemmatize(
     known: Vocabulary,
     language: str | None,
     frequencies: np.ndarray | None = None,
+    skip: Sequence[Any] = (),
 ) -> Vocabulary:
-    """Replace unknown words by their lemmas, where those are known.
+    """Replace unknown words by their lemmas, where those are known and not to ``skip``.
 
     Given the known words' frequencies, stray ones such as *saw* are replaced too.
     """
@@ -37,6 +39,8 @@ def lemmatize(
         return words
     ids, found = known.ids(words), list(words)
     for position in np.flatnonzero(ids == UNKNOWN_ID).tolist():
+        if skip and skip[position]:
+            continue
         for spelling in other_spellings(words[position], language):
             if spelling in known:
                 found[position] = spelling

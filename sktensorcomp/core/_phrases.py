@@ -67,6 +67,7 @@ class Phrases:
     language: str | None = None  # in which to lemmatise
     slot_vectors: dict[str, np.ndarray] = field(default_factory=dict)  # not the table's
     reported: bool = False  # whether handle_unknown has had its say
+    in_bulk: bool = False  # whether their call is large enough to repay numba's start
 
     def words(self, slot: str) -> np.ndarray:
         """Return the n words in a slot, as they are looked up, or ``ABSENT``.
@@ -187,7 +188,7 @@ class Phrases:
             report_unknown(unknown_words(self, {slot: ids}), "warn")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_ids"}
+        return {k: v for k, v in vars(self).items() if k not in ("_ids", "derived")}
 
     def __len__(self) -> int:
         return len(self.counts)

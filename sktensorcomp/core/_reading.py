@@ -33,6 +33,10 @@ class Reading(NamedTuple):
     senses: tuple[Sense, ...] = ()  # the best first
     sense: Sense | None = None  # the one in force
 
+    def in_sense(self, sense: Sense) -> "Reading":
+        """The same, with that sense in force."""
+        return self if sense is self.sense else self._make((*self[:-1], sense))
+
     def plain(self) -> tuple:
         """Tuples alone, so that a pickle names no private class."""
         return *self[:-2], tuple(map(tuple, self.senses)), self.sense and (*self.sense,)

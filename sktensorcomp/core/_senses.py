@@ -1,6 +1,6 @@
 """Choosing which verb each predicate is, and turning its arguments to match."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -15,13 +15,20 @@ if TYPE_CHECKING:
     from ._phrases import Phrases
 
 
+def first_known(senses: Iterable[Sense], known: Vocabulary) -> Sense | None:
+    """The first whose verb is among the known ones."""
+    for sense in senses:
+        if known.find(sense.verb) >= 0:
+            return sense
+    return None
+
+
 def with_senses(phrases: "Phrases", known: Vocabulary) -> "Phrases":
     """Put each predicate under its fullest sense among the known verbs."""
 
     def choose(reading: Reading) -> Sense:
-        for sense in reading.senses:
-            if known.find(sense.verb) >= 0:
-                return sense
+        if found := first_known(reading.senses, known):
+            return found
         own = [sense for sense in reading.senses if not sense.literal]
         return max(own, key=lambda sense: (sense.verb == reading.word, len(sense.rest)))
 
@@ -32,7 +39,7 @@ def with_model_verbs(phrases: "Phrases", known: Vocabulary) -> "Phrases":
     """The phrases under the verbs that a model was fitted on."""
     verbs = phrases.verbs
     # A table of vectors may have "chased", where the triples had only "chase".
-    found = lemmatize(verbs, known, phrases.language)
+    found = lemmatize(verbs, known, phrases.language, skip=verbs.readings)
     if found is not verbs:
         found = with_readings(found, verbs.written, verbs.readings, verbs.filled)
     return with_senses(replace(phrases, verbs=found), known)
@@ -89,7 +96,7 @@ def _with_chosen(phrases: "Phrases", choose: Callable[[Reading], Sense]) -> "Phr
     verbs = phrases.verbs
     if not verbs.readings:
         return phrases
-    readings = [each and each._replace(sense=choose(each)) for each in verbs.readings]
+    readings = [each and each.in_sense(choose(each)) for each in verbs.readings]
     found = (
         each.sense.verb if each and each.sense else verb
         for verb, each in zip(verbs, readings, strict=True)

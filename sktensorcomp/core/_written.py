@@ -26,8 +26,12 @@ def encode_written(
 ) -> tuple[Vocabulary, list[np.ndarray]]:
     """``encode_words``, but with an id for each spelling, so a word may recur."""
     written, ids = encode_words(columns, _spelling)
-    words = (unicodedata.normalize("NFC", each.lower()) for each in written)
-    return with_readings(words, written), ids
+    return with_readings(map(_folded, written), written), ids
+
+
+def _folded(spelling: str) -> str:
+    word = spelling.lower()
+    return spelling if word == spelling else unicodedata.normalize("NFC", word)
 
 
 def _spelling(string: str) -> str:

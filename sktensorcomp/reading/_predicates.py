@@ -1,8 +1,15 @@
 """A predicate: the verbs that a corpus may have it under, and its vector."""
 
-from collections.abc import Iterator
-
-from ..core import NO_MIXTURE, Mixture, Reading, Sense, mixture_of, other_spellings
+from ..core import (
+    NO_MIXTURE,
+    Mixture,
+    Reading,
+    Sense,
+    first_known,
+    mixture_of,
+    other_spellings,
+)
+from ._grammar import Grammar
 from ._lexicon import Lexicon
 from ._verb_group import VerbGroup, parse
 from ._words import Words
@@ -21,14 +28,14 @@ def read_predicate(
         group.asides.extend(
             dict.fromkeys(word.lower() for word in path if len(word) > 2)
         )
-    senses = [*dict.fromkeys(_senses(group, lexicon))]
-    in_table = next((s for s in senses if lexicon.table.verbs.find(s.verb) >= 0), None)
+    senses = _senses(group, lexicon)
+    in_table = first_known(senses, lexicon.table.verbs)
     verb = in_table.verb if in_table else group.verbs[0]
     content = [
         w for w in (*group.tail, *group.asides) if w not in grammar.function_words
     ]
     rest = (in_table or senses[-1]).rest
-    left_over = [word for word in content if _base(word, lexicon) in rest]
+    left_over = [w for w in content if _base(w, lexicon) in rest] if rest else []
     mixtures, unknown = _read_words(left_over, group, words)
 
     # Without stand-ins an unknown verb is not listed, since the verb model may have it.
@@ -96,40 +103,43 @@ def _base(word: str, lexicon: Lexicon) -> str:
     return (lexicon.noun(word) or word).lower()
 
 
-def _senses(group: VerbGroup, lexicon: Lexicon) -> Iterator[Sense]:
+def _senses(group: VerbGroup, lexicon: Lexicon) -> list[Sense]:
     """The fullest first: *be_bring_up_in*, *be_bring_in*, *bring_up*, *bring*."""
-    grammar = lexicon.grammar
+    grammar, passive, negated = lexicon.grammar, group.passive, group.negated
     tail = [_base(word, lexicon) for word in group.tail]
     asides = [_base(word, lexicon) for word in group.asides]
-    has_agent = group.passive and bool(tail) and tail[-1] in grammar.agent
+    has_agent = passive and bool(tail) and tail[-1] in grammar.agent
     tail = tail[:-1] if has_agent else tail
+    # A parser may have taken the participle for an adjective: be_satisfied_with.
+    is_state = passive and not has_agent and tail and tail[-1] in grammar.prepositions
+    states, events = [], []
+    for kept in _shorter_tails(tail, grammar):
+        ending = "_".join(["", *kept])
+        rest = tuple([word for word in tail if word not in kept] + asides)
+        if is_state and grammar.be and kept[-1:] == tail[-1:]:
+            for form in dict.fromkeys((*group.verbs, group.form)):
+                verb = f"{grammar.be[0]}_{form}{ending}"
+                states.append(Sense(verb, False, False, negated, rest))
+        else:
+            agentless = passive and not has_agent
+            for verb in group.verbs:
+                events.append(Sense(verb + ending, passive, agentless, negated, rest))
+    return states + events
 
-    def sense(start: str, kept: list[str], swapped: bool) -> Sense:
-        rest = [word for word in tail if word not in kept] + asides
-        verb, agentless = "_".join([start, *kept]), swapped and not has_agent
-        return Sense(verb, swapped, agentless, group.negated, tuple(rest))
 
-    tails = _shorter_tails(tail, lexicon)
-    ends_in_preposition = bool(tail) and tail[-1] in grammar.prepositions
-    if group.passive and ends_in_preposition and not has_agent and grammar.be:
-        # A parser may have taken the participle for an adjective: be_satisfied_with.
-        forms = *group.verbs, group.form
-        for kept in (each for each in tails if each[-1:] == tail[-1:]):
-            yield from (sense(f"{grammar.be[0]}_{f}", kept, False) for f in forms)
-        tails = [kept for kept in tails if kept[-1:] != tail[-1:]]
-    for kept in tails:
-        yield from (sense(verb, kept, group.passive) for verb in group.verbs)
-
-
-def _shorter_tails(tail: list[str], lexicon: Lexicon) -> list[list[str]]:
+def _shorter_tails(tail: list[str], grammar: Grammar) -> list[list[str]]:
     """The words after the verb, then ever fewer of them, then none."""
-    grammar = lexicon.grammar
-    last = [word for word in tail[-1:] if word in grammar.prepositions]
+    if len(tail) <= 1:
+        return [tail, []] if tail else [[]]
+    last = tail[-1:] if tail[-1] in grammar.prepositions else []
     content = [word for word in tail if word not in grammar.function_words]
-    first = [word for word in tail[:1] if word in grammar.function_words]
-    particle = [word for word in first if word in grammar.particles]
-    options = [tail, content[-1:] + last, particle + last, particle, last, first]
-    return [*(each for each in options if each), []]
+    first = tail[:1] if tail[0] in grammar.function_words else []
+    particle = first if tail[0] in grammar.particles else []
+    tails = [tail]
+    for option in (content[-1:] + last, particle + last, particle, last, first):
+        if option and option not in tails:
+            tails.append(option)
+    return [*tails, []]
 
 
 def _with_spellings(
@@ -137,13 +147,13 @@ def _with_spellings(
 ) -> tuple[Sense, ...]:
     """A model that has the very string, or its lemmas, as a verb reads it as that."""
     own = {sense.verb: sense for sense in reversed(senses)}
-    exact, joined, *by_lemmas = (
-        own.get(verb) or Sense(verb, literal=True)
-        for verb in (spelt, *other_spellings(spelt, language))
-    )
-    n_full = sum(len(sense.rest) == len(senses[0].rest) for sense in senses)
-    others = joined, *senses[:n_full], *by_lemmas, *senses[n_full:]
-    # But the passive "run by" is not run_by.
-    active = {"_".join([verb, *group.tail]) for verb in group.verbs if group.passive}
-    kept = (each for each in others if not (each.literal and each.verb in active))
-    return tuple(dict.fromkeys((exact, *kept)))
+    joined, *by_lemmas = other_spellings(spelt, language)
+    lengths, verbs = [len(each.rest) for each in senses], [each.verb for each in senses]
+    n_full = lengths.count(lengths[0])
+    order = dict.fromkeys((spelt, joined, *verbs[:n_full], *by_lemmas, *verbs[n_full:]))
+    if group.passive:  # but "run by" is not run_by
+        for verb in group.verbs:
+            active = "_".join([verb, *group.tail])
+            if active != spelt and active not in own:
+                order.pop(active, None)
+    return tuple([own.get(verb) or Sense(verb, literal=True) for verb in order])

@@ -71,7 +71,8 @@ def _subwords(table: WordTable, language: str | None, function_words: Any) -> Su
 def _lemmatized_verbs(phrases: Phrases, table: WordTable) -> Vocabulary:
     # Rare nouns are left alone: "seasoning" is not a form of "season".
     verbs, frequencies = table.verbs, table.verb_frequencies
-    return lemmatize(phrases.verbs, verbs, phrases.language, frequencies)
+    to_read = [" " in text for text in phrases.verbs.written]
+    return lemmatize(phrases.verbs, verbs, phrases.language, frequencies, to_read)
 
 
 def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ..._utils import unit_rows
 from ...core import ARGUMENTS, Phrases, Role, WordTable
+from ._kernel import add_attested_neighbors
 from ._tensor import SmoothedTensor
 
 _FIT_SCALE = 4.0
@@ -40,20 +41,22 @@ class CompactRoles(SmoothedTensor):
 
     def fill_role(self, phrases: Phrases, slot: str) -> Role:
         """Return the typical filler plus the argument's attested neighbors."""
-        role, verbs, nouns = (
-            ARGUMENTS.index(slot),
-            phrases.ids("verb"),
-            phrases.ids(slot),
-        )
-        slopes = self._slopes(phrases, role)
-        fillers = self.filler_vectors(phrases, slot)
-        fits = np.tanh(self._fits(phrases, role, slopes, fillers) / _FIT_SCALE)
-        vectors = unit_rows(slopes) * self.prior
-        rows = np.flatnonzero(
-            (verbs >= 0) & (nouns >= 0) & (nouns < len(self.neighbors))
-        )
-        vectors[rows] += self._attested(role, verbs[rows], nouns[rows]) @ self.fillers
-        return Role(vectors, fillers, fits)
+        role = ARGUMENTS.index(slot)
+        verbs, nouns = phrases.ids("verb"), phrases.ids(slot)
+        slopes, fillers, fits = self._filled(phrases, role)
+        vectors = unit_rows(slopes.copy())
+        vectors *= self.prior
+        usable = (verbs >= 0) & (nouns >= 0) & (nouns < len(self.neighbors))
+        if phrases.in_bulk:
+            add_attested_neighbors(
+                *(vectors, role * len(self.verbs) + verbs, np.where(usable, nouns, -1)),
+                *(self.fillers, self.neighbors, self.closeness),
+                *(self.pair_starts, self.pair_nouns, self.pair_weights),
+            )
+        else:
+            weights = self._attested(role, verbs[usable], nouns[usable])
+            vectors[usable] += weights @ self.fillers
+        return Role(vectors, fillers.copy(), np.tanh(fits / _FIT_SCALE))
 
     def check(self, table: WordTable) -> None:
         super().check(table)

@@ -1,16 +1,18 @@
 """Plausibility from the smoothed tensor, for some phrases or for every word."""
 
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from ..._utils import group_rows, unit_rows
+from ..._utils import group_rows, recent, unit_rows
 from ...core import (
     ABSENT_ID,
     ARGUMENTS,
     UNKNOWN_ID,
     Phrases,
+    Role,
     WordTable,
     by_id,
     is_blended,
@@ -60,12 +62,8 @@ class SmoothedTensor(FillerModel):
                 joint[rows] += np.vecdot(
                     subjects[rows] @ self.cores[core], objects[rows]
                 )
-        fillers = [self.filler_vectors(phrases, slot) for slot in ARGUMENTS]
-        fits = [
-            self._fits(phrases, role, self._slopes(phrases, role), fillers[role])
-            for role in (0, 1)
-        ]
-        return _total(fits[0], fits[1], joint, np.vecdot(*fillers))
+        s, o = (self._filled(phrases, role) for role in (0, 1))
+        return _total(s.fits, o.fits, joint, np.vecdot(s.nouns, o.nouns))
 
     def completions(self, phrase: Phrases, slot: str) -> np.ndarray:
         """Return the same for every word, by matrix-vector products."""
@@ -75,7 +73,7 @@ class SmoothedTensor(FillerModel):
             return self._every_verb(phrase)
         role = ARGUMENTS.index(slot)
         verbs, other = _verbs(self, phrase), 1 - role
-        (verb,), filler = verbs, self.filler_vectors(phrase, ARGUMENTS[other])
+        (verb,), (_, filler, other_fit) = verbs, self._filled(phrase, other)
         (slope,) = self._slopes(phrase, role)
         linear = self.fillers @ slope - self.role_origins[role] @ slope
         fits = _squash(linear) + self.noun_biases[role, :-1]
@@ -92,7 +90,6 @@ class SmoothedTensor(FillerModel):
             joint = unit_products(word_table(phrase), "noun", expected)
             joint -= self.centres[role, verb] @ expected
             likeness = self.fillers @ filler[0]
-        other_fit = self._fits(phrase, other, self._slopes(phrase, other), filler)
         return _total(fits, other_fit, joint, likeness)
 
     def check(self, table: WordTable) -> None:
@@ -111,6 +108,17 @@ class SmoothedTensor(FillerModel):
             not 0 <= self.core_verbs.min() <= self.core_verbs.max() < V
         ):
             raise ValueError("the verbs' tensor does not match the words")
+
+    def _filled(self, phrases: Phrases, role: int) -> Role:
+        """The verbs' slopes, the nouns and their fits, which roles may ask for too."""
+
+        def fill() -> tuple[Role, Self]:
+            slopes = self._slopes(phrases, role)
+            nouns = self.filler_vectors(phrases, ARGUMENTS[role])
+            fits = self._fits(phrases, role, slopes, nouns)
+            return Role(slopes, nouns, fits), self  # holding it keeps its id its own
+
+        return recent(phrases, "filled", (id(self), role), fill)[0]
 
     def _fits(
         self, phrases: Phrases, role: int, slopes: np.ndarray, fillers: np.ndarray
