@@ -18,6 +18,7 @@ from ._checks import (
     check_weights,
     import_extra,
 )
+from ._collector import collector_paused
 from ._files import (
     StrPath,
     atomic_write,

@@ -54,6 +54,7 @@ from ._senses import (
     without_false_agents,
 )
 from ._unknown import (
+    Unknown,
     check_handle_unknown,
     report_unknown,
     unknown_heads,

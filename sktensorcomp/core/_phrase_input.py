@@ -156,11 +156,14 @@ def _is_word(value: Any) -> bool:
 
 def _check_words(column: Any, name: str) -> None:
     try:
-        distinct = column.unique() if isinstance(column, pl.Series) else set(column)
+        distinct = (
+            column.unique().to_list() if isinstance(column, pl.Series) else set(column)
+        )
     except TypeError:  # an unhashable value, which the search below names
         distinct = {None}
-    if all(map(_is_word, distinct)):
-        return
+    with suppress(TypeError):  # of what is no string
+        if all(map(str.strip, distinct)) and is_text("".join(distinct)):
+            return
     row, value = next(cell for cell in enumerate(column) if not _is_word(cell[1]))
     if isinstance(value, str) and not is_text(value):
         raise ValueError(

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -108,8 +109,7 @@ class Vocabulary(tuple[str, ...]):
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         """Return the positions of words, spelt as stored, and -2 for missing ones."""
-        id_of = self._id_of
-        return np.array([id_of.get(word, UNKNOWN_ID) for word in words], np.int32)
+        return np.fromiter(map(self._id_of.get, words, repeat(UNKNOWN_ID)), np.int32)
 
     def find(self, word: str) -> int:
         """Return what :meth:`ids` does, for one word."""
@@ -162,7 +162,7 @@ def encode_words(
         column.unique().to_list() if isinstance(column, pl.Series) else set(column)
         for column in columns
     ]
-    word_of = {raw: key(raw) for distinct in spellings for raw in distinct}
+    word_of = {raw: key(raw) for raw in set().union(*spellings)}
     vocabulary = Vocabulary(sorted(set(word_of.values()) - {ABSENT}))
     position = {word: i for i, word in enumerate(vocabulary)}
     id_of = {raw: position.get(word, ABSENT_ID) for raw, word in word_of.items()}

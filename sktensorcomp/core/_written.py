@@ -35,6 +35,8 @@ def _folded(spelling: str) -> str:
 
 
 def _spelling(string: str) -> str:
+    if string.isalpha() and string.isascii():  # as most are
+        return string
     string = unicodedata.normalize("NFC", visible(string))
     return ABSENT if string.lower() == ABSENT else string
 

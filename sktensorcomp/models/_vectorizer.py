@@ -19,7 +19,7 @@ from ..base import (
     feature_names,
 )
 from ..compose import SVOComposer
-from ..core import SLOTS, Corpus, as_phrases, has_counts
+from ..core import SLOTS, Corpus, Phrases, as_phrases, has_counts
 from ..datasets import load_pretrained, load_wikipedia, pretrained_words_with_counts
 from ..reading import check_lengths
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
@@ -27,6 +27,7 @@ from ..words import OnWords, WordLookup
 from . import _presets
 from ._corpus_fit import fit_on_corpus
 from ._nested_params import DefaultSteps
+from ._parts import compose_in_parts, count_parts
 from ._view import ModelView, formulas_in, reported
 
 _VERB_STEP_FOR = {"roles": RoleVectorBuilder, "matrix": TuckerCoreBuilder}
@@ -276,13 +277,15 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         ndarray of shape (n_phrases, n_features)
         """
         check_fitted(self, "pipeline_")
-        *readers, (_, composition) = self.pipeline_.steps
-        for _, step in readers:  # Pipeline.transform takes twice as long
-            X = X if step == "passthrough" else step.transform(X)
+        composition, phrases = self.pipeline_.steps[-1][1], as_phrases(X)
         settings = (getattr(part, "__dict__", ()) for part in formulas_in(composition))
         if any("handle_unknown" not in each for each in settings):  # so not handed down
-            X = reported(X, composition, self.handle_unknown)
-        return composition.transform(X)
+            phrases = reported(self._read(phrases), composition, self.handle_unknown)
+            return composition.transform(phrases)
+        if type(composition) is SVOComposer and (n_parts := count_parts(phrases)) > 1:
+            check_lengths(phrases, self.pipeline_[0].table_)  # which names a row
+            return compose_in_parts(phrases, n_parts, self._read, composition)
+        return composition.transform(self._read(phrases))
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Return how plausible each phrase is, by the verb step and with no labels.
@@ -315,6 +318,11 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         view = ModelView(self.pipeline_)
         (row,) = view.compose(replace(view.read([SLOTS]), reported=True))
         return feature_names({"composition": row.shape})
+
+    def _read(self, phrases: Phrases) -> Phrases:
+        for _, step in self.pipeline_.steps[:-1]:  # Pipeline takes twice as long
+            phrases = phrases if step == "passthrough" else step.transform(phrases)
+        return phrases
 
     def _is_pretrained(self) -> bool:
         return isinstance(self.corpus, str) and self.corpus == _PRETRAINED

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._utils import derived, recent
+from .._utils import collector_paused, derived, recent
 from ..core import (
     SLOTS,
     Phrases,
@@ -32,6 +32,7 @@ from ._words import Words
 _MAX_SLOT_LENGTH = 2_000
 
 
+@collector_paused()
 def read_phrases(
     phrases: Phrases,
     table: WordTable,

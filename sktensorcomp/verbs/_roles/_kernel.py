@@ -23,6 +23,8 @@ def add_attested_neighbors(
     each change of slot spreads its weights out again.
     """
     weight_of = np.zeros(len(fillers), slot_weights.dtype)
+    found = np.empty(neighbors.shape[1] + 3, np.uint32)
+    weights = np.empty(len(found), out.dtype)
     current, start, stop = -1, 0, 0
     for i in range(len(out)):
         slot, noun = slots[i], nouns[i]
@@ -34,9 +36,21 @@ def add_attested_neighbors(
             current, start, stop = slot, slot_starts[slot], slot_starts[slot + 1]
             for cell in range(start, stop):
                 weight_of[slot_nouns[cell]] = slot_weights[cell]
+        # Gathered with no branch, since none could be predicted.
+        n_found = 0
         for j in range(neighbors.shape[1]):
-            neighbor = neighbors[noun, j]
-            weight = weight_of[neighbor] * closeness[noun, j]
-            if weight != 0:
-                for axis in range(out.shape[1]):
-                    out[i, axis] += weight * fillers[neighbor, axis]
+            found[n_found] = neighbor = neighbors[noun, j]
+            weights[n_found] = weight = weight_of[neighbor] * closeness[noun, j]
+            n_found += weight != 0
+        # Four at a time, so that their rows come from memory together.
+        found[n_found : n_found + 3], weights[n_found : n_found + 3] = 0, 0
+        for j in range(0, n_found, 4):
+            a, b, c, d = found[j], found[j + 1], found[j + 2], found[j + 3]
+            u, v, w, x = weights[j], weights[j + 1], weights[j + 2], weights[j + 3]
+            for k in range(out.shape[1]):
+                out[i, k] += (
+                    u * fillers[a, k]
+                    + v * fillers[b, k]
+                    + w * fillers[c, k]
+                    + x * fillers[d, k]
+                )
