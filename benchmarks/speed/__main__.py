@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-PARTS = ("klnmf", "verbs", "phrases", "search", "counting", "startup")
+PARTS = ("klnmf", "verbs", "phrases", "search", "counting", "tables", "startup")
 
 
 def main(parts: list[str]) -> None:
@@ -14,7 +14,7 @@ def main(parts: list[str]) -> None:
     from ..report import markdown_table, publish
     from ..wikipedia import full_corpus
 
-    header = ["Work", "Peer", "Ratio", "Target", "Seconds", "Peak MB", "Note"]
+    header = ["Work", "Peer", "Ratio", "Seconds", "Peak MB", "Note"]
     for part in parts:
         rows = []
         for row in import_module(f".{part}", __package__).comparisons(full_corpus()):
@@ -25,7 +25,6 @@ def main(parts: list[str]) -> None:
                     row.work,
                     row.peer,
                     f"**{ratio:,.{0 if ratio >= 20 else 1 if ratio >= 2 else 2}f}**",
-                    row.target,
                     f"{row.seconds:.3g} / {row.peer_seconds:.3g}",
                     " / ".join(f"{size:,.0f}" for size in memory if size is not None),
                     row.note,

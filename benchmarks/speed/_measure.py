@@ -17,7 +17,6 @@ class Comparison:
     peer: str
     seconds: float
     peer_seconds: float
-    target: str = ""
     megabytes: float | None = None
     peer_megabytes: float | None = None
     note: str = ""

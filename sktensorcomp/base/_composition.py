@@ -242,7 +242,7 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
             phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
         )
         order = np.argsort(verbs, kind="stable")  # few verbs a batch
-        size = max(_FEATURES_PER_BATCH * (2 if in_bulk else 1) // width, 1)
+        size = max(_FEATURES_PER_BATCH * (2 if len(order) >= BULK else 1) // width, 1)
         batches = [order[first : first + size] for first in range(0, len(order), size)]
         if features.size < _BATCHES_WORTH_THREADS * _FEATURES_PER_BATCH:
             list(map(fill, batches))

@@ -83,12 +83,12 @@ def _word_marks(words: list[tuple[str, ...]], width: int) -> sparse.csr_array:
         np.cumsum([0, *map(len, values)]),
     )
     marks = weights @ sparse.csr_array(cells, (len(distinct), width))
-    lengths = np.sqrt((marks * marks).sum(axis=1))
-    marks.data *= _OTHER_WORDS / lengths.repeat(np.diff(marks.indptr))
+    rows = np.arange(len(words)).repeat(np.diff(marks.indptr))
+    marks.data *= _OTHER_WORDS / np.sqrt(np.bincount(rows, marks.data**2))[rows]
     return marks
 
 
-@lru_cache(2**13)
+@lru_cache(2**14)
 def _direction(word: str, width: int) -> tuple[np.ndarray, np.ndarray]:
     """A few features and positive values, so that NMF's features stay positive."""
     picks, sizes = hashed_integers(word, 2 * _FEATURES_PER_MARK).reshape(2, -1)

@@ -62,7 +62,7 @@ def other_spellings(text: str, language: str | None) -> tuple[str, str, str]:
     return "_".join(parts), " ".join(lemmas), "_".join(lemmas)
 
 
-@lru_cache(2**14)
+@lru_cache(2**15)
 def lemma(word: str, language: str) -> str:
     """simplemma's lemma, which does not depend on the part of speech."""
     import simplemma  # its dictionary loads slowly, and common words never need it

@@ -1,10 +1,12 @@
 """Reading many distinct strings a part at a time, since readings are large."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from .._utils import collector_paused
 from ..base import BULK, BaseComposition, check_features_fit, read_ids
 from ..core import (
     ARGUMENTS,
@@ -14,6 +16,7 @@ from ..core import (
     report_unknown,
     unknown_words,
     with_readings,
+    word_table,
 )
 
 _STRINGS_PER_PART = 9_000
@@ -39,27 +42,32 @@ def compose_in_parts(
     phrases = replace(phrases, index=None, in_bulk=len(phrases) >= BULK)
     words: set[str] = set()
     has_unknown, filled = np.zeros(len(phrases), dtype=bool), False
-    features = None
-    for rows in np.array_split(np.argsort(phrases.codes["verb"]), n_parts):
-        part = read(_with_own_strings(phrases[rows]))
+    width = sum(map(math.prod, composition.blocks_.values()))
+    shape, dtype = (
+        (len(phrases), width),
+        word_table(read(_own_strings(phrases[:1]))).dtype,
+    )
+    check_features_fit(shape, dtype)
+    features = np.empty(shape, dtype)
+
+    @collector_paused()  # until the readings are gone again
+    def fill(rows: np.ndarray) -> None:
+        nonlocal filled
+        part = read(_own_strings(phrases[rows]))
         if composition.handle_unknown != "ignore":
             found, has_unknown[rows], filled = unknown_words(
                 part, read_ids(composition, part)
             )
-            words |= found
-        some = composition.transform(replace(part, reported=True))
-        if features is None:
-            shape = len(phrases), some.shape[1]
-            check_features_fit(shape, some.dtype)
-            features = np.empty(shape, some.dtype)
-        features[rows] = some
-        del part, some  # before the next are made
+            words.update(found)
+        features[rows] = composition.transform(replace(part, reported=True))
+
+    for rows in np.array_split(np.argsort(phrases.codes["verb"]), n_parts):
+        fill(rows)
     report_unknown(Unknown(words, has_unknown, filled), composition.handle_unknown)
-    assert features is not None
     return features
 
 
-def _with_own_strings(phrases: Phrases) -> Phrases:
+def _own_strings(phrases: Phrases) -> Phrases:
     """The same rows, without the strings of others."""
     vocabularies, codes = {}, {}
     for name, slots in (("nouns", ARGUMENTS), ("verbs", SLOTS[1:2])):
