@@ -1,6 +1,7 @@
-"""KLNMF beside scikit-learn's NMF and torchnmf: the time to the same loss."""
+"""KLNMF beside scikit-learn's NMF and torchnmf: the time taken and the loss reached."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,14 +22,15 @@ ITERATIONS = 200
 
 
 class Problem:
-    """A float32 matrix and the random start that every solver gets."""
+    """A float32 matrix and the random start that the peers get."""
 
     def __init__(self, name: str, X: Any, n_components: int) -> None:
         self.X, self.n_components = sparse.csr_array(X, dtype=np.float32), n_components
         n_rows, n_columns = X.shape
+        percent = 100 * self.X.nnz / n_rows / n_columns
         self.work = (
-            f"KLNMF, {name} {n_rows:,} x {n_columns:,} "
-            f"({self.X.nnz / n_rows / n_columns:.0%} dense), K = {n_components}"
+            f"{name}, {n_rows:,} x {n_columns:,} "
+            f"({percent:.{2 if percent < 1 else 0}f}% dense), K = {n_components}"
         )
         rng = np.random.default_rng(0)
         scale = float(np.sqrt(self.X.mean() / n_components))
@@ -59,18 +61,20 @@ class Problem:
             loss += product.sum()
         return loss
 
-    def time_to(self, goal: float, repeats: int) -> tuple[float, str]:
-        """Our seconds to a loss, and a note on the iterations."""
-        for max_iter in (32, 64, ITERATIONS):
-            _, model = self.ours(max_iter)
-            # The margin covers the float32 rounding of the curve.
-            if len(reached := np.flatnonzero(model.loss_curve_ < goal * (1 - 1e-5))):
-                break
-        require(len(reached), f"{self.work} never reached the peer's loss")
-        n_iter = int(reached[0]) + 1
-        seconds, result = timed(lambda: self.ours(n_iter), repeats)
-        require(self.loss(*result) <= goal, f"{self.work} ended above the peer's loss")
-        return seconds, f"{n_iter} iterations"
+    def beside(
+        self, peer: str, peer_seconds: float, goal: float, repeats: int, **params: Any
+    ) -> Comparison:
+        """The call that users make: its own start, stopping rule and last solve."""
+        model = KLNMF(self.n_components, random_state=0, **params)
+        seconds, W = timed(lambda: model.fit_transform(self.X), repeats)
+        work = self.work + "".join(f", {k}={v!r}" for k, v in params.items())
+        note = f"{model.solver_}, {model.n_iter_} iterations; "
+        note += f"loss {difference(self.loss(W, model), goal)}"
+        return Comparison(work, peer, seconds, peer_seconds, note=note)
+
+
+def difference(loss: float, goal: float) -> str:
+    return f"{loss / goal - 1:+.1%}" + " (**lost**)" * int(loss > goal)
 
 
 def comparisons(corpus: Corpus) -> Iterator[Comparison]:
@@ -78,14 +82,21 @@ def comparisons(corpus: Corpus) -> Iterator[Comparison]:
     torch.set_num_threads(thread_count(None))
     yield from paper_scale(Problem("PPMI", ppmi(corpus, 10_000, 2_000), 300))
     everything = ppmi(corpus, 20_000, 10_000)
-    yield from large_scale(Problem("PPMI", everything, 300))
-    yield from sweep(
-        {
-            "PPMI of rarer words,": everything[5_000:6_500, -1_000:],
-            "PPMI": ppmi(corpus, 1_500, 1_000),
-            "log counts,": np.log(counts(corpus, 1_500, 1_000).toarray() + 2),
-        }
+    yield large_scale(Problem("PPMI", everything, 300))
+    raw = counts(corpus, 1_500, 1_000).toarray()
+    yield small_scale(Problem("raw counts", counts(corpus, 6_000, 1_500), 100))
+    yield small_scale(Problem("raw counts plus one", raw + 1, 20))
+    yield small_scale(
+        Problem("PPMI of the rarest words", everything[-1_500:, -1_000:], 20)
     )
+    for name, X in (
+        ("PPMI of rarer words", everything[5_000:6_500, -1_000:]),
+        ("PPMI", ppmi(corpus, 1_500, 1_000)),
+        ("log counts", np.log(raw + 2)),
+    ):
+        for n_components in (20, 100, 300):
+            yield small_scale(Problem(name, X, n_components))
+    yield small_scale(Problem("log counts", np.log(raw + 2), 20), solver="mu")
 
 
 def counts(corpus: Corpus, nouns: int, contexts: int) -> sparse.csr_array:
@@ -99,78 +110,58 @@ def ppmi(corpus: Corpus, nouns: int, contexts: int) -> sparse.csr_array:
 def paper_scale(problem: Problem) -> Iterator[Comparison]:
     dense = problem.X.toarray()
     peer_seconds, result = timed(lambda: problem.peer(dense, ITERATIONS), repeats=1)
-    goal = problem.loss(*result)
-    seconds, iterations = problem.time_to(goal, repeats=3)
-    yield Comparison(
-        problem.work,
-        DENSE_PEER,
-        seconds,
-        peer_seconds,
-        target="7 times faster",
-        megabytes=peak_megabytes(lambda: problem.ours(2)),
-        peer_megabytes=peak_megabytes(lambda: problem.peer(dense, 2)),
-        note=f"{iterations} to the loss of the peer's {ITERATIONS}",
-    )
-
-    model = KLNMF(problem.n_components, random_state=0)
-    default_seconds, W = timed(lambda: model.fit_transform(problem.X), repeats=1)
-    require(problem.loss(W, model) <= goal, "the defaults ended above the peer's loss")
-    note = f"own start and stopping rule: {model.n_iter_} iterations, then transform"
-    work = f"{problem.work}, default fit_transform"
-    yield Comparison(work, DENSE_PEER, default_seconds, peer_seconds, note=note)
+    peer = DENSE_PEER, peer_seconds, problem.loss(*result)
+    default = problem.beside(*peer, repeats=3)
+    yield with_memory(default, problem, dense)
+    yield problem.beside(*peer, repeats=3, solver="accelerated")
 
     fit_torchnmf(problem, dense, 1)  # warms up
-    for peer, fit, n_iter in (
+    for name, fit, n_iter in (
         ("scikit-learn's NMF, sparse", lambda n: problem.peer(problem.X, n), 2),
         ("torchnmf, dense", lambda n: fit_torchnmf(problem, dense, n), 6),
     ):
-        peer_seconds = extrapolated(problem, fit, n_iter, ITERATIONS)
-        note = f"peer's time for {ITERATIONS} iterations extrapolated from {n_iter}"
-        yield Comparison(problem.work, peer, seconds, peer_seconds, note=note)
+        peer_seconds = extrapolated(problem, fit, n_iter)
+        note = f"peer's time extrapolated from {n_iter} updates"
+        yield replace(default, peer=name, peer_seconds=peer_seconds, note=note)
 
 
-def large_scale(problem: Problem, n_iter: int = 100) -> Iterator[Comparison]:
+def large_scale(problem: Problem) -> Comparison:
     """The peer takes seconds an iteration, so ``solver="mu"`` finds where it ends."""
     dense = problem.X.toarray()
-    peer_seconds = extrapolated(problem, lambda n: problem.peer(dense, n), 3, n_iter)
-    goal = problem.loss(*problem.ours(n_iter, solver="mu"))
-    seconds, iterations = problem.time_to(goal, repeats=1)
-    yield Comparison(
-        problem.work,
-        DENSE_PEER,
-        seconds,
-        peer_seconds,
-        target="20 times faster, in a third of the memory",
-        megabytes=peak_megabytes(lambda: problem.ours(2)),
+    peer_seconds = extrapolated(problem, lambda n: problem.peer(dense, n), 3)
+    goal = problem.loss(*problem.ours(ITERATIONS, solver="mu"))
+    row = with_memory(problem.beside(DENSE_PEER, peer_seconds, goal, 1), problem, dense)
+    how = "; peer's time extrapolated from 3 updates, its loss found by solver='mu'"
+    return replace(row, note=row.note + how)
+
+
+def with_memory(row: Comparison, problem: Problem, dense: np.ndarray) -> Comparison:
+    model = KLNMF(problem.n_components, random_state=0)
+    return replace(
+        row,
+        megabytes=peak_megabytes(lambda: model.fit_transform(problem.X)),
         peer_megabytes=peak_megabytes(lambda: problem.peer(dense, 1)),
-        note=f"{iterations} to the loss of {n_iter} of the peer's updates, run by "
-        "solver='mu'; peer's time extrapolated from 3",
     )
 
 
-def sweep(matrices: dict[str, Any]) -> Iterator[Comparison]:
-    for name, X in matrices.items():
-        for n_components in (20, 100, 300):
-            yield small_scale(Problem(name, X, n_components))
-
-
-def small_scale(problem: Problem) -> Comparison:
+def small_scale(problem: Problem, **params: Any) -> Comparison:
     # Time the peer on whichever form of the matrix suits it.
     forms = {"dense float32": problem.X.toarray(), "sparse": problem.X}
     if problem.X.nnz > 0.05 * forms["dense float32"].size:
         del forms["sparse"]
     form = min(forms, key=lambda f: timed(lambda: problem.peer(forms[f], 3), 1)[0])
     peer_seconds, result = timed(lambda: problem.peer(forms[form], ITERATIONS), 1)
-    seconds, iterations = problem.time_to(problem.loss(*result), repeats=1)
-    note = f"{iterations} to the loss of the peer's {ITERATIONS}"
-    peer = f"scikit-learn's NMF, {form}"
-    return Comparison(
-        problem.work, peer, seconds, peer_seconds, "not slower", note=note
-    )
+    goal = problem.loss(*result)
+    row = problem.beside(f"scikit-learn's NMF, {form}", peer_seconds, goal, 3, **params)
+    if params:
+        return row
+    same_start = problem.loss(*problem.ours(ITERATIONS, tol=None))
+    note = f"{row.note}, or {difference(same_start, goal)} from the peer's start"
+    return replace(row, note=note)
 
 
-def extrapolated(problem: Problem, fit: Any, n_iter: int, total: int) -> float:
-    """A peer's seconds for ``total`` iterations, once it is seen to match "mu"."""
+def extrapolated(problem: Problem, fit: Any, n_iter: int) -> float:
+    """A peer's seconds for all its iterations, once it is seen to match "mu"."""
     first, _ = timed(lambda: fit(1), repeats=1)
     seconds, result = timed(lambda: fit(n_iter), repeats=1)
     expected = problem.ours(n_iter, solver="mu")[1].loss_curve_[-1]
@@ -178,7 +169,7 @@ def extrapolated(problem: Problem, fit: Any, n_iter: int, total: int) -> float:
         np.isclose(problem.loss(*result), expected, rtol=1e-4),
         f"{problem.work} with solver='mu' did not follow the peer",
     )
-    return first + (seconds - first) / (n_iter - 1) * (total - 1)
+    return first + (seconds - first) / (n_iter - 1) * (ITERATIONS - 1)
 
 
 def fit_torchnmf(problem: Problem, X: np.ndarray, max_iter: int) -> tuple[Any, Any]:

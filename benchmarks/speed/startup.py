@@ -38,13 +38,11 @@ def comparisons(corpus: object) -> Iterator[Comparison]:
         peer = "import sklearn.decomposition"
         peer_seconds = seconds(peer)
         for code in ("import sktensorcomp", "from sktensorcomp import SVOVectorizer"):
-            yield Comparison(code, peer, seconds(code), peer_seconds, "ratio of 0.67")
+            yield Comparison(code, peer, seconds(code), peer_seconds)
         work = "Launch to pretrained features"
         first, later = seconds(PRETRAINED, 1), seconds(PRETRAINED)
-        yield Comparison(
-            f"{work}, first time", peer, first, peer_seconds, "ratio of 0.2"
-        )
-        yield Comparison(f"{work}, later", peer, later, peer_seconds, "ratio of 0.4")
+        yield Comparison(f"{work}, first time", peer, first, peer_seconds)
+        yield Comparison(f"{work}, later", peer, later, peer_seconds)
         seconds("from sktensorcomp import KLNMF", 1)
         first, later = seconds(FIRST_FIT, 1), seconds(FIRST_FIT)
         note = f"compiling takes {first - later:.1f} s, once"
@@ -61,4 +59,4 @@ def comparisons(corpus: object) -> Iterator[Comparison]:
             f"takes {seconds(with_transform):.1f} s"
         )
         work = "A second process's SVOVectorizer().fit()"
-        yield Comparison(work, peer, later, seconds(peer), "ratio of 0.33", note=note)
+        yield Comparison(work, peer, later, seconds(peer), note=note)

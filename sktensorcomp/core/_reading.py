@@ -35,7 +35,7 @@ class Reading(NamedTuple):
 
     def in_sense(self, sense: Sense) -> "Reading":
         """The same, with that sense in force."""
-        return self if sense is self.sense else self._make((*self[:-1], sense))
+        return self if sense is self.sense else Reading(*self[:-1], sense)
 
     def plain(self) -> tuple:
         """Tuples alone, so that a pickle names no private class."""

@@ -10,9 +10,9 @@ from .._utils import collector_paused
 from ..base import BULK, BaseComposition, check_features_fit, read_ids
 from ..core import (
     ARGUMENTS,
-    SLOTS,
     Phrases,
     Unknown,
+    Vocabulary,
     report_unknown,
     unknown_words,
     with_readings,
@@ -69,16 +69,16 @@ def compose_in_parts(
 
 def _own_strings(phrases: Phrases) -> Phrases:
     """The same rows, without the strings of others."""
-    vocabularies, codes = {}, {}
-    for name, slots in (("nouns", ARGUMENTS), ("verbs", SLOTS[1:2])):
-        words = getattr(phrases, name)
-        used = np.unique([phrases.codes[slot] for slot in slots])
-        used = used[used >= 0]
-        strings = ([each[i] for i in used.tolist()] for each in (words, words.written))
-        vocabularies[name] = with_readings(*strings)
-        for slot in slots:
-            old = phrases.codes[slot]
-            codes[slot] = np.where(old < 0, old, used.searchsorted(old)).astype(
-                np.int32
-            )
-    return replace(phrases, codes=codes, **vocabularies)
+    nouns, arguments = _used(phrases.nouns, [phrases.codes[s] for s in ARGUMENTS])
+    verbs, (predicates,) = _used(phrases.verbs, [phrases.codes["verb"]])
+    codes = dict(zip(ARGUMENTS, arguments, strict=True), verb=predicates)
+    return replace(phrases, nouns=nouns, verbs=verbs, codes=codes)
+
+
+def _used(words: Vocabulary, codes: list[np.ndarray]) -> tuple[Vocabulary, np.ndarray]:
+    """The strings that some code stands for, and the codes among those."""
+    old = np.stack(codes)
+    used = np.unique(old[old >= 0])
+    new = np.where(old < 0, old, used.searchsorted(old)).astype(np.int32)
+    written = [words.written[code] for code in used.tolist()]
+    return with_readings(words.take(used), written), new

@@ -145,12 +145,11 @@ def make_grammar(function_words: Any) -> Grammar:
     """The grammar of what ``checked_function_words`` returned."""
     if isinstance(function_words, str):
         return _bundled(function_words)
-    return Grammar(
-        **{
-            name: frozenset(words) if _TYPES[name] is WordSet else words
-            for name, words in function_words.items()
-        }
-    )
+    classes = dict(function_words)
+    for name in classes:
+        if _TYPES[name] is WordSet:
+            classes[name] = frozenset(classes[name])
+    return Grammar(**classes)
 
 
 @cache

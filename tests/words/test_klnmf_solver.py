@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.special import kl_div
 from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
-from sktensorcomp import KLNMF
+from sktensorcomp import KLNMF, SVOVectorizer
+from sktensorcomp.words._klnmf import _plans
 
 A = np.array([[4.0, 0, 1], [0, 3, 2], [1, 1, 0], [2, 0, 5]])
 
@@ -150,3 +151,48 @@ def test_memory_follows_the_nonzeros():
     finally:
         tracemalloc.stop()
     assert peak < 4 * min(3000 * 3000, X.nnz * 64) / 2
+
+
+def test_staged_reaches_the_peers_loss_in_few_iterations():
+    X = topic_counts((900, 200), 0.5, np.float32)
+    model = KLNMF(20, solver="staged", random_state=0)
+    W = model.fit_transform(X)
+    assert model.solver_ == "staged"
+    assert model.n_iter_ <= 25
+    assert (np.diff(model.loss_curve_) <= 0).all()
+    theirs = peer(20, 200).fit(X, **start(X, 20))
+    assert model.reconstruction_err_ <= 1.002 * theirs.reconstruction_err_
+    assert_array_equal(W, model.transform(X))
+
+    model.solver_ = "accelerated"  # which solves the rows finely
+    assert np.abs(W - model.transform(X)).sum() < 0.02 * W.sum()
+
+
+def test_staged_fits_a_column_that_its_sample_lacks():
+    X = np.array([[9.0, 0], [0, 5], [3, 0]])  # the sample is the first row
+    model = KLNMF(2, solver="staged", random_state=0)
+    assert_allclose(model.inverse_transform(model.fit_transform(X)), X, atol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("shape", "density", "params", "expected"),
+    [
+        ((400, 50), 0.5, {}, "staged"),
+        ((400, 10), 0.5, {}, "accelerated"),  # little work
+        ((50, 400), 0.5, {}, "accelerated"),  # few rows
+        ((400, 2500), 0.01, {}, "accelerated"),  # which starts from the SVD
+        ((400, 50), 0.5, {"init": "nndsvd"}, "accelerated"),
+        ((400, 50), 0.5, {"solver": "mu"}, "mu"),
+    ],
+)
+def test_auto_is_staged_for_much_work_on_many_rows(
+    monkeypatch, shape, density, params, expected
+):
+    monkeypatch.setattr(_plans, "_LARGE_WORK", 25_000)
+    X = sparse.random_array(shape, density=density, rng=0)
+    assert KLNMF(5, max_iter=1, tol=0, **params).fit(X).solver_ == expected
+
+
+def test_the_2013_preset_keeps_one_solver_at_any_size():
+    params = SVOVectorizer.van_de_cruys_2013().get_params()
+    assert params["words__klnmf__solver"] == "accelerated"

@@ -1,7 +1,6 @@
 """Plausibility from the smoothed tensor, for some phrases or for every word."""
 
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -112,7 +111,7 @@ class SmoothedTensor(FillerModel):
     def _filled(self, phrases: Phrases, role: int) -> Role:
         """The verbs' slopes, the nouns and their fits, which roles may ask for too."""
 
-        def fill() -> tuple[Role, Self]:
+        def fill() -> tuple[Role, SmoothedTensor]:
             slopes = self._slopes(phrases, role)
             nouns = self.filler_vectors(phrases, ARGUMENTS[role])
             fits = self._fits(phrases, role, slopes, nouns)
