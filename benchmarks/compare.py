@@ -64,13 +64,7 @@ def main() -> None:
     sets = [fetch(data_home=DATA / "judgements") for fetch in fetchers]
     events = load_contrasts(DATA / "judgements/dev/events.tsv")
     pairs = load_labelled_pairs(DATA / "judgements/dev/entailment.tsv")
-    phrases = (
-        load_wikipedia()
-        .triples.sample(100_000, seed=0, shuffle=True)
-        .drop("count")
-        .rows()
-    )
-    columns, rates = {}, []
+    columns = {}
     for name, model, size, fit_time in featurizers():
         results = [evaluate_similarity(model, data.data, data.target) for data in sets]
         sense = evaluate_similarity(model, *senses())
@@ -84,8 +78,6 @@ def main() -> None:
             "PAP, AUC": as_features(model, "pap"),
         }
         a, b = model.transform(REVERSED)
-        batch = phrases if name not in ENCODERS and len(a) < 2000 else phrases[:2000]
-        rates.append(len(batch) / timed(lambda m=model, X=batch: m.transform(X))[0])
         columns[name] = {
             **{
                 label: with_interval(result.rho, result.interval)
@@ -103,7 +95,6 @@ def main() -> None:
             "Features": f"{len(a):,}",
             "Size": f"{size / 1e6:,.0f} MB",
             "Fit": fit_time,
-            "Speed, where MiniLM is 1": f"{float(f'{rates[-1] / rates[0]:.2g}'):g}",
         }
         print(name, columns[name], flush=True)
     names = sorted(columns, key=(*ENCODERS, "WordLlama").__contains__)

@@ -193,6 +193,12 @@ def test_auto_is_staged_for_much_work_on_many_rows(
     assert KLNMF(5, max_iter=1, tol=0, **params).fit(X).solver_ == expected
 
 
+def test_auto_is_not_staged_where_a_few_rows_dominate(monkeypatch):
+    monkeypatch.setattr(_plans, "_LARGE_WORK", 0)
+    X = np.ones((400, 50)) / np.arange(1, 401)[:, None]
+    assert KLNMF(5, max_iter=1, tol=0).fit(X).solver_ == "accelerated"
+
+
 def test_the_2013_preset_keeps_one_solver_at_any_size():
     params = SVOVectorizer.van_de_cruys_2013().get_params()
     assert params["words__klnmf__solver"] == "accelerated"

@@ -47,9 +47,9 @@ class KLNMF(MatrixStep):
         ``"accelerated"`` adds momentum to it and lets vanished entries grow back, so
         it needs far fewer iterations. ``"staged"`` does the same, but begins on a third
         of the rows and stops sooner: it takes half the time, for a loss that is about
-        1% higher. ``"auto"`` takes it for a random start on a large ``X``, with at
-        least 20 rows for each component and a quarter of a billion nonzeros times
-        components, and otherwise ``"accelerated"``. No iteration raises the loss.
+        1% higher. ``"auto"`` takes it for a random start on a large ``X``: a quarter of
+        a billion nonzeros times components, spread as over 20 equal rows for each
+        component. Otherwise it is ``"accelerated"``. No iteration raises the loss.
     max_iter : int, default=200
         Most iterations over all the rows in ``fit``.
     tol : float, default=None

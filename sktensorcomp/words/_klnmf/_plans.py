@@ -38,9 +38,12 @@ def choose_solver(
     if solver != "auto":
         return solver
     is_random = init == "random" or (init == "auto" and not is_very_sparse(X))
-    is_tall = X.shape[0] >= _ROWS_PER_COMPONENT * n_components
-    is_large = X.nnz * n_components >= _LARGE_WORK
-    return "staged" if is_random and is_tall and is_large else "accelerated"
+    if not is_random or X.nnz * n_components < _LARGE_WORK:
+        return "accelerated"
+    # No sample stands for a few rows that hold most of the mass, as in raw counts.
+    shares = (sums := X.sum(axis=1, dtype=np.float64)) / sums.sum()
+    is_tall = 1 / (shares @ shares) >= _ROWS_PER_COMPONENT * n_components
+    return "staged" if is_tall else "accelerated"
 
 
 def sampled_start(
