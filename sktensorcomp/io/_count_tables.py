@@ -1,6 +1,6 @@
 """From long tables of counts to a corpus."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from os import PathLike
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import numpy as np
 import polars as pl
-from scipy import sparse
 
 from ..core import (
+    ABSENT,
     ABSENT_ID,
     NO_PHRASES,
     ROLES,
@@ -33,11 +33,10 @@ from ..core import (
     with_modifiers,
     with_names,
 )
-from ._tables import read_table
+from ._context_table import TAGS, Cells, context_table
+from ._tables import read_table, stack, values_of
 
 _TABLES = ("contexts", "triples", "pairs", "modifiers")
-_TAGS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
-_PART_OF_TAG = np.array(["noun", "noun", "verb", "adjective", "adjective"])
 _RELATIONS = ("amod", "compound")
 
 
@@ -82,35 +81,26 @@ def _options_by_table(columns: Any, header: Any) -> dict[str, dict[str, Any]]:
 
 
 def read_contexts(source: Any, **options: Any) -> WordTable:
-    """A ``word, pos, context, count`` table, rows and columns by falling frequency."""
+    """A ``word, pos, context, count`` table."""
+    return context_table(_read_cells(source, options))
+
+
+def _read_cells(source: Any, options: dict[str, Any]) -> Cells:
     frame = _read_all(source, ("word", "pos", "context"), "contexts", options)
-    tags = _positions_among(frame["pos"], _TAGS)
-    words, (word_ids,) = encode_words([frame["word"]])
-    if (is_name := tags == _TAGS.index("PROPN")).any():
+    tags = _positions_among(frame["pos"], TAGS)
+    words, (word_ids,) = _encode([frame["word"]])
+    contexts, (context_ids,) = _encode([frame["context"]])
+    for name, ids in (("word", word_ids), ("context", context_ids)):
+        if ids.min() == ABSENT_ID:
+            raise ValueError(
+                f"Column {name!r} of the contexts holds {ABSENT!r}, which stands only "
+                "for a missing subject or object. Drop those rows."
+            )
+    if (is_name := tags == TAGS.index("PROPN")).any():
         spellings = [*words, *map(name_key, words)]
         words = Vocabulary(sorted(set(spellings)))
         word_ids = words.ids(spellings).reshape(2, -1)[is_name.view("i1"), word_ids]
-    contexts, (context_ids,) = encode_words([frame["context"]])
-    counts = frame["count"].to_numpy()
-    column_order = _by_frequency(np.bincount(context_ids, counts))
-    if len(column_order) == 0:
-        raise ValueError("The contexts table has no count above zero.")
-
-    parts: dict[str, Any] = {"columns": contexts.take(column_order)}
-    for part in set(_PART_OF_TAG.tolist()):
-        cells = (part == _PART_OF_TAG)[tags]
-        rows = sparse.csr_array(
-            (counts[cells].astype(np.float64), (word_ids[cells], context_ids[cells])),
-            shape=(len(words), len(contexts)),
-        )
-        frequencies = rows.sum(axis=1)
-        order = _by_frequency(frequencies)
-        rows = rows[order][:, column_order]
-        rows.eliminate_zeros()
-        parts[f"{part}s"] = words.take(order)
-        parts[f"{part}_rows"] = rows.astype(_count_dtype(counts, rows.data))
-        parts[f"{part}_frequencies"] = frequencies[order]
-    return WordTable(**parts)
+    return Cells(words, contexts, word_ids, tags, context_ids, frame["count"])
 
 
 def read_triples(source: Any, nouns: Vocabulary, **options: Any) -> Phrases:
@@ -140,14 +130,14 @@ def read_pairs(
     frame = _read_all(source, ("verb", "role", "noun"), "pairs", options)
     roles = _positions_among(frame["role"], ROLES)
     is_object, is_intransitive = roles == 1, roles == 2
-    nouns, (noun_ids,) = encode_written([frame["noun"]])
-    verbs, (verb_ids,) = encode_words([frame["verb"]])
+    nouns, (noun_ids,) = _encode([frame["noun"]], encode_written)
+    verbs, (verb_ids,) = _encode([frame["verb"]])
     codes = {
         "subject": np.where(is_object, ABSENT_ID, noun_ids),
         "verb": verb_ids,
         "object": np.where(is_object, noun_ids, ABSENT_ID),
     }
-    pairs = with_names(Phrases(nouns, verbs, codes, _counts(frame)), known)
+    pairs = with_names(_phrases(nouns, verbs, codes, frame), known)
     return compact(pairs[~is_intransitive]), compact(pairs[is_intransitive])
 
 
@@ -156,25 +146,27 @@ def read_modifiers(source: Any, table: WordTable, **options: Any) -> Phrases:
     if _is_empty(source):
         return NO_PHRASES
     frame = _read_all(source, ("modifier", "relation", "noun"), "modifiers", options)
-    relations = _positions_among(frame["relation"], _RELATIONS).astype(np.int32)
-    words, (modifiers, nouns) = encode_written([frame["modifier"], frame["noun"]])
+    relations = _positions_among(frame["relation"], _RELATIONS)
+    columns = [frame["modifier"], frame["noun"]]
+    words, (modifiers, nouns) = _encode(columns, encode_written)
     codes = dict(zip(SLOTS, (modifiers, relations, nouns), strict=True))
-    phrases = Phrases(words, Vocabulary(_RELATIONS), codes, _counts(frame))
+    phrases = _phrases(words, Vocabulary(_RELATIONS), codes, frame)
     return compact(with_names(phrases, table.nouns, table.adjectives))
 
 
 def _read_all(
     source: Any, names: Sequence[str], name: str, options: dict[str, Any]
 ) -> pl.DataFrame:
-    """One table, or a list of them end to end."""
+    """One table, or a list of them end to end, with its words as Enums."""
     sources = source if isinstance(source, list | tuple) else [source]
     if not sources:
         raise ValueError(f"{name} is an empty list. Give a table, or a list of them.")
     sources = [each for each in sources if not _is_empty(each)] or sources
     frames = [
-        read_table(each, names, name=name, key=name, **options) for each in sources
+        read_table(each, names, name=name, key=name, lean=True, **options)
+        for each in sources
     ]
-    return pl.concat(frames, how="vertical_relaxed")
+    return stack(frames)
 
 
 def _is_table(source: Any) -> bool:
@@ -188,12 +180,29 @@ def _is_empty(source: Any) -> bool:
     return nw.dependencies.is_into_dataframe(source) and len(source) == 0
 
 
-def _counts(frame: pl.DataFrame) -> np.ndarray:
-    return frame["count"].to_numpy().astype(np.float64)
+def _phrases(
+    nouns: Vocabulary, verbs: Vocabulary, ids: dict[str, Any], frame: pl.DataFrame
+) -> Phrases:
+    codes = {slot: each.astype(np.int32) for slot, each in ids.items()}
+    return Phrases(nouns, verbs, codes, frame["count"].to_numpy().astype(np.float64))
+
+
+def _encode(
+    columns: list[pl.Series], encode: Callable[..., Any] = encode_words
+) -> tuple[Vocabulary, list[np.ndarray]]:
+    """What `encode` would make of the strings of some Enums, with narrow ids."""
+    used = [column.unique() for column in columns]
+    words, used_ids = encode([values.cast(pl.String) for values in used])
+    found, dtype = [], np.min_scalar_type(-len(words) - 1)
+    for column, values, ids in zip(columns, used, used_ids, strict=True):
+        id_of_code = np.zeros(len(values_of(column)), dtype)
+        id_of_code[values.to_physical().to_numpy()] = ids
+        found.append(id_of_code[column.to_physical().to_numpy()])
+    return words, found
 
 
 def _positions_among(column: pl.Series, allowed: Sequence[str]) -> np.ndarray:
-    values, (ids,) = encode_words([column])
+    values, (ids,) = _encode([column])
     positions = Vocabulary(map(str.lower, allowed)).ids(values)
     if (positions < 0).any():
         raise ValueError(
@@ -202,15 +211,3 @@ def _positions_among(column: pl.Series, allowed: Sequence[str]) -> np.ndarray:
             "drop those rows."
         )
     return positions.astype(np.int8)[ids]
-
-
-def _by_frequency(frequencies: np.ndarray) -> np.ndarray:
-    """Ids of the words that occur; ties stay in alphabetical order."""
-    return np.argsort(-frequencies, kind="stable")[: np.count_nonzero(frequencies)]
-
-
-def _count_dtype(given: np.ndarray, totals: np.ndarray) -> type:
-    """Integers where the counts are whole, which keeps them exact."""
-    if given.dtype.kind == "f" and (given != np.floor(given)).any():
-        return np.float32
-    return np.int32 if totals.max(initial=0) < 2**31 else np.int64

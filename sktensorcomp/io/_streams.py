@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from .._utils import StrPath, check_polars_can_run
@@ -34,6 +35,18 @@ class Stream(NamedTuple):
     path: Path
     file: io.BufferedReader
     start: bytes
+
+
+class Lines(NamedTuple):
+    """Consecutive lines of a file."""
+
+    numbers: range  # counted from 1
+    data: bytes  # UTF-8, with a line feed after each
+
+    def to_frame(self) -> pl.DataFrame:
+        """The columns ``line`` and ``text``."""
+        lines = pl.Series([self.data.decode()]).str.split("\n")[0][:-1]
+        return lines.to_frame("text").with_row_index("line", self.numbers.start)
 
 
 @contextmanager
@@ -68,14 +81,15 @@ def open_stream(source: StrPath, name: str) -> Iterator[Stream]:
             ) from None
 
 
-def read_lines(stream: Stream, other_formats: str = "") -> Iterator[pl.DataFrame]:
-    """Yield UTF-8 text in blocks, with columns ``line`` (from 1) and ``text``."""
+def read_lines(stream: Stream, other_formats: str = "") -> Iterator[Lines]:
+    """Yield UTF-8 text in blocks."""
     check_polars_can_run()
     first = 1
     with io.TextIOWrapper(stream.file, "utf-8-sig", "surrogateescape") as file:
         while text := file.read(_BLOCK_LENGTH) + file.readline(MAX_LINE_LENGTH + 1):
+            text = text if text.endswith("\n") else text + "\n"
             try:
-                lines = pl.Series("text", text.removesuffix("\n").split("\n"))
+                data = text.encode()
                 fault = _ZEROS.search(text, 0, 200) if first == 1 else None
             except UnicodeEncodeError:
                 fault = _NOT_TEXT.search(text)
@@ -86,19 +100,31 @@ def read_lines(stream: Stream, other_formats: str = "") -> Iterator[pl.DataFrame
                     f"as UTF-8 (in a spreadsheet: 'CSV UTF-8'), or unpack it if it is "
                     f"an archive{other_formats}."
                 )
-            if (too_long := lines.str.len_chars() > MAX_LINE_LENGTH).any():
+            if (start := _find_long_line(text)) is not None:
+                line = first + text.count("\n", 0, start)
                 raise ValueError(
-                    f"{stream.path}, line {first + too_long.arg_true()[0]}: longer "
-                    f"than {MAX_LINE_LENGTH:,} characters. Put one row on each line."
+                    f"{stream.path}, line {line}: longer than {MAX_LINE_LENGTH:,} "
+                    "characters. Put one row on each line."
                 )
-            yield lines.to_frame().with_row_index("line", first)
-            first += len(lines)
+            stop = first + int(np.count_nonzero(np.frombuffer(data, "u1") == ord("\n")))
+            yield Lines(range(first, stop), data)
+            first = stop
+
+
+def _find_long_line(text: str) -> int | None:
+    """Where the first line over the limit starts. It leaps over the short ones."""
+    start = 0
+    while (end := text.rfind("\n", start, start + MAX_LINE_LENGTH + 1)) >= 0:
+        start = end + 1
+    return start if start < len(text) else None
 
 
 def read_strings(source: StrPath, name: str) -> list[str]:
     """The lines of a text file that are not blank."""
     with open_stream(source, name) as stream:
-        lines = (line for block in read_lines(stream) for line in block["text"])
+        lines = (
+            b"".join(block.data for block in read_lines(stream)).decode().split("\n")
+        )
         return list(filter(None, map(str.strip, lines)))
 
 

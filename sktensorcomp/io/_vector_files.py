@@ -83,7 +83,7 @@ def _read_text(stream: Stream) -> tuple[int | None, list[str], np.ndarray]:
         # Only spaces and tabs separate: other blanks occur in published words.
         text = pl.col("text").str.strip_chars_start(" \t").str.strip_chars_end(" \t,;|")
         text = text.str.replace_all(r"\t[ \t]*| [ \t]+", " ")
-        rows = block.with_columns(text).filter(pl.col("text") != "")
+        rows = block.to_frame().with_columns(text).filter(pl.col("text") != "")
         if n_dims is None and len(rows):
             if sizes := re.fullmatch(_SIZES, rows["text"][0]):
                 (n_words, n_dims), rows = map(int, sizes.groups()), rows[1:]

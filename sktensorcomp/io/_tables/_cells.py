@@ -1,8 +1,10 @@
 """A column's cells as words, numbers or labels."""
 
+import narwhals as nw
 import polars as pl
 
 from ...core import is_text
+from ._coded import BLOCK_ROWS, rows_where, stack_coded
 from ._grid import Grid
 
 _LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}
@@ -16,19 +18,18 @@ class WrongType(TypeError, ValueError):
 
 
 def column_at(grid: Grid, position: int, name: str) -> pl.Series:
-    """One column of any library's frame."""
+    """One column of any library's frame. Text may come coded."""
     series = grid.frame.get_column(grid.frame.columns[position])
     if series.implementation.is_polars():
         column = series.to_native().alias(name)
-        is_coded = column.dtype in (pl.Categorical, pl.Enum)
-        return column.cast(pl.String) if is_coded else column
-    # By way of NumPy, since converting a whole frame would need pyarrow.
-    if series.dtype.is_numeric() and not series.null_count():
-        return pl.Series(name, series.to_numpy())
-    values = series.to_numpy().astype(object)
-    values[series.is_null().to_numpy()] = None
+        return column.cast(pl.String) if column.dtype == pl.Categorical else column
     try:
-        return pl.Series(name, values.tolist())
+        if _to_polars(series.head(_SAMPLE_ROWS), name).dtype != pl.String:
+            return _to_polars(series, name)
+        starts = range(0, len(series), BLOCK_ROWS)
+        blocks = (series[start : start + BLOCK_ROWS] for start in starts)
+        texts = (_to_polars(block, name, pl.String).to_frame() for block in blocks)
+        return stack_coded(texts).to_series()
     except UnicodeEncodeError as error:
         raise ValueError(
             f"{grid.origin}: the {name} {error.object!r:.60} has bytes that were not "
@@ -39,6 +40,20 @@ def column_at(grid: Grid, position: int, name: str) -> pl.Series:
             f"{grid.origin}: {name} mixes types. Give the column one type: "
             "str for words, int or float for numbers."
         ) from None
+
+
+def _to_polars(
+    series: nw.Series, name: str, dtype: type[pl.DataType] | None = None
+) -> pl.Series:
+    """By way of NumPy, since converting a whole frame would need pyarrow."""
+    if series.dtype.is_numeric() and not series.null_count():
+        return pl.Series(name, series.to_numpy())
+    storage = getattr(getattr(series.to_native(), "dtype", None), "storage", None)
+    if series.dtype == nw.String and storage == "pyarrow":  # as pandas 3 keeps text
+        return pl.Series(name, series.to_arrow())
+    values = series.to_numpy().astype(object)
+    values[series.is_null().to_numpy()] = None
+    return pl.Series(name, values.tolist(), dtype)
 
 
 def holds_values(grid: Grid, position: int, *, flags: bool = True) -> bool:
@@ -77,9 +92,17 @@ def as_labels(column: pl.Series) -> pl.Series:
 
 
 def is_blank(column: pl.Series) -> pl.Series:
-    if column.dtype == pl.String:
-        return (column.str.strip_chars_start() == "").fill_null(True)
+    if holds_text(column):
+        return column.is_null() | rows_where(column, _is_only_space)
     return column.is_null()
+
+
+def _is_only_space(text: pl.Series) -> pl.Series:
+    return ~text.str.contains(r"\S")
+
+
+def holds_text(column: pl.Series) -> bool:
+    return column.dtype in (pl.String, pl.Enum)
 
 
 def to_float(text: pl.Series, decimal: str, group: str) -> pl.Series:

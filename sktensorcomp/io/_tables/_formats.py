@@ -14,6 +14,7 @@ import polars as pl
 from ..._utils import check_polars_can_run, import_extra
 from ...core import INVISIBLE
 from .._streams import Stream, open_stream
+from ._coded import BLOCK_ROWS, stack_coded
 from ._expected import Expected
 from ._grid import Grid, grid_of_cells, grid_of_frame
 from ._header import MAX_HEADER_LINE, find_header, first_rows
@@ -22,8 +23,17 @@ from ._text import read_text
 _WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
 _LIKE_THOUSANDS = pl.exclude("line").str.contains(r"^\d{1,3}\.\d{3}$")
 _JSON_KEY = rb'\s*\{\s*"[^"]*"\s*:'
+
+
+def _read_parquet(data: bytes) -> pl.DataFrame:
+    """In blocks, since its text may take thirty times the room when unpacked."""
+    rows = pl.scan_parquet(data)
+    starts = range(0, rows.select(pl.len()).collect().item() or 1, BLOCK_ROWS)
+    return stack_coded(rows.slice(start, BLOCK_ROWS).collect() for start in starts)
+
+
 _FORMATS: dict[str, tuple[bytes, Callable[[bytes], pl.DataFrame]]] = {
-    "Parquet": (rb"PAR1\x15", pl.read_parquet),
+    "Parquet": (rb"PAR1\x15", _read_parquet),
     "Arrow": (rb"ARROW1\0", pl.read_ipc),
     "JSON Lines": (_JSON_KEY, partial(pl.read_ndjson, infer_schema_length=None)),
     "JSON": (rb"\s*\[" + _JSON_KEY, partial(pl.read_json, infer_schema_length=None)),

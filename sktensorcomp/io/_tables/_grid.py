@@ -9,6 +9,7 @@ import narwhals as nw
 import polars as pl
 
 from ...core import column_key
+from ._coded import decoded, stack_coded
 from ._expected import Expected
 from ._header import Header
 from ._repeats import without_repeats
@@ -63,9 +64,10 @@ def grid_of_cells(
     unit: str,
 ) -> Grid:
     """Of the text below a header, in frames whose first column is ``line``."""
-    cells = pl.concat(without_repeats(origin, p, header, expected) for p in parts)
+    cells = stack_coded(without_repeats(origin, p, header, expected) for p in parts)
     rule = pl.exclude("line").fill_null("").str.contains(r"^(:?-+:?)?$")
-    if header.names and len(cells.head(1).filter(pl.all_horizontal(rule))):
+    first = pl.DataFrame([decoded(column) for column in cells.head(1)])
+    if header.names and len(first.filter(pl.all_horizontal(rule))):
         cells = cells[1:]  # Markdown's line under the header
     frame = nw.from_native(cells.drop("line"))
     return Grid(origin, header.names, frame, unit, cells["line"])

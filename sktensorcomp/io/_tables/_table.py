@@ -2,12 +2,14 @@
 
 import reprlib
 from collections.abc import Sequence
+from operator import methodcaller
 from typing import Any
 
 import polars as pl
 
 from ..._utils import check_option
-from ._cells import WrongType, as_labels, column_at, is_blank, to_float
+from ._cells import WrongType, as_labels, column_at, holds_text, is_blank, to_float
+from ._coded import by_value, coded, decoded, rows_where
 from ._columns import choose_columns
 from ._expected import COUNT, Columns, Expected, Value, checked_columns
 from ._formats import read_grid
@@ -44,7 +46,8 @@ class Table:
 
     It has the columns of words of one of `layouts`, which become `names`, and that of
     `value`. `columns` and `header` are the user's, perhaps given under a `key`. `name`
-    stands for a frame.
+    stands for a frame. A `lean` table gives its words as Enums, and its whole numbers
+    as Int32 if they fit.
     """
 
     def __init__(
@@ -56,6 +59,7 @@ class Table:
         name: str,
         key: str | None = None,
         needs_counts: bool = True,
+        lean: bool = False,
         columns: Columns = None,
         header: bool | None = None,
     ) -> None:
@@ -63,39 +67,36 @@ class Table:
         columns = checked_columns(columns, layouts, value)
         expected = Expected(layouts, value, header, columns, key)
         self._grid = grid = read_grid(source, name, expected)
-        self.origin = grid.origin
+        self.origin, self._is_lean = grid.origin, lean
         self.names, found = choose_columns(grid, expected, needs_counts=needs_counts)
         self._positions = found
         cells = pl.DataFrame([column_at(grid, at, name) for name, at in found.items()])
         blank = pl.DataFrame([is_blank(column) for column in cells])
-        places = grid.places
-        if places is None:
-            places = pl.int_range(len(cells), dtype=pl.UInt32, eager=True)
         filled = blank.select(~pl.all_horizontal(pl.all())).to_series()
         if grid.places is None and has_names(grid.keys, expected):
             filled &= ~self._repeat_the_names(cells)
         if not filled.any():
             raise ValueError(f"{self.origin} has no rows.")
         self._cells, self._blank = cells.filter(filled), blank.filter(filled)
-        self._places = places.filter(filled)
+        self._is_kept = filled
 
     def has(self, name: str) -> bool:
         return name in self._cells.columns
 
     def words(self, name: str) -> pl.Series:
         column = self._filled(name)
-        if column.dtype != pl.String:
+        if not holds_text(column):
             raise WrongType(
                 f"{self.origin}: {name} must hold strings, not {column.dtype}. "
                 "Check the columns' names, and load words as text."
             )
         if self._grid.unit == "line":
             self.refuse(
-                column.str.contains("\n", literal=True),
+                rows_where(column, lambda text: text.str.contains("\n", literal=True)),
                 name,
                 'runs over several lines. Close the quote; write the word " as """".',
             )
-        return column
+        return coded(column) if self._is_lean else decoded(column)
 
     def numbers(self, name: str, *, thousands: bool, exact: bool = True) -> pl.Series:
         """Return finite numbers; `thousands` allows text like ``1,234,567``.
@@ -103,11 +104,12 @@ class Table:
         Unless they must be `exact`, an unclear decimal mark is taken for a point.
         """
         column = self._filled(name)
-        if column.dtype == pl.String or column.dtype.is_integer():
-            whole = column.cast(pl.Int64, strict=False)
-            if not whole.has_nulls():
-                return whole
-        if column.dtype == pl.String:
+        if holds_text(column) or column.dtype.is_integer():
+            for dtype in (pl.Int32, pl.Int64) if self._is_lean else (pl.Int64,):
+                whole = by_value(column, methodcaller("cast", dtype, strict=False))
+                if not whole.has_nulls():
+                    return whole
+        if holds_text(column):
             is_plain = self._positions[name] in self._grid.numeric
             column = self._parse(column, thousands, exact and not is_plain)
         elif not column.dtype.is_numeric():
@@ -125,7 +127,7 @@ class Table:
             raise WrongType(
                 f"{self.origin}: {name} must be 1 or 0, not {column.dtype}."
             )
-        labels = as_labels(column)
+        labels = by_value(column, as_labels)
         cause = "is not 1 or 0, true or false, yes or no. Correct it."
         self.refuse(labels.is_null(), name, cause)
         return labels
@@ -142,14 +144,17 @@ class Table:
         same = pl.repeat(True, len(cells), eager=True)
         for name in self.names:
             label = str(self._grid.header[self._positions[name]])
-            if cells[name].dtype != pl.String or not same.any():
+            if not holds_text(cells[name]) or not same.any():
                 return pl.repeat(False, len(cells), eager=True)
             forms = [label, label.lower(), label.upper(), label.title()]
-            same &= cells[name].is_in([*forms, f"\ufeff{label}"]).fill_null(False)
+            forms.append(f"\ufeff{label}")
+            same &= rows_where(cells[name], methodcaller("is_in", forms))
         return same
 
     def _place(self, row: int) -> str:
-        return f"{self.origin}, {self._grid.unit} {self._places[row]}"
+        row, places = self._is_kept.arg_true()[row], self._grid.places
+        place = row if places is None else places[row]
+        return f"{self.origin}, {self._grid.unit} {place}"
 
     def _filled(self, name: str) -> pl.Series:
         if self._blank[name].any():
@@ -164,9 +169,12 @@ class Table:
 
     def _parse(self, column: pl.Series, thousands: bool, exact: bool) -> pl.Series:
         """Read text with the decimal mark that suits the whole column."""
-        text = column.str.strip_chars()
-        point = to_float(text, ".", "," if thousands else "")
-        comma = to_float(text, ",", "." if thousands else "")
+
+        def parse(decimal: str, group: str) -> pl.Series:
+            marks = decimal, group if thousands else ""
+            return by_value(column, lambda v: to_float(v.str.strip_chars(), *marks))
+
+        point, comma = parse(".", ","), parse(",", ".")
         if point.has_nulls() and comma.has_nulls():
             wrong = min(point, comma, key=pl.Series.null_count).is_null()
             self.refuse(

@@ -3,10 +3,11 @@
 import re
 from itertools import chain
 
+import numpy as np
 import polars as pl
 
 from ...core import INVISIBLE
-from .._streams import Stream, read_lines
+from .._streams import Lines, Stream, read_lines
 from ._delimited import SEPARATORS, split_blocks, split_lines
 from ._expected import Expected
 from ._grid import Grid, grid_of_cells
@@ -19,13 +20,12 @@ _SPARE_COLUMNS = 3  # read past the last one, to notice a row that is too long
 def read_text(stream: Stream, expected: Expected) -> Grid:
     """The first lines show the separator and the header; then the rest is split."""
     origin, text = str(stream.path), pl.col("text")
-    blocks = (
-        block.with_columns(text.str.replace_all(INVISIBLE, ""))
-        for block in read_lines(stream)
-    )
+    blocks = map(_without_invisible, read_lines(stream))
     if (first := next(blocks, None)) is None:
         raise ValueError(f"{origin} has no rows.")
-    head = first.head(MAX_HEADER_LINE).with_columns(text.str.strip_chars_end())
+    head = (
+        first.to_frame().head(MAX_HEADER_LINE).with_columns(text.str.strip_chars_end())
+    )
     head = head.filter(text.str.strip_chars("".join(SEPARATORS)) != "")
     splits: dict[str, Rows] = {}
     for separator in SEPARATORS:
@@ -41,10 +41,21 @@ def read_text(stream: Stream, expected: Expected) -> Grid:
             f"{MAX_COLUMNS:,}. Remove those that are not needed, and put one row on "
             "each line."
         )
-    body = chain([first.filter(pl.col("line") > header.line)], blocks)
+    below = first.data.split(b"\n", header.line)[-1]
+    body = chain([Lines(first.numbers[header.line :], below)], blocks)
     parts = split_blocks(stream.path, body, separator, header.width + _SPARE_COLUMNS)
     cells = (_to_width(origin, part, header.width, separator) for part in parts)
     return grid_of_cells(origin, cells, header, expected, "line")
+
+
+def _without_invisible(lines: Lines) -> Lines:
+    data = np.frombuffer(lines.data, np.uint8)
+    beyond_ascii = pl.Series(
+        [data[data > 127].tobytes().decode()]
+    )  # is little, as a rule
+    if not beyond_ascii.str.contains(INVISIBLE).item():
+        return lines
+    return lines._replace(data=re.sub(INVISIBLE, "", lines.data.decode()).encode())
 
 
 def _check_not_wrapped(origin: str, rows: Rows) -> None:
@@ -71,4 +82,4 @@ def _to_width(
             f"{separator!r}, found {found}. Give every row the same columns, put a "
             "title only above a header, and quote a field that holds the separator."
         )
-    return rows.select(rows.columns[: width + 1]).rechunk()  # later takes more memory
+    return rows.select(rows.columns[: width + 1]).rechunk()
