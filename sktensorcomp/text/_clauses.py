@@ -8,7 +8,7 @@ from ..core import ROLES
 from ._conllu import Sentences
 from ._labels import NAME, NONE, NOUN, PRONOUN, PUNCTUATION
 from ._links import find_links
-from ._parse import in_sound_sentence, read_parse
+from ._parse import in_sound_sentence, is_one_of, read_parse
 from ._report import Report, report_on
 from ._rules import expand, transitive_clauses
 from ._spelling import capitalize_names, join_particles
@@ -53,7 +53,7 @@ def analyse(
         modifiers = find_modifiers(parse)
     elif proper_nouns:
         tag[tag == NAME] = NOUN
-    is_noun = np.isin(tag, (NOUN, PRONOUN, NAME) if wide else (NOUN, PRONOUN))
+    is_noun = is_one_of(tag, NOUN, PRONOUN) | ((tag == NAME) & bool(wide))
     triples, pairs = expand(clauses, parse, links, is_noun, fault)
     pairs[is_intransitive[pairs[:, 0]], 1] = _INTRANSITIVE
 
@@ -61,14 +61,13 @@ def analyse(
     is_kept = is_sound[clauses[:, 1]]
     triples, pairs = triples[is_kept[triples[:, 1]]], pairs[is_kept[pairs[:, 0]]]
     modifiers = modifiers[is_sound[modifiers[:, 0]]]
-    is_token = is_sound & (tag != PUNCTUATION)
-    n_tokens = np.append(0, np.cumsum(is_token))[sentences.bounds]
+    tokens = np.flatnonzero(is_sound & (tag != PUNCTUATION))
     found = Clauses(
         words=parse.words,
-        tokens=lemma[is_token],
-        tags=tag[is_token],
-        contexts=contexts[is_token],
-        lengths=np.diff(n_tokens).astype(np.int32),
+        tokens=lemma[tokens],
+        tags=tag[tokens],
+        contexts=contexts[tokens],
+        lengths=np.diff(tokens.searchsorted(sentences.bounds)).astype(np.int32),
         triples=look_up(triples, lemma, verbs, lemma),
         triple_positions=sentences.position[triples[:, 0]],
         pairs=look_up(pairs, verbs, None, lemma),

@@ -5,16 +5,22 @@ from collections.abc import Iterable, Iterator
 from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
+
+from .._utils import kernel
 from ._conllu import Sentences, parse_conllu
 
 Columns = tuple[bytes, ...]
 STANDARD = tuple(b"ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split())
 _NEEDED = (b"ID",), (b"FORM", b"LEMMA"), (b"HEAD",), (b"DEPREL",)
 _HEADER = re.compile(rb"#[ \t]*global\.columns[ \t]*=(.*)", re.IGNORECASE)
+_MARK = np.frombuffer(b"l.col", np.uint8)
 
 
 def find_headers(block: bytes, path: Path) -> list[tuple[int, Columns]]:
     """Where each header starts, and what it names. Joined files have several."""
+    if not _may_have_header(np.frombuffer(block, np.uint8)):
+        return []
     matches = _HEADER.finditer(block)
     headers = [
         (match.start(), tuple(match[1].upper().split()))
@@ -29,6 +35,18 @@ def find_headers(block: bytes, path: Path) -> list[tuple[int, Columns]]:
                     "global.columns. Add that column, or parse the text again."
                 )
     return headers
+
+
+@kernel
+def _may_have_header(data: np.ndarray) -> bool:
+    """Whether "l.col" occurs in any case. Many times as fast as the pattern."""
+    found = np.uint8(0)
+    for at in range(len(data) - len(_MARK)):
+        differs = np.uint8(0)
+        for offset in range(len(_MARK)):
+            differs = np.uint8(differs | (data[at + offset] | 0x20) ^ _MARK[offset])
+        found = np.uint8(found | (differs == 0))
+    return bool(found)
 
 
 def parse_conllu_plus(

@@ -1,5 +1,6 @@
 """CoNLL-U text to arrays, with no Python object per word."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,11 @@ from ._faults import (
     TOO_MANY_BYTES,
     TOO_MANY_WORDS,
 )
+from ._string_table import number_strings
+from ._strings import Strings
 
 _TAB, _NEWLINE, _SPACE, _HASH, _DASH, _DOT, _ZERO, _UNDERSCORE = b"\t\n #-.0_"
+_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS = range(9)
 
 
@@ -27,7 +31,7 @@ class Sentences(NamedTuple):
     A malformed line stands as a word with a fault.
     """
 
-    strings: list[str]
+    strings: Strings
     lemma: np.ndarray  # this and the next three index `strings`
     upos: np.ndarray
     feats: np.ndarray
@@ -37,7 +41,8 @@ class Sentences(NamedTuple):
     fault: np.ndarray
     bounds: np.ndarray  # where each sentence starts, and the last one ends
     block: bytes  # what was read, for the few uses that need its other fields
-    offset: np.ndarray  # where the word's line starts in `block`
+    edges: np.ndarray  # where each field of `block` starts, and the last one ends
+    first_field: np.ndarray  # of the word's line, as an index of `edges`
 
 
 def encode(text: str) -> bytes:
@@ -46,8 +51,7 @@ def encode(text: str) -> bytes:
 
 
 def count_lines(block: bytes) -> int:
-    """Several times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == _NEWLINE))
+    return _count_byte(np.frombuffer(block, np.uint8), _NEWLINE)
 
 
 def parse_conllu(block: bytes, first_line: int) -> Sentences:
@@ -55,85 +59,104 @@ def parse_conllu(block: bytes, first_line: int) -> Sentences:
     block = block if block.endswith(b"\n") else block + b"\n"
     data = np.frombuffer(block, np.uint8)
     n_lines = count_lines(block)
-    spans, head, line, offset, fault, bounds = _scan_lines(data, n_lines)
+    edges = _find_edges(data, 1 + n_lines + _count_byte(data, _TAB))
+    # A search for one byte is many times as fast as that for a pattern.
+    is_suspect = b"\0" in block or (b"\xed" in block and _SURROGATE.search(block))
+    spans, head, line, first_field, fault, bounds = _scan_lines(
+        data, edges, n_lines, bool(is_suspect)
+    )
     _check_trees(head, fault, bounds)
-    strings, ids = _strings(data, spans.reshape(-1, 2))
-    lemma, upos, feats, deprel = ids.reshape(-1, 4).T.copy()
-    columns = lemma, upos, feats, deprel, head
-    return Sentences(strings, *columns, line + first_line, fault, bounds, block, offset)
+    strings, ids = number_strings(block, spans.reshape(-1, 2))
+    lemma, upos, feats, deprel = ids.reshape(-1, 4).T.astype(np.intp, order="C")
+    columns = lemma, upos, feats, deprel, head, line + first_line, fault
+    return Sentences(strings, *columns, bounds, block, edges, first_field)
 
 
 def read_field(
     sentences: Sentences, field: int, words: np.ndarray
-) -> tuple[list[str], np.ndarray]:
+) -> tuple[Strings, np.ndarray]:
     """The distinct values of a field among some sound words, and each word's."""
-    data = np.frombuffer(sentences.block, np.uint8)
-    return _strings(data, _find_field(data, sentences.offset[words], field))
-
-
-def _strings(data: np.ndarray, spans: np.ndarray) -> tuple[list[str], np.ndarray]:
-    joined, ids = _intern(data, spans)
-    return joined.tobytes().decode().split("\n"), ids
+    edges, fields = sentences.edges, sentences.first_field[words] + field
+    spans = np.stack([edges.take(fields), edges.take(fields + 1) - 1], axis=1)
+    return number_strings(sentences.block, spans)
 
 
 @kernel
-def _find_field(data: np.ndarray, offsets: np.ndarray, field: int) -> np.ndarray:
-    """The byte span of a field, which is not the last, in the lines at `offsets`."""
-    spans = np.empty((len(offsets), 2), np.int32)
-    for row in range(len(offsets)):
-        end = offsets[row] - 1
-        for _ in range(field + 1):
-            start = end = end + 1
-            while data[end] != _TAB:
-                end += 1
-            spans[row, 0], spans[row, 1] = start, end
-    return spans
+def _count_byte(data: np.ndarray, byte: int) -> int:
+    """Several times as fast as `bytes.count`, the more so for a narrow total."""
+    total = np.int32(0)
+    for at in range(len(data)):
+        total = np.int32(total + (data[at] == np.uint8(byte)))
+    return int(total)
 
 
 @kernel
-def _scan_lines(data: np.ndarray, n_lines: int) -> tuple[np.ndarray, ...]:
-    """Find each word's head and the byte spans of its four text fields."""
+def _find_edges(data: np.ndarray, n_edges: int) -> np.ndarray:
+    """Zero, and the place after each tab or line feed."""
+    edges, n_found = np.empty(n_edges, np.int32), 1
+    edges[0] = 0
+    for at in range(len(data)):
+        # With no branch, which the processor could not predict; and with an unsigned
+        # index, which spares numba its test for negative ones.
+        edges[np.uintp(n_found)] = at + 1
+        n_found += (data[at] == _TAB) | (data[at] == _NEWLINE)
+    return edges
+
+
+@kernel
+def _scan_lines(
+    data: np.ndarray, edges: np.ndarray, n_lines: int, is_suspect: bool
+) -> tuple[np.ndarray, ...]:
+    """Find each word's head and the byte spans of its four text fields.
+
+    Bytes that did not decode are looked for only if the data `is_suspect`.
+    """
     spans = np.zeros((n_lines, 4, 2), np.int32)
     head = np.full(n_lines, -1, np.int32)
-    line_of, offset = np.empty(n_lines, np.int64), np.empty(n_lines, np.int64)
+    line_of, first_field = np.empty(n_lines, np.int64), np.empty(n_lines, np.int32)
     fault = np.zeros(n_lines, np.int8)
     bounds = np.zeros(n_lines + 1, np.int32)
-    tabs = np.empty(12, np.int64)  # field f lies between tabs[f] and tabs[f + 1]
 
-    def leading_number(field: int) -> tuple[int, int]:
-        value, at = 0, tabs[field] + 1
-        while _ZERO <= data[at] <= _ZERO + 9 and value <= MAX_BYTES:
-            value, at = 10 * value + data[at] - _ZERO, at + 1
-        return value if at > tabs[field] + 1 else -1, at
+    def edge(field: int) -> int:
+        return edges[np.uintp(field)]
+
+    def leading_number(start: int) -> tuple[int, int]:
+        value, at = 0, start
+        while _ZERO <= data[np.uintp(at)] <= _ZERO + 9 and value <= MAX_BYTES:
+            value, at = 10 * value + data[np.uintp(at)] - _ZERO, at + 1
+        return value if at > start else -1, at
+
+    def is_undecodable(start: int, end: int) -> bool:
+        """Whether there is a surrogate, or the zeros of UTF-16."""
+        found = False
+        for at in range(start, end):
+            found |= data[at] == 0 or (data[at] == 0xED and data[at + 1] >= 0xA0)
+        return found
 
     n_words = n_sentences = last_id = sentence_offset = 0
-    end = -1
+    next_field = 0
     for line in range(n_lines):
-        start = end = end + 1
-        tabs[0], n_fields, n_filled, undecodable = start - 1, 1, 0, False
-        while data[end] != _NEWLINE:
-            byte = data[end]
-            # Without a branch on tabs, which the processor could not predict.
-            tabs[min(n_fields, 11)] = end
-            n_fields += byte == _TAB
-            n_filled = n_fields if byte > _SPACE else n_filled
-            # A surrogate, or the zeros of UTF-16.
-            if byte == 0 or (byte == 0xED and data[end + 1] >= 0xA0):
-                undecodable = True
-            end += 1
+        first, next_field = next_field, next_field + 1
+        while data[np.uintp(edge(next_field) - 1)] != _NEWLINE:
+            next_field += 1
+        n_fields, start, end = next_field - first, edge(first), edge(next_field) - 1
+        last = end - 1
+        while last >= start and data[np.uintp(last)] <= _SPACE:
+            last -= 1
 
-        has_fields = n_filled <= 10 <= n_fields
-        word_id, id_end = leading_number(ID)
+        is_blank = last < start
+        has_fields = n_fields >= 10 and last < edge(first + 10)
+        word_id, id_end = leading_number(start)
         is_word = word_id >= 0 and data[id_end] == _TAB
-        if n_filled == 0 or (is_word and word_id == 1 and last_id > 0):
+        if is_blank or (is_word and word_id == 1 and last_id > 0):
             if n_words > bounds[n_sentences]:
                 n_sentences += 1
                 bounds[n_sentences] = n_words
             last_id, sentence_offset = 0, start
-            if n_filled == 0:
+            if is_blank:
                 continue
 
-        if undecodable:
+        if is_suspect and is_undecodable(start, end):
             fault[n_words] = BAD_ENCODING
         elif end - sentence_offset > MAX_BYTES:
             fault[n_words] = TOO_MANY_BYTES
@@ -148,26 +171,29 @@ def _scan_lines(data: np.ndarray, n_lines: int) -> tuple[np.ndarray, ...]:
         elif word_id > MAX_WORDS:
             fault[n_words] = TOO_MANY_WORDS
         else:
-            head_id, head_end = leading_number(HEAD)
+            head_id, head_end = leading_number(edge(first + HEAD))
             if head_id < 0 or data[head_end] != _TAB:
                 fault[n_words] = BAD_HEAD
             elif head_id > 0:
                 head[n_words] = bounds[n_sentences] + head_id - 1
-            width = tabs[LEMMA + 1] - tabs[LEMMA] - 1
-            unset = width == 0 or (width == 1 and data[tabs[LEMMA] + 1] == _UNDERSCORE)
+            lemma = edge(first + LEMMA)
+            width = edge(first + LEMMA + 1) - lemma - 1
+            unset = width == 0 or (width == 1 and data[lemma] == _UNDERSCORE)
             fields = (FORM if unset else LEMMA, UPOS, FEATS, DEPREL)
-            for column, field in enumerate(fields):
-                spans[n_words, column, 0] = tabs[field] + 1
-                spans[n_words, column, 1] = tabs[field + 1]
+            for column in range(4):
+                spans[np.uintp(n_words), column, 0] = edge(first + fields[column])
+                spans[np.uintp(n_words), column, 1] = (
+                    edge(first + fields[column] + 1) - 1
+                )
         last_id = max(last_id, word_id if is_word else 0)
-        line_of[n_words], offset[n_words] = line, start
+        line_of[n_words], first_field[n_words] = line, first
         n_words += 1
 
     if n_words > bounds[n_sentences]:
         n_sentences += 1
         bounds[n_sentences] = n_words
     n, bounds = n_words, bounds[: n_sentences + 1]
-    return spans[:n], head[:n], line_of[:n], offset[:n], fault[:n], bounds
+    return spans[:n], head[:n], line_of[:n], first_field[:n], fault[:n], bounds
 
 
 @kernel
@@ -180,46 +206,10 @@ def _check_trees(head: np.ndarray, fault: np.ndarray, bounds: np.ndarray) -> Non
             continue
         for word in range(start, stop):
             node = word
-            while 0 <= node < stop and reached_from[node] < 0:
-                reached_from[node] = word
-                node = head[node]
+            while 0 <= node < stop and reached_from[np.uintp(node)] < 0:
+                reached_from[np.uintp(node)] = word
+                node = head[np.uintp(node)]
             if head[word] >= stop:
                 fault[word] = BAD_HEAD
             elif 0 <= node < stop and reached_from[node] == word:
                 fault[node] = HEAD_CYCLE
-
-
-@kernel
-def _intern(data: np.ndarray, spans: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Number the distinct byte strings among `spans`, and join them by line feeds."""
-    n_slots = 2
-    while n_slots < 2 * len(spans):
-        n_slots *= 2
-    slots = np.full(n_slots, -1, np.int32)
-    joined = np.empty(len(data) + 1, np.uint8)
-    offsets = np.zeros(len(spans) + 1, np.int32)
-    ids = np.empty(len(spans), np.int32)
-    n_strings = 0
-    for span in range(len(spans)):
-        start, length = spans[span, 0], spans[span, 1] - spans[span, 0]
-        code = 0
-        for at in range(length):
-            code = ((code ^ data[start + at]) * 16777619) & 0xFFFFFFFF  # as in FNV
-        slot = (code ^ (code >> 15)) & (n_slots - 1)
-        while slots[slot] >= 0:
-            known, at = offsets[slots[slot]], 0
-            while at < length and joined[known + at] == data[start + at]:
-                at += 1
-            if at == length and joined[known + at] == _NEWLINE:
-                break
-            slot = (slot + 1) & (n_slots - 1)
-        if slots[slot] < 0:
-            free = offsets[n_strings]
-            for at in range(length):
-                joined[free + at] = data[start + at]
-            joined[free + length] = _NEWLINE
-            slots[slot] = n_strings
-            n_strings += 1
-            offsets[n_strings] = free + length + 1
-        ids[span] = slots[slot]
-    return joined[: offsets[n_strings]], ids

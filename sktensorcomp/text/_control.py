@@ -32,7 +32,7 @@ from ._labels import (
     UNKNOWN_FORM,
     VERB,
 )
-from ._parse import Parse, last_dependent
+from ._parse import Parse, is_one_of, last_dependent
 from ._voices import ACTIVE, CAUSATIVE, PASSIVE
 
 SHARED = -2  # in place of a word's index: the subject of the word's head
@@ -52,7 +52,7 @@ def find_controllers(
     # Not in "el gato duerme y comemos pan", where the verb's ending is its subject.
     common = parse.agreement[conjuncts] & parse.agreement[parse.head[conjuncts]]
     subjects = child[parse.head[conjuncts], SUBJECT]
-    is_noun = (subjects != NONE) & np.isin(parse.tag[subjects], (NOUN, NAME))
+    is_noun = (subjects != NONE) & is_one_of(parse.tag[subjects], NOUN, NAME)
     common[is_noun & (child[subjects, CONJUNCT] == NONE)] &= THIRD_PERSON
     controller[conjuncts[common != 0]] = SHARED
     verbs = np.flatnonzero(parse.relation == OPEN_COMPLEMENT)
@@ -131,8 +131,8 @@ def _is_about_its_noun(
     marker = own[:, [MARKER, AUXILIARY, CASE]].max(axis=1)
     marker[has_agent & parse.is_among(marker, {"as"})] = NONE
     # The "donde" of "la casa donde compró pan" has taken up the noun.
-    is_opened = (opening[verbs] < verbs) & ~np.isin(
-        parse.relation[opening[verbs]], (MARKER, AUXILIARY, PASSIVE_MARKER)
+    is_opened = (opening[verbs] < verbs) & ~is_one_of(
+        parse.relation[opening[verbs]], MARKER, AUXILIARY, PASSIVE_MARKER
     )
     is_guessed = (form == UNKNOWN_FORM) & ~is_relative & ~is_opened
     # Where a treebank describes the verb and calls it no participle, it is none.

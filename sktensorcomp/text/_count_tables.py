@@ -49,13 +49,15 @@ def assemble(
 
 
 def _word_table(counts: sparse.csr_array, chosen: Chosen) -> WordTable:
+    """`counts` are by context, since turning them over is the fastest way to sort."""
     if counts.nnz == 0:
         raise ValueError(
             "No noun or verb has a context word near it. Widen the window, raise the "
             "limit on contexts or shorten the stop list."
         )
     if counts.data.max() <= np.iinfo(np.int32).max:
-        counts = counts.astype(np.int32)
+        counts.data = counts.data.astype(np.int32)
+    counts = counts.T.tocsr()
     nouns, verbs, adjectives, contexts, _ = chosen
     first_verb, first_adjective = np.cumsum(chosen.sizes()[:2])
     has_adjectives = bool(adjectives.words)

@@ -3,15 +3,18 @@
 import bz2
 import glob
 import gzip
-import io
 import lzma
 import os
+import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ._conllu import count_lines, encode
 from ._faults import MAX_BYTES
@@ -27,7 +30,7 @@ TEXT_SUFFIX = ".txt"
 _KINDS = (".conllu", ".conll"), (".conllup", ".cupt"), (TEXT_SUFFIX,)
 SUFFIXES = tuple(chain(*_KINDS))
 _MAX_PATH = 4096
-_PIECE = 2**15  # characters decoded at a time: few enough to stay in the cache
+_UNFINISHED = re.compile(rb"(\r|[\xc0-\xff][\x80-\xbf]*)\Z")  # or perhaps so
 
 
 def format_suffix(path: str | Path) -> str:
@@ -110,24 +113,47 @@ def read_blocks(
 
 def _read_chunks(path: Path, size: int) -> Iterator[tuple[bytes, int]]:
     decompress = _DECOMPRESSORS.get(path.suffix.lower(), lambda file: file)
-    with (
-        path.open("rb") as raw,
-        # Undecodable bytes are kept, so that the parser can name their line.
-        io.TextIOWrapper(decompress(raw), "utf-8", "surrogateescape") as file,
-    ):
-        # Joined files have byte-order marks in the middle too.
-        pieces = (
-            encode(text.replace("\ufeff", ""))
-            for text in iter(partial(file.read, min(size, _PIECE)), "")
-        )
+    with path.open("rb") as raw, decompress(raw) as file:
         done = 0
         try:
-            while chunk := list(islice(pieces, max(size // _PIECE, 1))):
+            for chunk in _whole_characters(iter(partial(file.read, size), b"")):
                 position = raw.tell() if raw.seekable() else 0
-                yield b"".join(chunk), position - done
+                yield _clean(chunk), position - done
                 done = position
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             raise ValueError(
                 f"Cannot read {path}: {error}. The file is cut short, damaged or not "
                 "compressed as its name says."
             ) from error
+
+
+def _whole_characters(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same bytes, cut so that no character or CR LF is split."""
+    held = b""
+    for chunk in chunks:
+        chunk, held = held + chunk, b""
+        if unfinished := _UNFINISHED.search(chunk, max(len(chunk) - 3, 0)):
+            chunk, held = chunk[: unfinished.start()], unfinished[0]
+        yield chunk
+    if held:
+        yield held
+
+
+def _clean(chunk: bytes) -> bytes:
+    """As from `encode`, with line feeds as line ends and no byte-order marks."""
+    if b"\r" in chunk:
+        chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    with suppress(UnicodeDecodeError):
+        if "\ufeff" not in _beyond_ascii(chunk).decode():
+            return chunk
+    # Undecodable bytes are kept, so that the parser can name their line. Joined
+    # files have byte-order marks in the middle too.
+    return encode(chunk.decode(errors="surrogateescape").replace("\ufeff", ""))
+
+
+def _beyond_ascii(chunk: bytes) -> bytes:
+    """Leave out most of the ASCII, but keep apart what it parted."""
+    eights = np.frombuffer(chunk, np.uint64, len(chunk) // 8)
+    is_kept = (eights & 0x8080808080808080) != 0
+    is_kept[1:] |= is_kept[:-1]
+    return eights[is_kept].tobytes() + chunk[eights.nbytes :]

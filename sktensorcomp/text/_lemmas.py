@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from . import _word_lists as lists
+from ._strings import Strings
 
 _MARKED = re.compile(r"[+|#_= <]|^$|[^\W\d]\W?\d\d?$")
 _TAG = re.compile(r"<[a-z_]+>")  # "<unknown>", or Stanza's "<UNK>" for one letter
@@ -14,11 +15,13 @@ _HANGUL = re.compile("[\uac00-\ud7a3]")
 _PERSIAN = re.compile("[\u0600-\u06ff]")
 
 
-def are_suspect(lemmas: list[str]) -> np.ndarray:
-    """Whether `plain_lemma` might change each."""
-    found = np.fromiter(map(lists.PLACEHOLDERS.__contains__, lemmas), bool)
-    for index in np.flatnonzero(~np.fromiter(map(str.isalpha, lemmas), bool)).tolist():
-        found[index] |= _MARKED.search(lemmas[index]) is not None
+def are_suspect(lemmas: list[str], written: Strings) -> np.ndarray:
+    """Whether `plain_lemma` might change each. They are `written`, normalised."""
+    found, placeholders = np.zeros(len(lemmas), bool), lists.PLACEHOLDERS
+    unusual = written.unusual(placeholders)
+    found[
+        [i for i in unusual if lemmas[i] in placeholders or _MARKED.search(lemmas[i])]
+    ] = True
     return found
 
 

@@ -1,14 +1,16 @@
 """Word frequencies of a corpus, and the vocabulary chosen from them."""
 
 from collections.abc import Collection
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
+from .._utils import kernel
 from ..core import name_key
 from ._clauses import Clauses, look_up
 from ._labels import ADJECTIVE, ADVERB, BE, N_TAGS, NAME, NOUN, PRONOUN, VERB
+from ._string_table import StringTable
+from ._strings import Strings
 from ._tally import Batch, Sizes
 
 _NOUN, _NAME, _VERB, _ADJECTIVE, _CONTEXT, _PREDICATE = range(6)  # the uses of a word
@@ -44,26 +46,19 @@ class Lexicon:
     def __init__(self, wide: bool) -> None:
         uses = _NARROW_USES | (_WIDE_USES if wide else {})
         self._use_of_tag = np.array([uses.get(tag, -1) for tag in range(N_TAGS)], "i1")
-        self._id_of: dict[str, int] = {}
+        self._words = StringTable()
         self._frequencies = np.zeros((0, _PREDICATE + 1), np.int64)
 
     def add(self, clauses: Clauses) -> tuple[np.ndarray, ...]:
         """Count a batch, and return it as the arrays that `rank_batch` takes."""
-        id_of = self._id_of
-        ids = np.fromiter(map(id_of.get, clauses.words, repeat(-1)), np.int32)
-        new = np.flatnonzero(ids < 0).tolist()
-        ids[new] = [id_of.setdefault(clauses.words[i], len(id_of)) for i in new]
-        if len(id_of) > len(self._frequencies):
-            self._frequencies = np.pad(self._frequencies, ((0, len(id_of)), (0, 0)))
-        tokens, uses = ids[clauses.tokens], self._use_of_tag[clauses.tags]
-        contexts = np.where(_IS_CONTEXT[clauses.tags], ids[clauses.contexts], -1)
-        for words, use in (
-            (tokens[uses >= 0], uses[uses >= 0]),
-            (contexts[contexts >= 0], _CONTEXT),
-            (ids[clauses.predicates], _PREDICATE),
-        ):
-            cells = words.astype(np.intp) * (_PREDICATE + 1) + use
-            np.add.at(self._frequencies.ravel(), cells, 1)
+        words = Strings.of(clauses.words)
+        ids, n_words = self._words.add(words.joined, words.spans()), len(self._words)
+        if n_words > len(self._frequencies):
+            self._frequencies = np.pad(self._frequencies, ((0, n_words), (0, 0)))
+        tokens, uses = ids.take(clauses.tokens), self._use_of_tag.take(clauses.tags)
+        contexts = ids.take(clauses.contexts)
+        _count_uses(self._frequencies, tokens, uses, contexts, clauses.tags)
+        np.add.at(self._frequencies[:, _PREDICATE], ids[clauses.predicates], 1)
         pairs = look_up(clauses.pairs, ids, None, ids)
         modifiers = look_up(clauses.modifiers, ids, None, ids)
         triples = ids[clauses.triples]
@@ -78,8 +73,8 @@ class Lexicon:
         stop_words: Collection[str],
     ) -> Chosen:
         """Names, adjectives and predicates have allowances of their own."""
-        words, frequencies = list(self._id_of), self._frequencies
-        kept = [self._id_of.get(w, -1) for word in keep for w in (word, name_key(word))]
+        words, frequencies = self._words.strings().to_list(), self._frequencies
+        kept = _find(words, {*keep, *map(name_key, keep)})
 
         def by_frequency(ids: np.ndarray, counts: np.ndarray) -> np.ndarray:
             ids = np.array(sorted(ids.tolist(), key=words.__getitem__), np.intp)
@@ -89,7 +84,7 @@ class Lexicon:
             counts = frequencies[:, use]
             ids = np.flatnonzero(counts)
             if use == _CONTEXT:
-                ids = ids[~np.isin(ids, [self._id_of.get(w, -1) for w in stop_words])]
+                ids = ids[~np.isin(ids, _find(words, stop_words))]
             if limit is not None and limit < len(ids):  # spares sorting the rare ones
                 least = np.partition(counts[ids], -limit)[-limit]
                 ids = ids[(counts[ids] >= least) | np.isin(ids, kept)]
@@ -104,16 +99,38 @@ class Lexicon:
             return Selection([words[i] for i in ids.tolist()], counts[ids], rank)
 
         nominal = frequencies[:, _NOUN] + frequencies[:, _NAME]
-        noun_ids = np.union1d(top(_NOUN, nouns), top(_NAME, nouns))
+        noun_ids, name_ids = top(_NOUN, nouns), top(_NAME, nouns)
+        if len(name_ids):
+            noun_ids = by_frequency(np.union1d(noun_ids, name_ids), nominal)
         verb_ids, longer = top(_VERB, verbs), top(_PREDICATE, verbs)
         predicate_ids = np.append(verb_ids, longer[~np.isin(longer, verb_ids)])
         return Chosen(
-            selection(by_frequency(noun_ids, nominal), nominal),
+            selection(noun_ids, nominal),
             selection(verb_ids, frequencies[:, _VERB]),
             selection(top(_ADJECTIVE, nouns), frequencies[:, _ADJECTIVE]),
             selection(top(_CONTEXT, contexts), frequencies[:, _CONTEXT]),
             selection(predicate_ids, frequencies[:, _PREDICATE]),
         )
+
+
+def _find(words: list[str], wanted: Collection[str]) -> list[int]:
+    return [at for at, word in enumerate(words) if word in wanted] if wanted else []
+
+
+@kernel
+def _count_uses(
+    frequencies: np.ndarray,
+    tokens: np.ndarray,
+    uses: np.ndarray,
+    contexts: np.ndarray,
+    tags: np.ndarray,
+) -> None:
+    """Add to `frequencies`, and put -1 in `contexts` for words that are none."""
+    for at in range(len(tokens)):
+        is_context = _IS_CONTEXT[tags[at]]
+        frequencies[np.uintp(tokens[at]), max(uses[at], 0)] += uses[at] >= 0
+        frequencies[np.uintp(contexts[at]), _CONTEXT] += is_context
+        contexts[at] = contexts[at] if is_context else -1
 
 
 def rank_batch(arrays: tuple[np.ndarray, ...], chosen: Chosen) -> Batch:
@@ -127,14 +144,15 @@ def rank_batch(arrays: tuple[np.ndarray, ...], chosen: Chosen) -> Batch:
         (uses == _VERB, verb, n_nouns),
         (uses == _ADJECTIVE, adjective, n_nouns + n_verbs),
     ):
-        ranks = rank[tokens[has_use]]
-        rows[has_use] = np.where(ranks >= 0, start + ranks, -1)
+        places = np.flatnonzero(has_use)
+        ranks = rank.take(tokens[places])
+        rows[places] = np.where(ranks >= 0, start + ranks, -1)
     modifier, is_compound, modified = modifiers.T
     modifier = np.where(is_compound, noun[modifier], adjective[modifier])
     modifier[(modifier >= 0) & (is_compound == 1)] += n_adjectives
     return Batch(
         rows,
-        context[contexts],
+        context.take(contexts),
         lengths,
         look_up(triples, noun, predicate, noun),
         look_up(pairs, predicate, None, noun),

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core import ABSENT, normalize_word
+from .._utils import kernel
+from ..core import ABSENT
 from . import _word_lists as lists
 from ._conllu import FORM, XPOS, Sentences, read_field
 from ._labels import (
@@ -74,8 +75,8 @@ class Parse:
     def field(self, field: int, tokens: np.ndarray) -> list[str]:
         """A field that is not kept for every word, in lower case."""
         strings, ids = read_field(self.sentences, field, tokens)
-        strings = _normalize(strings)
-        return [strings[index] for index in ids.tolist()]
+        words = strings.normalized()
+        return [words[index] for index in ids.tolist()]
 
     def has_lemma(self, lemmas: Collection[str], among: np.ndarray) -> np.ndarray:
         """As `is_among`, with an entry for every word."""
@@ -88,21 +89,20 @@ class Parse:
     ) -> np.ndarray:
         """Apply `code_of` to a field that is not kept for every word."""
         strings, ids = read_field(self.sentences, field, tokens)
-        return translate(ids, _normalize(strings), code_of)
+        return translate(ids, strings.normalized(), code_of)
 
     def children(self) -> np.ndarray:
         """At [word, relation], the last such dependent. Roots go to a spare row."""
-        n_rows, tokens = len(self.head) + 1, np.arange(len(self.head), dtype=np.int32)
-        # By column, since most rules ask about one relation for every word.
-        child = np.full((N_RELATIONS, n_rows), NONE, np.int32)
-        child[self.relation, self.head] = tokens  # of several, the last is assigned
+        # Stored by column, since most rules ask about one relation for every word.
+        child = np.full((N_RELATIONS, len(self.head) + 1), NONE, np.int32)
+        _enter_children(child, self.head, self.relation)
         return child.T
 
 
 def read_parse(sentences: Sentences) -> Parse:
     """Decode the lemmas, labels, tags and features."""
     is_sound = in_sound_sentence(sentences.bounds, sentences.fault)
-    words = _normalize(sentences.strings)
+    words = sentences.strings.normalized()
     head = np.where(is_sound, sentences.head, NONE)
     relation = translate(sentences.deprel, words, relation_of) * (head != NONE)
     tag = translate(sentences.upos, words, tag_of) * is_sound
@@ -121,8 +121,14 @@ def read_parse(sentences: Sentences) -> Parse:
 
 def in_sound_sentence(bounds: np.ndarray, fault: np.ndarray) -> np.ndarray:
     """Whether no word of each word's sentence has a fault."""
-    n_faults = np.concatenate([[0], np.cumsum(fault != 0)])[bounds]
-    return np.repeat(np.diff(n_faults) == 0, np.diff(bounds))
+    is_sound = np.ones(len(bounds) - 1, bool)
+    is_sound[bounds.searchsorted(np.flatnonzero(fault != 0), "right") - 1] = False
+    return np.repeat(is_sound, np.diff(bounds))
+
+
+def is_one_of(codes: np.ndarray, *wanted: int) -> np.ndarray:
+    """For a few codes, many times as fast as `np.isin`."""
+    return np.logical_or.reduce([codes == code for code in wanted])
 
 
 def last_dependent(parse: Parse, tokens: np.ndarray) -> np.ndarray:
@@ -136,24 +142,32 @@ def translate(
     ids: np.ndarray, strings: list[str], code_of: Callable[[str], int]
 ) -> np.ndarray:
     """Apply `code_of` once per distinct string."""
-    codes = np.zeros(len(strings), np.int8)
-    codes[ids] = 1
-    used = np.flatnonzero(codes.view(bool))
-    codes[used] = list(map(code_of, map(strings.__getitem__, used.tolist())))
-    return codes[ids]
+    codes, used = np.zeros(len(strings), np.int8), _distinct(ids, len(strings))
+    found = map(code_of, map(strings.__getitem__, used.tolist()))
+    codes[used] = np.fromiter(found, np.int8, len(used))
+    return codes.take(ids)
 
 
-def _normalize(strings: list[str]) -> list[str]:
-    """As `normalize_word`, with no Python call for the many strings in ASCII."""
-    words = list(map(str.lower, map(str.strip, strings)))
-    for index in np.flatnonzero(~np.fromiter(map(str.isascii, strings), bool)).tolist():
-        words[index] = normalize_word(strings[index])
-    return words
+@kernel
+def _distinct(ids: np.ndarray, n_ids: int) -> np.ndarray:
+    is_seen, found = np.zeros(n_ids, np.bool_), np.empty(n_ids, np.intp)
+    n_found = 0
+    for each in ids:
+        if not is_seen[each]:
+            is_seen[each], found[n_found] = True, each
+            n_found += 1
+    return found[:n_found]
+
+
+@kernel
+def _enter_children(child: np.ndarray, head: np.ndarray, relation: np.ndarray) -> None:
+    for word in range(len(head)):
+        child[relation[word], head[word]] = word
 
 
 def _clean_lemmas(parse: Parse, is_sound: np.ndarray) -> None:
     words, tag = parse.words, parse.tag
-    is_odd = are_suspect(words)[parse.lemma]
+    is_odd = are_suspect(words, parse.sentences.strings)[parse.lemma]
     tokens = np.flatnonzero(is_odd & is_sound)
     lemmas = [words[index] for index in parse.lemma[tokens].tolist()]
     fields = parse.field(FORM, tokens), parse.field(XPOS, tokens)
@@ -169,7 +183,7 @@ def _clean_lemmas(parse: Parse, is_sound: np.ndarray) -> None:
 def _retag_pronouns(parse: Parse) -> None:
     """Czech calls "který" a determiner, and old spaCy "who" a noun."""
     tag, roles = parse.tag, (SUBJECT, PASSIVE_SUBJECT, OBJECT, INDIRECT_OBJECT)
-    arguments = np.flatnonzero(np.isin(parse.relation, roles))
+    arguments = np.flatnonzero(is_one_of(parse.relation, *roles))
     is_odd = (tag[arguments] == OTHER) | (tag[arguments] == ADJECTIVE)
     is_odd |= parse.is_among(arguments, lists.RELATIVE_PRONOUNS | {"what"})
     tokens = arguments[is_odd]
@@ -213,7 +227,7 @@ def _classify_verbs(parse: Parse) -> None:
     tag, form = parse.tag, parse.form
     verbs = np.flatnonzero((tag == VERB) | (tag == HELPING_VERB))
     # Penn tags do not tell auxiliaries from full verbs.
-    helps = np.isin(parse.relation[verbs], (AUXILIARY, PASSIVE_MARKER))
+    helps = is_one_of(parse.relation[verbs], AUXILIARY, PASSIVE_MARKER)
     is_penn = translate(parse.sentences.upos[verbs], parse.words, "verb".__ne__) > 0
     tag[verbs[helps & is_penn]] = HELPING_VERB
     tag[verbs[parse.is_among(verbs, lists.BE)]] = BE

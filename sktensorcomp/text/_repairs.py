@@ -36,7 +36,7 @@ from ._labels import (
     VERB,
     agreement_of,
 )
-from ._parse import Parse, last_dependent, translate
+from ._parse import Parse, is_one_of, last_dependent, translate
 
 
 def repair(parse: Parse) -> None:
@@ -83,7 +83,7 @@ def _mark_stanford_clauses(parse: Parse) -> None:
     """Its ``vmod`` is a clause on a noun, or on a verb."""
     verbs = np.flatnonzero((parse.tag == VERB) & (parse.relation == OTHER))
     verbs = verbs[parse.has_label(verbs, "vmod") & (parse.head[verbs] != NONE)]
-    is_on_noun = np.isin(parse.tag[parse.head[verbs]], (NOUN, NAME))
+    is_on_noun = is_one_of(parse.tag[parse.head[verbs]], NOUN, NAME)
     parse.relation[verbs[is_on_noun]] = NOUN_CLAUSE
 
 
@@ -118,7 +118,7 @@ def _mark_echoes(parse: Parse) -> None:
     for role in (SUBJECT, OBJECT, INDIRECT_OBJECT):
         tokens = _rivals(parse, role)
         tag, heads = parse.tag[tokens], parse.head[tokens]
-        is_full = np.isin(tag, (NOUN, NAME, RELATIVE, RELATIVE_OR_DEMONSTRATIVE))
+        is_full = is_one_of(tag, NOUN, NAME, RELATIVE, RELATIVE_OR_DEMONSTRATIVE)
         is_clitic = (tag == PRONOUN) & ~parse.is_among(tokens, lists.PERSONAL_PRONOUNS)
         is_clitic |= (tag == OTHER) & parse.has_feature(tokens, "reflex=yes")
         parse.relation[tokens[is_clitic & np.isin(heads, heads[is_full])]] = ECHO

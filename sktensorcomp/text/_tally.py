@@ -33,22 +33,13 @@ class Sizes(NamedTuple):
 def count_batch(batch: Batch, n: Sizes, window: int) -> tuple[sparse.csr_array, ...]:
     """The counts of contexts, triples, pairs and modifiers.
 
-    They are word x context, verb x (subject, object), verb x (role, noun) and
+    They are context x word, verb x (subject, object), verb x (role, noun) and
     noun x (relation, modifier).
     """
-    shape = (n.nouns + n.verbs + n.adjectives, n.contexts)
-    sentence = np.repeat(np.arange(len(batch.lengths)), batch.lengths)
-    ends = np.cumsum(batch.lengths)
-    targets = np.flatnonzero(batch.rows >= 0)
-    targets = targets[np.argsort(batch.rows[targets])]
-    starts = np.maximum(targets - window, (ends - batch.lengths)[sentence[targets]])
-    stops = np.minimum(targets + window + 1, ends[sentence[targets]])
-    row_bounds = np.searchsorted(batch.rows[targets], np.arange(shape[0] + 1))
-    contexts = _count_windows(
-        row_bounds, targets, starts, stops, batch.columns, n.contexts
-    )
+    shape = (n.contexts, n.nouns + n.verbs + n.adjectives)
+    windows = _count_windows(batch.columns, batch.rows, batch.lengths, window, *shape)
     return (
-        sparse.csr_array(contexts, shape=shape),
+        sparse.csr_array(windows, shape=shape),
         _pack(batch.triples[:, [1, 0, 2]], n.predicates, n.nouns, n.nouns),
         _pack(batch.pairs, n.predicates, len(ROLES), n.nouns),
         _pack(batch.modifiers[:, ::-1], n.nouns, 2, n.adjectives + n.nouns),
@@ -67,31 +58,52 @@ def _pack(
 
 @kernel
 def _count_windows(
-    row_bounds: np.ndarray,
-    targets: np.ndarray,
-    starts: np.ndarray,
-    stops: np.ndarray,
+    rows: np.ndarray,
     columns: np.ndarray,
+    lengths: np.ndarray,
+    window: int,
+    n_rows: int,
     n_columns: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """CSR counts of the columns in [start, stop) around targets grouped by row."""
-    n_rows = len(row_bounds) - 1
-    capacity = min((stops - starts).sum(), n_rows * n_columns)
-    counts, indices = np.empty(capacity, np.int64), np.empty(capacity, np.int32)
-    indptr = np.zeros(n_rows + 1, np.int32)
-    entry_of = np.full(n_columns, -1, np.int64)
-    n_entries = 0
+    """Unsorted CSR counts of the columns of the tokens near each row's tokens."""
+    # Only tokens that have a column can be neighbours, so list those alone.
+    neighbours, n_before = np.empty_like(columns), np.zeros(len(rows) + 1, np.int32)
+    ends = np.zeros(n_rows + 2, np.int32)
+    for token in range(len(rows)):
+        neighbours[n_before[token]] = columns[token]
+        n_before[token + 1] = n_before[token] + (columns[token] >= 0)
+        ends[rows[token] + 2] += rows[token] >= 0
+    ends = np.cumsum(ends)
+
+    # Grouped by row: the first neighbour, the token itself or -1, and the stop.
+    reaches = np.empty((ends[-1], 3), np.int32)
+    stop = capacity = 0
+    for length in lengths:
+        start, stop = stop, stop + length
+        for token in range(start, stop):
+            if rows[token] >= 0:
+                target = ends[rows[token] + 1]
+                ends[rows[token] + 1] += 1
+                reaches[target, 0] = n_before[max(token - window, start)]
+                reaches[target, 1] = n_before[token] if columns[token] >= 0 else -1
+                reaches[target, 2] = n_before[min(token + window + 1, stop)]
+                capacity += reaches[target, 2] - reaches[target, 0]
+
+    indices = np.empty(min(capacity, n_rows * n_columns) + 1, np.int32)
+    counts, indptr = np.empty(len(indices), np.int64), np.zeros(n_rows + 1, np.int32)
+    totals, n_entries = np.zeros(n_columns, np.int64), 0
     for row in range(n_rows):
-        for target in range(row_bounds[row], row_bounds[row + 1]):
-            for token in range(starts[target], stops[target]):
-                column = columns[token]
-                if column < 0 or token == targets[target]:
-                    continue
-                if entry_of[column] < indptr[row]:  # not yet seen in this row
-                    entry_of[column] = n_entries
-                    counts[n_entries], indices[n_entries] = 0, column
-                    n_entries += 1
-                counts[entry_of[column]] += 1
+        for target in range(ends[row], ends[row + 1]):
+            itself = reaches[target, 1]
+            for at in range(reaches[target, 0], reaches[target, 2]):
+                # With no branch, and with unsigned indices, which need no test.
+                column = np.uintp(neighbours[np.uintp(at)])
+                indices[np.uintp(n_entries)] = column
+                n_entries += (at != itself) & (totals[column] == 0)
+                totals[column] += at != itself
+        for entry in range(indptr[row], n_entries):
+            column = np.uintp(indices[entry])
+            counts[entry], totals[column] = totals[column], 0
         indptr[row + 1] = n_entries
     return counts[:n_entries].copy(), indices[:n_entries].copy(), indptr
 
@@ -111,5 +123,4 @@ class RunningSum:
         total = self._parts.pop()
         while self._parts:
             total = self._parts.pop() + total
-        total.sort_indices()
         return total

@@ -66,7 +66,7 @@ def read_trees(parse: Parse, links: Links) -> Iterator[tuple[int, list[Word]]]:
     for number, (start, stop) in enumerate(pairwise(sentences.bounds.tolist())):
         if sentences.fault[start:stop].any():
             continue
-        offsets, words = sentences.offset[start:stop].tolist(), []
+        offsets, words = sentences.edges[sentences.first_field[start:stop]].tolist(), []
         rows = zip(offsets, *(each[start:stop].tolist() for each in codes), strict=True)
         for index, (offset, lemma, relation, *grammar) in enumerate(rows):
             _, text, written_lemma, *_, label, _, misc = _fields(block, offset)

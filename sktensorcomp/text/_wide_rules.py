@@ -24,7 +24,7 @@ from ._labels import (
     VERB,
 )
 from ._links import Links
-from ._parse import Parse
+from ._parse import Parse, is_one_of
 from ._spelling import join_predicates
 from ._voices import ACTIVE, CAUSATIVE
 
@@ -89,11 +89,11 @@ def _predicates(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:
     own, tag = links.child[:-1], np.append(parse.tag, OTHER)
     tokens = np.arange(len(own))
     is_verb = (parse.tag == VERB) | (parse.tag == BE)
-    is_function_word = np.isin(parse.relation, (PREPOSITION, CASE))  # "according to"
+    is_function_word = is_one_of(parse.relation, PREPOSITION, CASE)  # "according to"
     heads_clause = is_verb & ~is_function_word & (links.voice != CAUSATIVE)
     verb = np.where(heads_clause, tokens, NONE)
     open_ = own[:, OPEN_COMPLEMENT]
-    said = np.where(np.isin(tag[open_], (NOUN, NAME, ADJECTIVE)), open_, NONE)
+    said = np.where(is_one_of(tag[open_], NOUN, NAME, ADJECTIVE), open_, NONE)
     complement = np.where(own[:, ATTRIBUTE] != NONE, own[:, ATTRIBUTE], said)
     complement = np.where(links.object != NONE, links.object, complement)
 
@@ -122,7 +122,7 @@ def _prepositional(
 
     inner, is_passive = complement[heads], links.voice[heads] != ACTIVE
     fits = (inner == NONE) | (
-        np.isin(parse.tag[inner], (NOUN, ADJECTIVE)) & ~is_passive
+        is_one_of(parse.tag[inner], NOUN, ADJECTIVE) & ~is_passive
     )
     fits &= (verb[heads] != NONE) & (objects != links.agent[heads])
     fits &= parse.tag[markers] == ADPOSITION
