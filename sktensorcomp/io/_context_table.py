@@ -45,10 +45,12 @@ def context_table(cells: Cells) -> WordTable:
         bands[part].append(band.astype(_exact_dtype(band) if is_whole else np.float32))
 
     fields: dict[str, Any] = {"columns": cells.contexts.take(column_order)}
+    words = cells.words
+    del cells, counts  # to make room for copies of the rows
     for part in totals:
         frequencies = np.concatenate(totals[part])
         order = _by_frequency(frequencies)
-        fields[f"{part}s"] = cells.words.take(order)
+        fields[f"{part}s"] = words.take(order)
         fields[f"{part}_rows"] = sparse.vstack(bands.pop(part))[order]
         fields[f"{part}_frequencies"] = frequencies[order]
     return WordTable(**fields)

@@ -98,7 +98,7 @@ def is_blank(column: pl.Series) -> pl.Series:
 
 
 def _is_only_space(text: pl.Series) -> pl.Series:
-    return ~text.str.contains(r"\S")
+    return text.str.strip_chars_start() == ""
 
 
 def holds_text(column: pl.Series) -> bool:

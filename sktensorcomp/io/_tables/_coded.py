@@ -10,7 +10,7 @@ _MOSTLY_DISTINCT = 0.9  # of its cells; codes would only add to such a column
 
 def coded(column: pl.Series) -> pl.Series:
     """A column of strings as an Enum. Any other stays as it is."""
-    if column.dtype != pl.String:
+    if column.dtype != pl.String or column.is_empty():
         return column
     blocks = column.to_frame().iter_slices(BLOCK_ROWS)
     return stack([_code(block, block.columns) for block in blocks]).to_series()

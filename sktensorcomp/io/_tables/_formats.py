@@ -23,25 +23,19 @@ from ._text import read_text
 _WORKBOOK = rb"PK\x03\x04|\xd0\xcf\x11\xe0"
 _LIKE_THOUSANDS = pl.exclude("line").str.contains(r"^\d{1,3}\.\d{3}$")
 _JSON_KEY = rb'\s*\{\s*"[^"]*"\s*:'
-
-
-def _read_parquet(data: bytes) -> pl.DataFrame:
-    """In blocks, since its text may take thirty times the room when unpacked."""
-    rows = pl.scan_parquet(data)
-    starts = range(0, rows.select(pl.len()).collect().item() or 1, BLOCK_ROWS)
-    return stack_coded(rows.slice(start, BLOCK_ROWS).collect() for start in starts)
-
-
 _FORMATS: dict[str, tuple[bytes, Callable[[bytes], pl.DataFrame]]] = {
-    "Parquet": (rb"PAR1\x15", _read_parquet),
+    "Parquet": (rb"PAR1\x15", pl.read_parquet),
     "Arrow": (rb"ARROW1\0", pl.read_ipc),
     "JSON Lines": (_JSON_KEY, partial(pl.read_ndjson, infer_schema_length=None)),
     "JSON": (rb"\s*\[" + _JSON_KEY, partial(pl.read_json, infer_schema_length=None)),
 }
 
 
-def read_grid(source: Any, name: str, expected: Expected) -> Grid:
-    """Read a path or a frame; `name` stands for a frame in messages."""
+def read_grid(source: Any, name: str, expected: Expected, lean: bool) -> Grid:
+    """Read a path or a frame; `name` stands for a frame in messages.
+
+    With `lean`, Parquet is read more slowly but in less memory.
+    """
     check_polars_can_run()
     if not isinstance(source, str | os.PathLike):
         return grid_of_frame(source, name)
@@ -52,8 +46,17 @@ def read_grid(source: Any, name: str, expected: Expected) -> Grid:
             if re.match(mark, stream.start.removeprefix(BOM_UTF8)):
                 data = stream.file.read().removeprefix(BOM_UTF8)
                 with _damage_named(stream, kind):
-                    return grid_of_frame(read(data), str(stream.path))
+                    in_blocks = lean and kind == "Parquet"
+                    frame = _read_parquet_coded(data) if in_blocks else read(data)
+                    return grid_of_frame(frame, str(stream.path))
         return read_text(stream, expected)
+
+
+def _read_parquet_coded(data: bytes) -> pl.DataFrame:
+    """In blocks, since its text may take thirty times the room when unpacked."""
+    rows = pl.scan_parquet(data)
+    starts = range(0, rows.select(pl.len()).collect().item() or 1, BLOCK_ROWS)
+    return stack_coded(rows.slice(start, BLOCK_ROWS).collect() for start in starts)
 
 
 def _read_workbook(stream: Stream, expected: Expected) -> Grid:

@@ -66,11 +66,13 @@ class Table:
         check_option(header, "header", (True, False, None))
         columns = checked_columns(columns, layouts, value)
         expected = Expected(layouts, value, header, columns, key)
-        self._grid = grid = read_grid(source, name, expected)
+        self._grid = grid = read_grid(source, name, expected, lean)
         self.origin, self._is_lean = grid.origin, lean
         self.names, found = choose_columns(grid, expected, needs_counts=needs_counts)
         self._positions = found
         cells = pl.DataFrame([column_at(grid, at, name) for name, at in found.items()])
+        if lean:
+            cells = cells.with_columns(coded(cells[name]) for name in self.names)
         blank = pl.DataFrame([is_blank(column) for column in cells])
         filled = blank.select(~pl.all_horizontal(pl.all())).to_series()
         if grid.places is None and has_names(grid.keys, expected):
@@ -96,7 +98,7 @@ class Table:
                 name,
                 'runs over several lines. Close the quote; write the word " as """".',
             )
-        return coded(column) if self._is_lean else decoded(column)
+        return column if self._is_lean else decoded(column)
 
     def numbers(self, name: str, *, thousands: bool, exact: bool = True) -> pl.Series:
         """Return finite numbers; `thousands` allows text like ``1,234,567``.
