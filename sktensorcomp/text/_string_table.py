@@ -75,7 +75,7 @@ def _enter(
         return (value >> 8 * (at - base)) & ((1 << 8 * length) - 1) | length << 56
 
     for span in range(len(spans)):
-        start, length = spans[span, 0], spans[span, 1] - spans[span, 0]
+        start, length = int(spans[span, 0]), int(spans[span, 1] - spans[span, 0])
         # The key of a short string is the string itself; of a long one, negative.
         key, at = piece(data, start, length), _STEP
         while at < length:
