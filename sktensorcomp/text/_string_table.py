@@ -23,6 +23,8 @@ def number_strings(text: bytes, spans: np.ndarray) -> tuple[Strings, np.ndarray]
 class StringTable:
     """Numbers strings in the order in which they first come. It grows as needed."""
 
+    _size: int
+
     def __init__(self, expected: int = 0) -> None:
         self._clear(1 << expected.bit_length())
 
@@ -51,7 +53,7 @@ class StringTable:
         self._keys = np.empty(capacity, np.int64)
         self._joined = np.empty(_BYTES_PER_STRING * capacity, np.uint8)
         self._starts = np.zeros(capacity + 1, np.int64)
-        self._size: int = 0
+        self._size = 0
 
 
 @kernel
