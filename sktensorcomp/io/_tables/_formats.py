@@ -14,6 +14,7 @@ import polars as pl
 from ..._utils import check_polars_can_run, import_extra
 from ...core import INVISIBLE
 from .._streams import Stream, open_stream
+from ._coded import BLOCK_ROWS, stack_coded
 from ._expected import Expected
 from ._grid import Grid, grid_of_cells, grid_of_frame
 from ._header import MAX_HEADER_LINE, find_header, first_rows
@@ -30,8 +31,11 @@ _FORMATS: dict[str, tuple[bytes, Callable[[bytes], pl.DataFrame]]] = {
 }
 
 
-def read_grid(source: Any, name: str, expected: Expected) -> Grid:
-    """Read a path or a frame; `name` stands for a frame in messages."""
+def read_grid(source: Any, name: str, expected: Expected, lean: bool) -> Grid:
+    """Read a path or a frame; `name` stands for a frame in messages.
+
+    With `lean`, Parquet is read more slowly but in less memory.
+    """
     check_polars_can_run()
     if not isinstance(source, str | os.PathLike):
         return grid_of_frame(source, name)
@@ -42,8 +46,17 @@ def read_grid(source: Any, name: str, expected: Expected) -> Grid:
             if re.match(mark, stream.start.removeprefix(BOM_UTF8)):
                 data = stream.file.read().removeprefix(BOM_UTF8)
                 with _damage_named(stream, kind):
-                    return grid_of_frame(read(data), str(stream.path))
+                    in_blocks = lean and kind == "Parquet"
+                    frame = _read_parquet_coded(data) if in_blocks else read(data)
+                    return grid_of_frame(frame, str(stream.path))
         return read_text(stream, expected)
+
+
+def _read_parquet_coded(data: bytes) -> pl.DataFrame:
+    """In blocks, since its text may take thirty times the room when unpacked."""
+    rows = pl.scan_parquet(data)
+    starts = range(0, rows.select(pl.len()).collect().item() or 1, BLOCK_ROWS)
+    return stack_coded(rows.slice(start, BLOCK_ROWS).collect() for start in starts)
 
 
 def _read_workbook(stream: Stream, expected: Expected) -> Grid:
