@@ -208,6 +208,8 @@ class BaseVerbStep(GivesPhrases):
                 f"{self!r} needs y, with a label for each of the {n_phrases} phrases. "
                 "Pass it, or use a step that needs no labels."
             )
+        if (labels := np.asarray(y)).dtype.kind in "biu":  # so none can be missing
+            return labels
         # As objects, since NumPy would spell out a NaN that stands among strings.
         for row, label in enumerate(np.asarray(y, dtype=object).ravel().tolist()):
             if not isinstance(label, str) and str(label).lower() in _MISSING:
@@ -215,7 +217,7 @@ class BaseVerbStep(GivesPhrases):
                     f"The label in row {row} is {label!r}: y may hold no NaN or other "
                     "missing value. Label that phrase or drop it."
                 )
-        return np.asarray(y)
+        return labels
 
     def _known_verbs(self, table: WordTable) -> Vocabulary | None:
         """The only verbs that can be learned, if there are such."""

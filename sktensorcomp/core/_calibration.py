@@ -43,15 +43,19 @@ def usage_in(phrases: Phrases, verbs: Vocabulary) -> dict[str, np.ndarray]:
     """How often each word is in the phrases, and each verb's mean unit nouns."""
     table = word_table(phrases)
     phrases = encoded(phrases, table.nouns, verbs)
-    by_role = [cooccurrences(phrases, "verb", slot, float) for slot in ARGUMENTS]
+    # By noun, since the phrases come by verb: there is then little to sort.
+    by_role = [cooccurrences(phrases, slot, "verb", float) for slot in ARGUMENTS]
+    totals = np.stack([counts.sum(axis=0) for counts in by_role])
     means = np.empty((2, len(verbs), table.n_columns), np.float16)  # to spare room
-    for mean, counts in zip(means, by_role, strict=True):
-        shares = counts / np.maximum(counts.sum(axis=1), 1e-300)[:, None]
-        shares = (shares * inverse_lengths(table, "noun")).astype(table.dtype)
-        mean[:] = dense_floats(shares.tocsr() @ table.noun_rows)
+    for mean, counts, total in zip(means, by_role, totals, strict=True):
+        scales = inverse_lengths(table, "noun").repeat(np.diff(counts.indptr))
+        shares = counts.copy()
+        shares.data = counts.data / np.maximum(total, 1e-300)[counts.indices] * scales
+        shares.data = shares.data.astype(table.dtype)
+        mean[:] = dense_floats(shares.T @ table.noun_rows)
     return {
-        "fitted_noun_counts": np.stack([counts.sum(axis=0) for counts in by_role]),
-        "fitted_verb_counts": np.maximum(*(counts.sum(axis=1) for counts in by_role)),
+        "fitted_noun_counts": np.stack([counts.sum(axis=1) for counts in by_role]),
+        "fitted_verb_counts": totals.max(axis=0),
         "fitted_mean_nouns": means,
     }
 
