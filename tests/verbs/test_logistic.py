@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from joblib import parallel_config
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -9,8 +10,9 @@ from sklearn.preprocessing import Normalizer
 
 from sktensorcomp import LogisticVerbMatrix, OnWords, PMIWeighter, WordLookup, WordTable
 from sktensorcomp.core import FrequencyBuckets
+from sktensorcomp.verbs._logistic import _negatives
+from sktensorcomp.verbs._logistic._features import KroneckerFeatures
 from sktensorcomp.verbs._logistic._negatives import sample_negatives
-from sktensorcomp.verbs._logistic._solvers import _gram_product
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -62,15 +64,15 @@ def test_negatives_are_frequency_matched_and_never_attested(mode):
     rng, table = np.random.default_rng(0), random_table(4)
     attested = np.unique(rng.integers([10, 20], [20, 30], size=(60, 2)), axis=0)
     buckets = FrequencyBuckets(table, None)
-    negatives = sample_negatives(
-        attested[:9], attested, table.noun_rows, buckets, mode, rng
-    )
+    nouns = table.noun_rows, np.linalg.norm(table.noun_rows, axis=1)
+    negatives = sample_negatives(attested[:9], attested, *nouns, buckets, mode, rng)
     assert 0 < len(negatives) <= 9
     assert (negatives // 10 == [1, 2]).all()
     assert not set(map(tuple, negatives)) & set(map(tuple, attested))
 
 
-def test_the_most_dissimilar_noun_replaces_subject_object_or_both():
+def test_the_most_dissimilar_noun_replaces_subject_object_or_both(monkeypatch):
+    monkeypatch.setattr(_negatives, "_NOUNS_PER_BLOCK", 1)
     table, positives = random_table(4), np.array([[0, 11], [3, 34]])
     nouns, buckets = table.noun_rows, FrequencyBuckets(table, None)
 
@@ -84,9 +86,11 @@ def test_the_most_dissimilar_noun_replaces_subject_object_or_both():
     for s, o in positives.tolist():
         expected |= {(farthest(s, 0), o), (s, farthest(o, 1))}
         expected.add((farthest(s, 0), farthest(o, 1)))
-    rng = np.random.default_rng(0)
+    rng, lengths = np.random.default_rng(0), np.linalg.norm(nouns, axis=1)
     drawn = [
-        sample_negatives(positives, positives, nouns, buckets, "dissimilar", rng)
+        sample_negatives(
+            positives, positives, nouns, lengths, buckets, "dissimilar", rng
+        )
         for _ in range(30)
     ]
     assert set(map(tuple, np.vstack(drawn).tolist())) == expected
@@ -163,8 +167,31 @@ def test_tiny_vectors_train_like_unit_ones(corpus):
     assert_allclose(probabilities(2.0**-12, rescale=False), 0.5)
 
 
-def test_the_packed_gram_product_is_the_plain_one():
-    rng, nouns = np.random.default_rng(0), random_table(16).noun_rows
-    pairs, a = rng.integers(35, size=(50, 2)), rng.normal(size=50)
-    S, O = nouns[pairs[:, 0]], nouns[pairs[:, 1]]
-    assert_allclose(_gram_product(nouns, pairs, S, O)(a), (S @ S.T) * (O @ O.T) @ a)
+# K = 3 goes through V. 303 pairs fill two panels, and leave odd rows.
+@pytest.mark.parametrize(("K", "n"), [(3, 50), (30, 1), (30, 8), (30, 303)])
+def test_the_products_are_those_of_the_plain_features(K, n):
+    rng = np.random.default_rng(0)
+    nouns, pairs = rng.normal(size=(150, K)), rng.integers(150, size=(n, 2))
+    pairs, a = pairs[np.argsort(pairs[:, 0])], rng.normal(size=n)
+    plain = np.array([np.kron(*nouns[pair]) for pair in pairs])
+    features = KroneckerFeatures(nouns, pairs, 1.0)
+    assert_allclose(features.weighted_sum(a).ravel(), a @ plain)
+    assert_allclose(features.times_gram(a), plain @ (a @ plain))
+
+
+def test_long_float32_vectors_with_a_weak_penalty_reach_the_optimum():
+    rng, table = np.random.default_rng(0), random_table(2, np.float32)
+    pairs, y = rng.integers(35, size=(100, 2)), rng.integers(2, size=100)
+    X, rows = [(f"n{s}", "v", f"n{o}") for s, o in pairs], 30 * table.noun_rows
+    lookup = WordLookup(WordTable(table.nouns, rows))
+    model = make_pipeline(lookup, LogisticVerbMatrix("labels", C=100)).fit(X, y)
+    features = np.array([np.kron(*rows[pair]) for pair in pairs], float)
+    peer = LogisticRegression(C=100, fit_intercept=False, tol=1e-8).fit(features, y)
+    assert_allclose(model.predict_proba(X), peer.predict_proba(features), atol=1e-3)
+
+
+def test_a_backend_of_batches_gives_what_threads_do(corpus):
+    expected = pipeline(corpus).fit(corpus.triples)[-1].verb_matrices_
+    with parallel_config(backend="sequential"):
+        found = pipeline(corpus).fit(corpus.triples)[-1].verb_matrices_
+    assert_array_equal(found, expected)

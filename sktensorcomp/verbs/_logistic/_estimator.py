@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state, check_scalar, column_or_1d
 
-from ..._utils import check_number, check_option, group_rows
+from ..._utils import check_number, check_option, derived, group_rows
 from ...base import BaseVerbStep
 from ...core import (
     ARGUMENTS,
@@ -151,12 +151,17 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
             used = [values[rows][chosen[rows]] for values in (pairs, targets, weights)]
             examples.append(Examples._make([phrases.verbs[verb], *used, pairs[rows]]))
 
-        nouns = noun_factors(phrases)
-        mean_square = float(np.vecdot(nouns, nouns).mean(dtype=np.float64))
+        table, nouns = word_table(phrases), noun_factors(phrases)
+        mean_square = derived(
+            table,
+            "mean_square",
+            lambda: float(np.vecdot(nouns, nouns).mean(dtype=float)),
+        )
         gain = 1 / mean_square if self.rescale and 1e-30 < mean_square < 1 else 1.0
+        stretch = nouns.dtype.type(gain**0.5)
         trainer = Trainer(
-            nouns * gain**0.5,
-            FrequencyBuckets(word_table(phrases), noun_totals(phrases)),
+            nouns if stretch == 1 else nouns * stretch,
+            FrequencyBuckets(table, noun_totals(phrases)),
             *(self.negatives, self.solver, self.C, self.max_iter, self.tol),
             seed=check_random_state(self.random_state).randint(2**31 - 1),
         )

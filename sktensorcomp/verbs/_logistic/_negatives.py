@@ -5,11 +5,14 @@ import numpy as np
 from ..._utils import is_among
 from ...core import FrequencyBuckets
 
+_NOUNS_PER_BLOCK = 64  # whose peers' vectors fit in the cache
+
 
 def sample_negatives(
     positives: np.ndarray,
     attested: np.ndarray,
     nouns: np.ndarray,
+    lengths: np.ndarray,
     buckets: FrequencyBuckets,
     mode: str,
     rng: np.random.Generator,
@@ -17,11 +20,12 @@ def sample_negatives(
     """Up to one (subject, object) for each positive, none of them attested.
 
     Each positive offers three: with its subject, its object or both replaced by a
-    noun of the same frequency, either the most dissimilar or a random one.
+    noun of the same frequency, either the most dissimilar or a random one. ``lengths``
+    are those of the ``nouns``.
     """
     subjects, objects = positives.T
     new_subjects, new_objects = (
-        _dissimilar(role, nouns, buckets)
+        _dissimilar(role, nouns, lengths, buckets)
         if mode == "dissimilar"
         else _random(role, buckets, rng)
         for role in (subjects, objects)
@@ -39,7 +43,7 @@ def sample_negatives(
 
 
 def _dissimilar(
-    role: np.ndarray, nouns: np.ndarray, buckets: FrequencyBuckets
+    role: np.ndarray, nouns: np.ndarray, lengths: np.ndarray, buckets: FrequencyBuckets
 ) -> np.ndarray:
     """The peer least like the average of each noun and the role's centroid."""
     distinct, inverse, repeats = np.unique(
@@ -47,11 +51,11 @@ def _dissimilar(
     )
     vectors, peers = nouns[distinct], buckets.peers(distinct)
     targets = vectors + (repeats / len(role)).astype(nouns.dtype) @ vectors
-    candidates = nouns[peers]
-    lengths = np.sqrt(np.einsum("ijk,ijk->ij", candidates, candidates))
-    cosines = (candidates @ targets[:, :, None])[:, :, 0] / np.where(
-        lengths, lengths, 1
-    )
+    cosines = np.empty(peers.shape, nouns.dtype)
+    for start in range(0, len(peers), _NOUNS_PER_BLOCK):
+        block = slice(start, start + _NOUNS_PER_BLOCK)
+        cosines[block] = (nouns[peers[block]] @ targets[block, :, None])[:, :, 0]
+    cosines /= np.where(lengths[peers], lengths[peers], 1)
     cosines[peers == distinct[:, None]] = np.inf
     return peers[np.arange(len(peers)), cosines.argmin(axis=1)][inverse]
 

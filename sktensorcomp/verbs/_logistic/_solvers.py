@@ -4,28 +4,16 @@ Both minimise ``sum(costs * cross_entropy) + |V|^2 / 2``. S and O hold the examp
 subject and object vectors as rows.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.special import expit
 
-from ._kernel import gather_products, symmetric_product
+from ._features import KroneckerFeatures, bilinear, weighted_outer_sum
 
-_MAX_GRAM_SIDE = 6000  # examples; bounds the Gram matrix's memory
 _MAX_HALVINGS = 30
+_MIN_VARIANCE = 1e-12  # of a saturated example, since steps divide by it
 
 _RHO, _EPSILON, _BATCH_SIZE = 0.95, 1e-6, 100  # ADADELTA, as in the paper's group
 _VALIDATION_FRACTION, _PATIENCE = 0.1, 3
-
-
-def bilinear(S: np.ndarray, V: np.ndarray, O: np.ndarray) -> np.ndarray:
-    """``s' V o`` for each row."""
-    return np.einsum("ij,ij->i", S @ V, O)
-
-
-def weighted_outer_sum(S: np.ndarray, weights: np.ndarray, O: np.ndarray) -> np.ndarray:
-    """The sum of ``weight * outer(s, o)`` over the rows."""
-    return (S * weights.astype(S.dtype)[:, None]).T @ O
 
 
 def _cross_entropy(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -46,12 +34,12 @@ def solve_newton(
     there is one unknown for each example, and the K x K features are needed only
     through their inner products, the Gram matrix G = (S S') * (O O').
     """
-    S, O = nouns[pairs[:, 0]], nouns[pairs[:, 1]]
-    times_gram = _gram_product(nouns, pairs, S, O)
+    order = np.argsort(pairs[:, 0], kind="stable")
+    features = KroneckerFeatures(nouns, pairs[order], np.linalg.norm(costs))
+    targets, costs = targets[order], costs[order]
     a, scores = np.zeros(len(pairs)), np.zeros(len(pairs))
-
-    def objective(a: np.ndarray, scores: np.ndarray) -> float:
-        return costs @ _cross_entropy(scores, targets) + a @ scores / 2
+    # Near the optimum the gain is below the rounding of G.
+    loss, slack = costs.sum() * np.log(2), 1 + 10 * float(np.finfo(features.dtype).eps)
 
     for n_iter in range(max_iter + 1):
         p = expit(scores)
@@ -59,59 +47,43 @@ def solve_newton(
         converged = np.abs(residual / costs).max() <= tol
         if converged or n_iter == max_iter:
             break
-        step = _newton_step(times_gram, residual, np.sqrt(costs * p * (1 - p)))
-        change = times_gram(step)
-        # Near the optimum the gain is below the rounding of G, hence the slack.
-        ceiling = objective(a, scores) * (1 + 10 * float(np.finfo(S.dtype).eps))
+        curvature = costs * np.maximum(p * (1 - p), _MIN_VARIANCE)
+        step, change = _newton_step(features, residual, curvature)
+        ceiling = loss * slack
         for _ in range(_MAX_HALVINGS):
-            if objective(a + step, scores + change) <= ceiling:
+            new_a, new_scores = a + step, scores + change
+            loss = costs @ _cross_entropy(new_scores, targets) + new_a @ new_scores / 2
+            if loss <= ceiling:
                 break
             step, change = step / 2, change / 2
-        a, scores = a + step, scores + change
-    return weighted_outer_sum(S, a, O), n_iter, bool(converged)
-
-
-def _gram_product(
-    nouns: np.ndarray, pairs: np.ndarray, S: np.ndarray, O: np.ndarray
-) -> Callable[[np.ndarray], np.ndarray]:
-    """``a -> G a``, through G itself where that is cheaper than through V."""
-    n, K = S.shape
-    if n > min(K * K // 2, _MAX_GRAM_SIDE):
-        return lambda a: bilinear(S, weighted_outer_sum(S, a, O), O).astype(np.float64)
-    subjects, objects = (_role_gram(nouns, role) for role in pairs.T)
-    gram = gather_products(*subjects, *objects)
-    return lambda a: symmetric_product(gram, a.astype(gram.dtype)).astype(np.float64)
-
-
-def _role_gram(nouns: np.ndarray, role: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Inner products of the distinct nouns, and each example's place among them."""
-    distinct, inverse = np.unique(role, return_inverse=True)
-    vectors = nouns[distinct]
-    return vectors @ vectors.T, inverse.astype(np.uint32)  # unsigned indexes faster
+        a, scores = new_a, new_scores
+    return features.weighted_sum(a), n_iter, bool(converged)
 
 
 def _newton_step(
-    times_gram: Callable[[np.ndarray], np.ndarray], residual: np.ndarray, d: np.ndarray
-) -> np.ndarray:
-    """Solve ``(I + d^2 G) step = -residual`` by conjugate gradients.
+    features: KroneckerFeatures, residual: np.ndarray, curvature: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Solve ``(I + curvature G) step = -residual``; return the step and ``G step``.
 
-    Putting ``step = d z - residual`` gives the symmetric ``(I + d G d) z = d G
-    residual``. It is solved only until the residual would shrink twentyfold.
+    These are conjugate gradients, in the inner product weighted by ``1 / curvature``,
+    until the residual would shrink twentyfold. SciPy's ``cg`` cannot stop on that norm,
+    and leaves ``G step`` to one more product.
     """
-    goal = np.linalg.norm(residual) / 20
-    z = np.zeros_like(residual)
-    remainder = d * times_gram(residual)
-    direction, size = remainder.copy(), remainder @ remainder
-    for _ in range(2 * len(z)):
-        if np.linalg.norm(d * remainder) <= goal:
+    step, change = np.zeros_like(residual), np.zeros_like(residual)
+    remainder, goal = -residual, residual @ residual / 20**2
+    direction, size = remainder, remainder @ (remainder / curvature)
+    for _ in range(2 * len(step)):
+        product = features.times_gram(direction)
+        image = direction + curvature * product
+        length = size / (direction @ (image / curvature))
+        step += length * direction
+        change += length * product
+        remainder = remainder - length * image
+        if remainder @ remainder <= goal:
             break
-        image = direction + d * times_gram(d * direction)
-        length = size / (direction @ image)
-        z += length * direction
-        remainder -= length * image
-        size, previous = remainder @ remainder, size
+        size, previous = remainder @ (remainder / curvature), size
         direction = remainder + size / previous * direction
-    return d * z - residual
+    return step, change
 
 
 def solve_adadelta(

@@ -1,19 +1,30 @@
-"""Training many verbs' logistic matrices, in batches that joblib can send anywhere."""
+"""Training many verbs' logistic matrices, in threads or wherever joblib sends them."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from joblib import delayed, effective_n_jobs
+from joblib.parallel import ThreadingBackend, get_active_backend
 
-from ..._utils import parallel, progress, single_threaded_blas, thread_count
+from ..._utils import (
+    parallel,
+    progress,
+    single_threaded_blas,
+    thread_count,
+    thread_pool,
+)
 from ...core import FrequencyBuckets
 from ._negatives import sample_negatives
 from ._solvers import solve_adadelta, solve_newton
 
 _VERBS_PER_TASK = 16
+
+Result = tuple[np.ndarray, int, bool]  # a matrix, its iterations, and convergence
 
 
 class Examples(NamedTuple):
@@ -46,33 +57,37 @@ class Trainer:
         K = self.nouns.shape[1]
         matrices = np.empty((len(verbs), K, K), self.nouns.dtype)
         n_iter, converged = np.empty(len(verbs), int), np.empty(len(verbs), bool)
-        n_tasks = max(len(verbs) // _VERBS_PER_TASK, min(len(verbs), 8))
-        tasks = np.array_split(np.arange(len(verbs)), n_tasks)
         if n_jobs is not None or effective_n_jobs(None) == 1:
             # Otherwise a parallel_config decides; -1 is left to the backend too.
             n_jobs = -1 if n_jobs == -1 else thread_count(n_jobs)
-        with (
-            progress("Verb matrices", len(verbs), verbose) as advance,
-            single_threaded_blas(),
-        ):
-            results = parallel(n_jobs, prefer="threads", return_as="generator")(
-                # Bound, since Dask would store large arguments on one mortal worker.
-                delayed(partial(_train_batch, self, [verbs[i] for i in task]))()
-                for task in tasks
-            )
-            for task, batch in zip(tasks, results, strict=True):
-                for i, result in zip(task, batch, strict=True):
-                    matrices[i], n_iter[i], converged[i] = result
-                advance(len(task))
+        backend, _ = get_active_backend(prefer="threads")
+        with progress("Verb matrices", len(verbs), verbose) as advance:
+
+            def keep(i: int, result: Result) -> None:
+                matrices[i], n_iter[i], converged[i] = result
+                advance(1)
+
+            if type(backend) is ThreadingBackend:  # which would poll for results
+                with thread_pool(n_jobs or effective_n_jobs(None)) as run:
+                    run(lambda i: keep(i, self.train(verbs[i])), range(len(verbs)))
+            else:
+                for i, result in enumerate(self._train_on_backend(verbs, n_jobs)):
+                    keep(i, result)
         return matrices, n_iter, converged
 
-    def train(self, examples: Examples) -> tuple[np.ndarray, int, bool]:
+    def train(self, examples: Examples) -> Result:
         """One verb. Its seed depends on its name, not on the other verbs."""
         verb, pairs, targets, weights, attested = examples
         rng = np.random.default_rng([self.seed, zlib.crc32(verb.encode())])
         if self.negatives in ("dissimilar", "random"):
             negatives = sample_negatives(
-                pairs, attested, self.nouns, self.buckets, self.negatives, rng
+                pairs,
+                attested,
+                self.nouns,
+                self._lengths,
+                self.buckets,
+                self.negatives,
+                rng,
             )
             pairs = np.vstack([pairs, negatives])
             targets = np.append(targets, np.zeros(len(negatives)))
@@ -89,9 +104,22 @@ class Trainer:
             return solve_newton(*problem)
         return *solve_adadelta(*problem, rng), True
 
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return np.sqrt(np.einsum("ij,ij->i", self.nouns, self.nouns))
 
-def _train_batch(
-    trainer: Trainer, verbs: list[Examples]
-) -> list[tuple[np.ndarray, int, bool]]:
-    with single_threaded_blas():  # again, since this may be another process
+    def _train_on_backend(
+        self, verbs: list[Examples], n_jobs: int | None
+    ) -> Iterator[Result]:
+        n_tasks = max(len(verbs) // _VERBS_PER_TASK, min(len(verbs), 8))
+        batches = parallel(n_jobs, prefer="threads", return_as="generator")(
+            # Bound, since Dask would store large arguments on one mortal worker.
+            delayed(partial(_train_batch, self, [verbs[i] for i in task]))()
+            for task in np.array_split(np.arange(len(verbs)), n_tasks)
+        )
+        return chain.from_iterable(batches)
+
+
+def _train_batch(trainer: Trainer, verbs: list[Examples]) -> list[Result]:
+    with single_threaded_blas():
         return [trainer.train(examples) for examples in verbs]

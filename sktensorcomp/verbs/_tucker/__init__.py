@@ -3,3 +3,4 @@
 from ._core import tucker_core
 from ._distributional import DistributionalVerbMatrix
 from ._estimator import TuckerCoreBuilder
+from ._kernel import contract_sparsely
