@@ -1,6 +1,7 @@
 """Reading each distinct string of some phrases, once."""
 
 import json
+import weakref
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -57,7 +58,10 @@ def _subwords(table: WordTable, language: str | None, function_words: Any) -> Su
     """The table keeps its lexicons, which all the models on it then share."""
 
     def make() -> Subwords:
-        return Subwords(Lexicon(table, language, make_grammar(function_words)))
+        # Weakly, or a worker would hold on to joblib's mapped files after its task.
+        return Subwords(
+            Lexicon(weakref.proxy(table), language, make_grammar(function_words))
+        )
 
     key = language, json.dumps(function_words) if function_words != "en" else None
     return recent(table, "lexicons", key, make)
