@@ -1,11 +1,16 @@
-"""The cost of a grid search, with and without the corpus's remembered fits."""
+"""The cost of a grid search: without remembered fits, with them, and with two jobs."""
 
+import os
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from unittest import mock
 
 import numpy as np
+from joblib.externals.loky import get_reusable_executor
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import Bunch
 
 import sktensorcomp as stc
 from sktensorcomp._utils import _memo
@@ -15,39 +20,78 @@ from ..wikipedia import DATA
 from ._measure import Comparison, require, timed
 
 SCALE = {"nouns": 3_000, "verbs": 200, "contexts": 1_000}  # the peer takes 41 fits
+WARM_UP_SCALE = {"nouns": 200, "verbs": 20, "contexts": 200}
+REPEATS = 3
 
 
 def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     gs = fetch_gs2011(data_home=DATA / "judgements")
     corpus = corpus.limit(**SCALE, keep=gs.data)
+    # In turns, since a machine's speed drifts.
+    runs = [[warm_search(corpus, gs, n) for n in (None, 2)] for _ in range(REPEATS)]
+    one_job, two_jobs = np.median([[run[0] for run in each] for each in runs], axis=0)
+    with empty_cache_and_no_workers():
+        cold, scores = timed_search(corpus, gs, n_jobs=2)
+    with (
+        mock.patch.dict(os.environ, SKTENSORCOMP_CACHE_MB="0"),
+        mock.patch.object(_memo, "MAX_ENTRIES", 0),
+    ):
+        repeated, expected = timed_search(corpus, gs, n_jobs=None)
+    found = [scores, *(run[1] for run in runs[0])]
+    require(np.allclose(found, expected, atol=1e-4), "the scores differ")
 
-    def search(n_jobs: int | None = None) -> np.ndarray:
-        words = make_pipeline(stc.PMIWeighter(), stc.KLNMF())
-        fresh = corpus.limit()  # remembers nothing yet
-        featurizer = stc.SVOVectorizer(fresh, words=words, handle_unknown="ignore")
-        grid = {
-            "featurizer__words__klnmf__n_components": [20, 100],
-            "featurizer__verbs": [stc.TuckerCoreBuilder(), stc.LogisticVerbMatrix()],
-            "featurizer__composition": ["relational", "frobenius_add"],
-        }
-        model = GridSearchCV(
-            stc.PhraseSimilarity(featurizer), grid, cv=GroupKFold(5), n_jobs=n_jobs
-        )
-        return model.fit(gs.data, gs.target, groups=gs.groups).cv_results_[
-            "mean_test_score"
-        ]
-
-    seconds, scores = timed(search, repeats=1)
-    with mock.patch.object(_memo, "MAX_ENTRIES", 0):
-        peer_seconds, expected = timed(search, repeats=1)
-    parallel_seconds, parallel = timed(lambda: search(2), repeats=1)
-    require(np.allclose([scores, parallel], expected, atol=1e-4), "the scores differ")
-    work = "5-fold search of 8 candidates, " + ", ".join(
-        f"{size:,} {name}" for name, size in SCALE.items()
+    sizes = ", ".join(f"{size:,} {name}" for name, size in SCALE.items())
+    work, note = (
+        f"5-fold search of 8 candidates, {sizes}",
+        "the disk cache starts empty",
     )
     peer = "the same with every corpus fit repeated"
-    yield Comparison(work, peer, seconds, peer_seconds, target="4 times faster")
-    note = "includes starting the workers; each makes its own fits, on one thread"
-    yield Comparison(
-        f"{work}, n_jobs=2", peer, parallel_seconds, peer_seconds, note=note
+    yield Comparison(work, peer, one_job, repeated, note=note)
+    work, peer = "That search with n_jobs=2", "the same with one job"
+    yield Comparison(f"{work}, workers started", peer, two_jobs, one_job, note=note)
+    note = "starting includes the workers' imports and loading their kernels"
+    yield Comparison(f"{work}, starting the workers", peer, cold, one_job, note=note)
+
+
+def warm_search(
+    corpus: stc.Corpus, gs: Bunch, n_jobs: int | None
+) -> tuple[float, np.ndarray]:
+    """After a search on another corpus has loaded the imports and kernels."""
+    with empty_cache_and_no_workers():
+        timed_search(corpus.limit(**WARM_UP_SCALE, keep=gs.data), gs, n_jobs)
+        stc.clear_cache()
+        return timed_search(corpus, gs, n_jobs)
+
+
+def timed_search(
+    corpus: stc.Corpus, gs: Bunch, n_jobs: int | None
+) -> tuple[float, np.ndarray]:
+    """The seconds, refit included, and the candidates' scores."""
+    words = make_pipeline(stc.PMIWeighter(), stc.KLNMF())
+    fresh = corpus.limit()  # remembers nothing yet
+    featurizer = stc.SVOVectorizer(fresh, words=words, handle_unknown="ignore")
+    grid = {
+        "featurizer__words__klnmf__n_components": [20, 100],
+        "featurizer__verbs": [stc.TuckerCoreBuilder(), stc.LogisticVerbMatrix()],
+        "featurizer__composition": ["relational", "frobenius_add"],
+    }
+    search = GridSearchCV(
+        stc.PhraseSimilarity(featurizer), grid, cv=GroupKFold(5), n_jobs=n_jobs
     )
+    seconds, _ = timed(lambda: search.fit(gs.data, gs.target, groups=gs.groups), 1)
+    return seconds, search.cv_results_["mean_test_score"]
+
+
+@contextmanager
+def empty_cache_and_no_workers() -> Iterator[None]:
+    """Workers keep the environment that they start in, and remember their fits."""
+    get_reusable_executor().shutdown()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, SKTENSORCOMP_CACHE_DIR=folder),
+    ):
+        os.environ.pop("SKTENSORCOMP_CACHE_MB", None)  # until the patch is undone
+        try:
+            yield
+        finally:
+            get_reusable_executor().shutdown()

@@ -3,7 +3,8 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from numbers import Integral
 from typing import Any
@@ -18,6 +19,7 @@ Run = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 # BLAS limits are process-wide, and only the thread that set one can lift it. So one
 # caller at a time owns the limit, and the others leave it alone.
 _limit_owner = threading.Lock()
+_borrowed: ContextVar[Callable[[], int] | None] = ContextVar("borrowed", default=None)
 
 
 @cache
@@ -49,12 +51,26 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 @contextmanager
+def borrowing_threads(count: Callable[[], int]) -> Iterator[None]:
+    """Let this thread's pools with ``n_jobs=None`` grow by ``count()`` threads."""
+    token = _borrowed.set(count)
+    try:
+        yield
+    finally:
+        _borrowed.reset(token)
+
+
+@contextmanager
 def thread_pool(n_jobs: int | None) -> Iterator[Run]:
     """Yield ``run(function, items)``, an ordered map over ``n_jobs`` threads."""
-    n_threads = thread_count(n_jobs)
-    with single_threaded_blas():
-        if n_threads == 1:
-            yield lambda function, items: list(map(function, items))
-        else:
-            with ThreadPoolExecutor(n_threads) as pool:
-                yield lambda function, items: list(pool.map(function, items))
+    own = thread_count(n_jobs)
+    borrowed = _borrowed.get() if n_jobs is None else None
+    most = available_cores() if borrowed else own
+    with single_threaded_blas(), ExitStack() as pools:
+        pool_of = cache(lambda size: pools.enter_context(ThreadPoolExecutor(size)))
+
+        def run(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+            size = min(own + borrowed(), most) if borrowed and own < most else own
+            return list((map if size == 1 else pool_of(size).map)(function, items))
+
+        yield run

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -277,7 +278,7 @@ def with_rows(table: WordTable, rows: dict[str, Any], memo: Memo) -> WordTable:
     fields: dict[str, Any] = {**table_fields(table), "columns": None}
     fields.update((f"{part}_rows", rows.get(part)) for part in PARTS)
     new = WordTable(**fields)
-    vars(new).update(memo=memo, modifiers=table.modifiers)
+    vars(new).update(memo=memo, modifiers=_in_memory(table.modifiers))
     return new
 
 
@@ -288,6 +289,14 @@ def with_modifiers(table: WordTable, modifiers: "Phrases | None") -> WordTable:
     new = object.__new__(WordTable)
     vars(new).update(table_fields(table), modifiers=modifiers or None, memo=Memo())
     return new
+
+
+def _in_memory(phrases: "Phrases | None") -> "Phrases | None":
+    """joblib waits a second for a worker that keeps one of its mapped files open."""
+    if phrases is None or not isinstance(phrases.counts, np.memmap):
+        return phrases
+    codes = {slot: np.array(ids) for slot, ids in phrases.codes.items()}
+    return replace(phrases, codes=codes, counts=np.array(phrases.counts))
 
 
 def _check_part(

@@ -53,7 +53,7 @@ def _fit_steps(
         table, key = word_table(sample), fit_key(verbs)
 
         def fit_verbs(step: Any) -> Any:
-            clauses = lookup.transform(corpus.counts.clauses())
+            clauses = lookup.transform(_clauses(corpus))
             return fit(step, key, replace(clauses, table=table))
 
         def recall_verbs() -> Any:
@@ -89,6 +89,15 @@ def _verbs_on_disk(
     if policy == "ignore":
         caught = [each for each in caught if "handle_unknown='ignore'" not in str(each)]
     return warn_again(step, caught)
+
+
+def _clauses(corpus: Corpus) -> Phrases:
+    """Remembered like a fit, since every verb step of a search starts from them."""
+    return corpus.contexts.memo.recall(
+        ("clauses", corpus.counts.fingerprint),
+        corpus.counts.clauses,
+        lambda found: sum(a.nbytes for a in (found.counts, *found.codes.values())),
+    )
 
 
 def _fit_step(step: Any, phrases: Phrases) -> tuple[Any, list[Warning]]:

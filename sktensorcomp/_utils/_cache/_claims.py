@@ -3,20 +3,23 @@
 A claim is a file that names a process, and it counts only while that process runs. A
 lock would go on blocking if its holder were suspended. Nothing but time depends on
 claims: when a race or another machine defeats one, a fit is done twice.
+
+Those that wait lend the holder their threads, as a byte for each in a file of loans.
 """
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 from joblib.parallel import get_active_backend
 
 from .._files import unfinished
+from .._threads import borrowing_threads, thread_count
 from ._entries import open_private
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.01
 _SECONDS_TO_SIGN = 1.0
 _MAX_SECONDS = 3600.0  # in case a process lives on without having removed its claim
 _HALTED = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
@@ -29,12 +32,16 @@ def claimed(entry: Path) -> Iterator[bool]:
     if not (is_ours := _take(claim)) and _may_wait():
         # Only for this holder, or fits that cannot be stored would run one at a time.
         holder = _holder(claim)
-        while is_held(claim) and holder in ("", now := _holder(claim)):
-            holder = now
-            time.sleep(_POLL_SECONDS)
+        with _lending_threads(entry):
+            while is_held(claim) and holder in ("", now := _holder(claim)):
+                holder = now
+                time.sleep(_POLL_SECONDS)
         is_ours = _take(claim)
-    with unfinished(claim) if is_ours else nullcontext():
-        yield is_ours
+    if not is_ours:
+        yield False
+        return
+    with unfinished(claim), borrowing_threads(lambda: _lent_threads(entry)):
+        yield True
 
 
 def claim_of(path: Path) -> Path:
@@ -52,6 +59,25 @@ def is_held(claim: Path) -> bool:
         return holder == _signature(process) and process.status() not in _HALTED
     except (OSError, OverflowError, ValueError, IndexError, psutil.Error):
         return False
+
+
+@contextmanager
+def _lending_threads(entry: Path) -> Iterator[None]:
+    with unfinished(_loans_to(entry)) as loans:
+        with suppress(OSError), open_private(loans, "ab") as file:
+            file.write(b"." * thread_count(None))
+        yield
+
+
+def _lent_threads(entry: Path) -> int:
+    try:
+        return _loans_to(entry).stat().st_size
+    except OSError:
+        return 0
+
+
+def _loans_to(entry: Path) -> Path:
+    return entry.with_name(f"{entry.name}.loans")
 
 
 def _take(claim: Path) -> bool:

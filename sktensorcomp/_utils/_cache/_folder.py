@@ -14,8 +14,10 @@ from ._claims import claim_of, is_held
 
 _DEFAULT_MEGABYTES = 4000
 ENTRY = ".sktensorcomp"
-# An entry, the claim to compute it, or a write in progress. Nothing else is touched.
-_OURS = re.compile(rf"[0-9a-f]{{64}}\{ENTRY}(\.claim|\.[0-9a-f]{{32}}\.partial)?")
+# An entry, its claim or loans, or a write in progress. Nothing else is touched.
+_OURS = re.compile(
+    rf"[0-9a-f]{{64}}\{ENTRY}(\.claim|\.loans|\.[0-9a-f]{{32}}\.partial)?"
+)
 
 _allowed = ContextVar("allowed", default=True)
 

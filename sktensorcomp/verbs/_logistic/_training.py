@@ -57,9 +57,6 @@ class Trainer:
         K = self.nouns.shape[1]
         matrices = np.empty((len(verbs), K, K), self.nouns.dtype)
         n_iter, converged = np.empty(len(verbs), int), np.empty(len(verbs), bool)
-        if n_jobs is not None or effective_n_jobs(None) == 1:
-            # Otherwise a parallel_config decides; -1 is left to the backend too.
-            n_jobs = -1 if n_jobs == -1 else thread_count(n_jobs)
         backend, _ = get_active_backend(prefer="threads")
         with progress("Verb matrices", len(verbs), verbose) as advance:
 
@@ -68,7 +65,9 @@ class Trainer:
                 advance(1)
 
             if type(backend) is ThreadingBackend:  # which would poll for results
-                with thread_pool(n_jobs or effective_n_jobs(None)) as run:
+                with thread_pool(
+                    _configured_jobs() if n_jobs is None else n_jobs
+                ) as run:
                     run(lambda i: keep(i, self.train(verbs[i])), range(len(verbs)))
             else:
                 for i, result in enumerate(self._train_on_backend(verbs, n_jobs)):
@@ -112,12 +111,21 @@ class Trainer:
         self, verbs: list[Examples], n_jobs: int | None
     ) -> Iterator[Result]:
         n_tasks = max(len(verbs) // _VERBS_PER_TASK, min(len(verbs), 8))
+        # -1 is left to the backend, and so is None under a parallel_config.
+        if n_jobs != -1 and not (n_jobs is None and _configured_jobs()):
+            n_jobs = thread_count(n_jobs)
         batches = parallel(n_jobs, prefer="threads", return_as="generator")(
             # Bound, since Dask would store large arguments on one mortal worker.
             delayed(partial(_train_batch, self, [verbs[i] for i in task]))()
             for task in np.array_split(np.arange(len(verbs)), n_tasks)
         )
         return chain.from_iterable(batches)
+
+
+def _configured_jobs() -> int | None:
+    """What a ``parallel_config`` asks for, if that is more than one."""
+    n_jobs = effective_n_jobs(None)
+    return None if n_jobs == 1 else n_jobs
 
 
 def _train_batch(trainer: Trainer, verbs: list[Examples]) -> list[Result]:
