@@ -1,10 +1,21 @@
-"""The 2013 model's size against its accuracy: ``python -m benchmarks.compression``."""
+"""The papers' models, size against accuracy: ``python -m benchmarks.compression``."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
 from sklearn.frozen import FrozenEstimator
 
-from sktensorcomp import ABSENT, PhraseSimilarity, SVOVectorizer
+from sktensorcomp import (
+    ABSENT,
+    Corpus,
+    DistributionalVerbMatrix,
+    LogisticVerbMatrix,
+    PhraseSimilarity,
+    SVOVectorizer,
+)
+from sktensorcomp.base import VerbModel
+from sktensorcomp.core import SLOTS
 from sktensorcomp.datasets import (
     load_contrasts,
     load_labelled_phrases,
@@ -24,6 +35,9 @@ from .wikipedia import DATA
 
 FOLDER = DATA / "judgements"
 RANKS = [None, 0.3, 0.1, (250, 185, 185), 0.03, 0.01]
+RANKS_2014 = [None, 0.3, 0.1, (250, 185, 185), 0.03]
+STEPS_2014 = {"*reg*": LogisticVerbMatrix, "*dist*": DistributionalVerbMatrix}
+N_HELD_OUT = 50_000
 
 
 def read(name: str, **options) -> pl.DataFrame:
@@ -69,19 +83,60 @@ def development_scores(model: SVOVectorizer, pairs, labels) -> dict[str, float]:
     }
 
 
-def table() -> str:
-    corpus = load_wikipedia().limit(nouns=10_000, verbs=1_000, contexts=2_000)
-    training, pairs, labels = paraphrase_task(corpus)
-    model, rows = SVOVectorizer.van_de_cruys_2013(training, handle_unknown="ignore"), []
+def row(model: SVOVectorizer, scores: dict[str, float]) -> dict[str, str]:
+    step = model.pipeline_["verbs"]
+    arrays = step.model_.arrays
+    core = arrays["matrices" if step.rank is None else "core"]
+    return {
+        "`rank`": f"`{step.rank}`",
+        "Core": " x ".join(f"{side:,}" for side in core.shape),
+        "MB": f"{sum(array.nbytes for array in arrays.values()) / 1e6:.0f}",
+    } | {name: short(score, 3) for name, score in scores.items()}
+
+
+def rows_2013(training: Corpus, pairs, labels) -> Iterator[dict[str, str]]:
+    model = SVOVectorizer.van_de_cruys_2013(training, handle_unknown="ignore")
     for rank in RANKS:
-        step = model.set_params(verbs__rank=rank).fit().pipeline_["verbs"]
-        size = sum(array.nbytes for array in step.model_.arrays.values())
-        scores = development_scores(model, pairs, labels)
-        shape = " x ".join(f"{side:,}" for side in step.core_.shape)
-        figures = (short(score, 3) for score in scores.values())
-        rows.append([f"`{rank}`", shape, f"{size / 1e6:.0f}", *figures])
-    return markdown_table(["`rank`", "Core", "MB", *scores], rows)
+        model.set_params(verbs__rank=rank).fit()
+        yield row(model, development_scores(model, pairs, labels))
+
+
+def rows_2014(
+    training: Corpus, pairs, labels, held_out: pl.DataFrame
+) -> Iterator[dict[str, str]]:
+    model = SVOVectorizer.polajnar_2014(training, handle_unknown="ignore")
+    for name, step in STEPS_2014.items():
+        whole = model.set_params(verbs=step()).fit().pipeline_["verbs"].model_
+        for rank in RANKS_2014:
+            pipeline = model.set_params(verbs=step(rank=rank)).fit().pipeline_
+            scores = {
+                "Error": mean_error(pipeline["verbs"].model_, whole),
+                "Held out": pipeline.score(held_out),
+                **development_scores(model, pairs, labels),
+            }
+            yield {"Verbs": name, **row(model, scores)}
+
+
+def mean_error(model: VerbModel, whole: VerbModel) -> float:
+    """The norm of what a verb's matrix has lost, over that of the whole matrix."""
+    both = ((model.matrix(v), whole.matrix(v)) for v in range(len(whole.verbs)))
+    return np.mean([np.linalg.norm(a - b) / np.linalg.norm(b) for a, b in both])
+
+
+def table(rows: Iterable[dict[str, str]]) -> str:
+    rows = list(rows)
+    return markdown_table(list(rows[0]), [list(each.values()) for each in rows])
+
+
+def main() -> None:
+    corpus = load_wikipedia().limit(nouns=10_000, verbs=1_000, contexts=2_000)
+    training, *task = paraphrase_task(corpus)
+    held_out = corpus.triples.join(
+        training.triples, on=SLOTS, how="anti", maintain_order="left"
+    ).head(N_HELD_OUT)
+    publish("maths.md", "compression", table(rows_2013(training, *task)))
+    publish("maths.md", "compression 2014", table(rows_2014(training, *task, held_out)))
 
 
 if __name__ == "__main__":
-    publish("maths.md", "compression", table())
+    main()

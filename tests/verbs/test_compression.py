@@ -1,21 +1,31 @@
+import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 import tensorly
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 from tensorly.decomposition import tucker
 
 import sktensorcomp as stc
+from sktensorcomp._utils import _rows
+from sktensorcomp.core import Vocabulary
+from sktensorcomp.verbs._tucker import compress
 
 NOUNS = [f"noun{i}" for i in range(60)]
+STEPS_2014 = [
+    stc.DistributionalVerbMatrix,
+    partial(stc.LogisticVerbMatrix, random_state=0),
+]
 
 
-def fitted(corpus, K=8, method="frobenius_add", **params):
+def fitted(corpus, K=8, method="frobenius_add", step=stc.TuckerCoreBuilder, **params):
     table = stc.WordTable(NOUNS, np.random.default_rng(0).random((60, K)))
-    steps = stc.WordLookup(table), stc.TuckerCoreBuilder(**params)
+    steps = stc.WordLookup(table), step(**params)
     return make_pipeline(*steps, stc.SVOComposer(method)).fit(corpus.triples)
 
 
@@ -53,10 +63,55 @@ def test_the_stored_core_is_small_and_composes_as_it_is(corpus, rank):
     assert peak < whole / 12  # one verb's matrix
 
 
+@pytest.mark.parametrize("step", [stc.TuckerCoreBuilder, *STEPS_2014])
 @pytest.mark.parametrize("rank", [0, -1, 1.5, "half", (2, 2), (2, 0.5, 2), np.nan])
-def test_a_bad_rank_is_refused(corpus, rank):
+def test_a_bad_rank_is_refused(corpus, step, rank):
     with pytest.raises(ValueError, match="rank must be"):
-        fitted(corpus, rank=rank)
+        fitted(corpus, step=step, rank=rank)
+
+
+@pytest.mark.parametrize("step", STEPS_2014)
+@pytest.mark.parametrize("shape", [(12, 3, 3), (4, 8, 2)])
+def test_the_2014_steps_are_compressed_alike(corpus, step, shape, monkeypatch):
+    monkeypatch.setattr(_rows, "_VALUES_PER_BATCH", 5 * 8 * 8)
+    whole = fitted(corpus, step=step)[1].verb_matrices_
+    lengths = np.linalg.norm(whole, axis=(1, 2), keepdims=True)
+    expected = tensorly.tucker_to_tensor(tucker(whole / lengths, shape, n_iter_max=0))
+    found = fitted(corpus, step=step, rank=shape)[1]
+    assert found.model_.core.shape == shape
+    assert_allclose(found.verb_matrices_, expected * lengths, atol=1e-8)
+
+
+def test_compressed_logistic_verbs_classify_and_are_saved(corpus, tmp_path):
+    model = stc.SVOVectorizer.polajnar_2014(corpus, 6, verbs__rank=0.5).fit()
+    classifier, X = model.pipeline_[:-1], corpus.triples.filter(verb="verb0")
+    S, O = map(classifier.transform(X).vectors, ("subject", "object"))
+    expected = np.vecdot(S @ classifier[-1].verb_matrices_[0], O)
+    assert_allclose(classifier.decision_function(X), expected, atol=1e-4)
+    assert classifier.score(X, expected > 0) == 1
+    stc.save_model(model, tmp_path / "model")
+    assert_allclose(stc.load_model(tmp_path / "model").transform(X), model.transform(X))
+
+
+@pytest.mark.parametrize("step", STEPS_2014)
+def test_a_pickle_from_before_rank_is_cloned_and_refitted(corpus, step):
+    model = fitted(corpus, step=step)
+    expected = model.transform(corpus.triples)
+    del model[1].rank
+    old = pickle.loads(pickle.dumps(model))
+    for each in (clone(old), old):
+        assert_allclose(each.fit_transform(corpus.triples), expected)
+
+
+@pytest.mark.parametrize("shape", [(200, 9, 9), (20, 30, 30)])
+def test_compressing_makes_no_copy_of_the_matrices(shape, monkeypatch):
+    monkeypatch.setattr(_rows, "_VALUES_PER_BATCH", 10_000)
+    matrices = np.random.default_rng(0).random((200, 60, 60))
+    tracemalloc.start()
+    compress(Vocabulary(map(str, range(200))), matrices, shape)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < matrices.nbytes / 2
 
 
 @pytest.fixture

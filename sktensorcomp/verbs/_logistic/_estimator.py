@@ -18,7 +18,7 @@ from ...core import (
     SLOTS,
     FrequencyBuckets,
     Phrases,
-    VerbMatrices,
+    VerbModel,
     add_up,
     bilinear_scores,
     concatenate,
@@ -28,6 +28,7 @@ from ...core import (
     word_table,
 )
 from .._triples import noun_factors, top_triples
+from .._tucker import Rank, check_rank, compress
 from ._training import Examples, Trainer
 
 
@@ -59,6 +60,9 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
     max_triples : int or None, default=1000
         How many of each verb's most frequent triples are positives. None uses all,
         as "labels" always does.
+    rank : int, float or tuple of three, default=None
+        Compresses the matrices once they are learned, as in :class:`TuckerCoreBuilder`:
+        0.1 leaves a tenth of their size. None keeps them whole.
     max_iter : int, default=50
         The most Newton steps or epochs for one verb.
     tol : float, default=1e-4
@@ -81,7 +85,8 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
     verbs_ : ndarray of shape (n_verbs,)
         The verbs that had a triple, in alphabetical order.
     verb_matrices_ : ndarray of shape (n_verbs, K, K)
-        Their matrices: subject factors by object factors.
+        Their matrices: subject factors by object factors. With ``rank`` they are
+        expanded on request only.
     classes_ : ndarray of shape (2,)
         The labels, or 0 for implausible and 1 for plausible.
     n_iter_ : ndarray of shape (n_verbs,)
@@ -99,6 +104,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
     """
 
     classes_: np.ndarray
+    rank: Rank = None  # older pickles have none
 
     def __init__(
         self,
@@ -108,6 +114,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         rescale: bool = True,
         solver: str = "newton",
         max_triples: int | None = 1000,
+        rank: Rank = None,
         max_iter: int = 50,
         tol: float = 1e-4,
         handle_unknown: str = "warn",
@@ -120,6 +127,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         self.rescale = rescale
         self.solver = solver
         self.max_triples = max_triples
+        self.rank = rank
         self.max_iter = max_iter
         self.tol = tol
         self.handle_unknown = handle_unknown
@@ -127,7 +135,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def learn(self, phrases: Phrases, y: Any = None) -> VerbMatrices:
+    def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
         """Return each verb's trained matrix."""
         modes = ("dissimilar", "random", "none", "labels")
         check_option(self.negatives, "negatives", modes)
@@ -152,6 +160,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
             examples.append(Examples._make([phrases.verbs[verb], *used, pairs[rows]]))
 
         table, nouns = word_table(phrases), noun_factors(phrases)
+        shape = check_rank(self.rank, len(phrases.verbs), table.n_columns)
         mean_square = derived(
             table,
             "mean_square",
@@ -176,7 +185,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
                 ConvergenceWarning,
                 stacklevel=2,
             )
-        return VerbMatrices(phrases.verbs, matrices)
+        return compress(phrases.verbs, matrices, shape)
 
     def _check_labels(self, y: Any, n_phrases: int) -> np.ndarray:
         labels = column_or_1d(super()._check_labels(y, n_phrases))

@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from tensorly.decomposition import partial_tucker
-from tensorly.tenalg import mode_dot, truncated_svd
+from tensorly.tenalg import mode_dot, multi_mode_dot, svd_interface
 
 from ..._utils import batches, group_rows, unit_rows
-from ...core import VerbMatrices, VerbModel, WordTable, check_matrices_fit
+from ...core import VerbMatrices, VerbModel, Vocabulary, WordTable, check_matrices_fit
 from ._backend import on_numpy
+
+Rank = int | float | tuple[int | None, int | None, int | None] | None
+Shape = tuple[int, int, int]
 
 
 class TuckerVerbs(VerbModel):
@@ -56,8 +58,10 @@ class TuckerVerbs(VerbModel):
         return on_numpy(mode_dot, self.core, self.verb_factors[verbs], mode=0)
 
 
-def check_rank(rank: Any, n_verbs: int, K: int) -> tuple[int, int, int]:
-    """The core's shape for a ``rank`` parameter."""
+def check_rank(rank: Any, n_verbs: int, K: int) -> Shape | None:
+    """The core's shape for a ``rank`` parameter, or None to keep the matrices whole."""
+    if rank is None:
+        return None
     ranks = (None, rank, rank)
     if isinstance(rank, float | np.floating) and 0 < rank <= 1:
         # The root of n_verbs r^2 + 2 K r = rank n_verbs K^2.
@@ -77,38 +81,41 @@ def check_rank(rank: Any, n_verbs: int, K: int) -> tuple[int, int, int]:
     return J, P, Q
 
 
-def compress(model: VerbMatrices, shape: tuple[int, int, int]) -> TuckerVerbs:
-    """The higher-order SVD of the matrices, in which all verbs weigh the same.
+def compress(verbs: Vocabulary, matrices: np.ndarray, shape: Shape | None) -> VerbModel:
+    """The matrices whole, or their higher-order SVD, which overwrites them.
 
-    Further sweeps take many times as long, and lower the error by under a thousandth.
+    All verbs weigh the same in it. Further sweeps take many times as long, and lower
+    the error by under a thousandth. TensorLy's ``tucker`` would copy every unfolding.
     """
-    matrices = model.matrices
-    check_matrices_fit((3, *matrices.shape), matrices.dtype)
-    flat = matrices.reshape(len(matrices), -1)
-    unit = unit_rows(flat.copy())
-    lengths = np.vecdot(unit, flat)
-    modes = [0, 1, 2] if shape[0] < len(matrices) else [1, 2]
-    (core, factors), _ = on_numpy(
-        partial_tucker,
-        unit.reshape(matrices.shape),
-        [shape[mode] for mode in modes],
-        modes,
-        n_iter_max=0,
-        svd=_svd_by_gram,
-    )
-    names = ("verb_factors", "subject_factors", "object_factors")
-    arrays = {names[mode]: rows for mode, rows in zip(modes, factors, strict=True)}
-    arrays["core"] = core
-    by_verb = arrays["verb_factors" if 0 in modes else "core"]
-    by_verb.T[:] *= lengths
-    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    return TuckerVerbs(model.verbs, model.n_components, **arrays)
+    if shape is None:
+        return VerbMatrices(verbs, matrices)
+    (n_verbs, K, _), (J, P, Q) = matrices.shape, shape
+    mixes_verbs = n_verbs > J
+    check_matrices_fit((J, P * Q + mixes_verbs * K * K), matrices.dtype)
+    flat, lengths = matrices.reshape(n_verbs, -1), np.empty(n_verbs, matrices.dtype)
+    of_subjects, of_objects = np.zeros((2, K, K), matrices.dtype)
+    for some in batches(*flat.shape):
+        given = flat[some].copy()
+        lengths[some] = np.vecdot(unit_rows(flat[some]), given)
+        unit = flat[some].reshape(-1, K, K)
+        columns, rows = unit.transpose(0, 2, 1).reshape(-1, K), unit.reshape(-1, K)
+        of_subjects += columns.T @ columns
+        of_objects += rows.T @ rows
+    A, B = _leading_vectors(of_subjects, P), _leading_vectors(of_objects, Q)
+    arrays = {"subject_factors": A, "object_factors": B}
+
+    if mixes_verbs:
+        mixing = _leading_vectors(flat @ flat.T, J)
+        flat, arrays["verb_factors"] = mixing.T @ flat, mixing * lengths[:, None]
+    core = arrays["core"] = np.empty(shape, matrices.dtype)
+    for some in batches(*flat.shape):
+        slab = flat[some].reshape(-1, K, K)
+        core[some] = on_numpy(multi_mode_dot, slab, [A.T, B.T], modes=[1, 2])
+    if not mixes_verbs:
+        core *= lengths[:, None, None]
+    return TuckerVerbs(verbs, K, **arrays)
 
 
-def _svd_by_gram(unfolding: np.ndarray, n_eigenvecs: int, **_: Any) -> tuple[Any, ...]:
-    """Unfoldings are very wide, and a plain SVD of one takes most of a minute.
-
-    Only the left vectors are used, so they stand in for the right ones too.
-    """
-    U, squares, _ = truncated_svd(unfolding @ unfolding.T, n_eigenvecs)
-    return U, np.sqrt(squares), U.T
+def _leading_vectors(gram: np.ndarray, n: int) -> np.ndarray:
+    """An unfolding's first left singular vectors, from its rows' inner products."""
+    return np.ascontiguousarray(on_numpy(svd_interface, gram, n_eigenvecs=n)[0])

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from ...base import BaseVerbStep
-from ...core import Phrases, VerbMatrices
+from ...core import Phrases, VerbModel
 from .._triples import noun_factors, top_triples
+from ._compression import Rank, check_rank, compress
 from ._core import tucker_core
 from ._weighting import weighted_tensor
 
@@ -23,6 +24,9 @@ class DistributionalVerbMatrix(BaseVerbStep):
         triples.
     max_triples : int or None, default=1000
         How many of each verb's most frequent triples to use. None uses all.
+    rank : int, float or tuple of three, default=None
+        Compresses the matrices once they are learned, as in :class:`TuckerCoreBuilder`:
+        0.1 leaves a tenth of their size. None keeps them whole.
     handle_unknown : {"warn", "ignore", "error"}, default="warn"
         What to do about triples that ``fit`` leaves out for an unknown word.
     n_jobs : int, default=None
@@ -35,7 +39,8 @@ class DistributionalVerbMatrix(BaseVerbStep):
     verbs_ : ndarray of shape (n_verbs,)
         The verbs that had a triple, in alphabetical order.
     verb_matrices_ : ndarray of shape (n_verbs, K, K)
-        Their matrices: subject factors by object factors.
+        Their matrices: subject factors by object factors. With ``rank`` they are
+        expanded on request only.
 
     Examples
     --------
@@ -50,26 +55,31 @@ class DistributionalVerbMatrix(BaseVerbStep):
             [0. , 0. ]]], dtype=float32)
     """
 
+    rank: Rank = None  # older pickles have none
+
     def __init__(
         self,
         weighting: Any = "uniform",
         *,
         max_triples: int | None = 1000,
+        rank: Rank = None,
         handle_unknown: str = "warn",
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
         self.weighting = weighting
         self.max_triples = max_triples
+        self.rank = rank
         self.handle_unknown = handle_unknown
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def learn(self, phrases: Phrases, y: Any = None) -> VerbMatrices:
+    def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
         """Return each verb's average outer product."""
         nouns, top = noun_factors(phrases), top_triples(phrases, self.max_triples)
+        shape = check_rank(self.rank, len(phrases.verbs), nouns.shape[1])
         tensor = weighted_tensor(self.weighting, phrases[top])
         verb_ids = tensor.coords[0]
         tensor.data /= np.bincount(verb_ids, np.abs(tensor.data))[verb_ids]
         matrices = tucker_core(tensor, nouns, n_jobs=self.n_jobs, verbose=self.verbose)
-        return VerbMatrices(phrases.verbs, matrices)
+        return compress(phrases.verbs, matrices, shape)

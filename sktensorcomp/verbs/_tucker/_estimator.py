@@ -11,10 +11,10 @@ from tensorly.tucker_tensor import TuckerTensor
 
 from ..._utils import check_option
 from ...base import BaseVerbStep
-from ...core import Phrases, VerbMatrices, VerbModel, Vocabulary, WordTable, word_table
+from ...core import Phrases, VerbModel, Vocabulary, WordTable, word_table
 from .._triples import noun_factors
 from ._backend import on_numpy
-from ._compression import check_rank, compress
+from ._compression import Rank, check_rank, compress
 from ._core import tucker_core
 from ._weighting import weighted_tensor
 
@@ -30,7 +30,7 @@ class TuckerCoreBuilder(BaseVerbStep):
     weighting : {"pmi", "count", "uniform"} or PMIWeighter, default="pmi"
         The weight of a triple. "pmi" is positive three-way PMI, the paper's eq. 10.
     rank : int, float or tuple of three, default=None
-        Compresses the core by TensorLy's Tucker decomposition; None keeps it whole. An
+        Compresses the core by a Tucker decomposition; None keeps it whole. An
         integer is the rank of the subject and object modes, and 0.1 picks the one that
         leaves a tenth of the size. A tuple gives the verb mode a rank too, with None
         for a whole mode. Features keep their number, but may turn slightly negative.
@@ -72,7 +72,7 @@ class TuckerCoreBuilder(BaseVerbStep):
         self,
         weighting: Any = "pmi",
         *,
-        rank: int | float | tuple[int | None, int | None, int | None] | None = None,
+        rank: Rank = None,
         latent_verbs: bool = False,
         handle_unknown: str = "warn",
         n_jobs: int | None = None,
@@ -110,10 +110,10 @@ class TuckerCoreBuilder(BaseVerbStep):
         )
         if self._verb_factors is not None:
             matrices = on_numpy(mode_dot, self.core_, self._verb_factors, mode=0)
-        if self.rank is None:
-            return VerbMatrices(verbs, matrices)
-        model = compress(VerbMatrices(verbs, matrices), shape)
-        self.core_, self._verb_factors = model.core, model.verb_factors
+        model = compress(verbs, matrices, shape)
+        if shape is not None:
+            self.core_ = model.arrays["core"]
+            self._verb_factors = model.arrays.get("verb_factors")
         return model
 
     def to_tucker(self) -> TuckerTensor:
