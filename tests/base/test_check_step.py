@@ -21,6 +21,7 @@ from sktensorcomp.compose import FORMULAS
         *(stc.KLNMF(3), stc.WhitenedSVD(), stc.OnWords(Normalizer())),
         *(stc.TuckerCoreBuilder(rank=rank) for rank in (None, 3, (2, 3, 4))),
         *(stc.LogisticVerbMatrix(), stc.LogisticVerbMatrix("labels")),
+        stc.LogisticVerbMatrix(rank=3),
         *(stc.DistributionalVerbMatrix(), stc.RoleVectorBuilder()),
         *map(stc.SVOComposer, FORMULAS),
     ],
