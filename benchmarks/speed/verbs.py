@@ -50,7 +50,6 @@ def core_of_200_verbs(tensor: coo_array, W: np.ndarray) -> Comparison:
         "TensorLy's multi_mode_dot on sparse.COO",
         seconds,
         peer_seconds,
-        target="60 times faster",
         megabytes=peak_megabytes(lambda: stc.tucker_core(X, W)),
         peer_megabytes=peak_megabytes(peer),
     )
@@ -69,7 +68,6 @@ def core_of_all_verbs(phrases: stc.Phrases, tensor: coo_array) -> Comparison:
         f"its multiply-adds at the sgemm rate, {2 * rate / 1e9:.0f} GFLOP/s",
         seconds,
         multiply_adds / rate,
-        target="ratio of 0.25; memory 1.3 times the core",
         megabytes=peak,
         note=f"peak is {peak * 1e6 / builder.core_.nbytes:.2f} times the core; the "
         "multiply-adds are those of contracting each verb over its subjects",
@@ -91,7 +89,7 @@ def logistic(corpus: stc.Corpus, n_verbs: int = 8) -> Iterator[Comparison]:
     y = np.repeat([1, 0], 1000)
     phrases = stc.WordLookup(table).fit_transform(pl.concat(examples))
     step = stc.LogisticVerbMatrix("labels")
-    seconds, _ = timed(lambda: step.fit(phrases, np.tile(y, n_verbs)), repeats=5)
+    seconds, _ = timed(lambda: step.fit(phrases, np.tile(y, n_verbs)), repeats=15)
 
     totals = {"lbfgs": 0.0, "newton-cg": 0.0}
     for frame, matrix in zip(examples, step.verb_matrices_, strict=True):
@@ -112,7 +110,6 @@ def logistic(corpus: stc.Corpus, n_verbs: int = 8) -> Iterator[Comparison]:
         f"LogisticRegression on Kronecker features, float32, {solver}",
         seconds,
         totals[solver],
-        target="25 times faster",
         megabytes=peak_megabytes(lambda: step.fit(phrases, np.tile(y, n_verbs))),
         peer_megabytes=features.nbytes / 1e6,
         note="building the peer's features is not timed; its memory is one verb's",
