@@ -7,7 +7,9 @@ from ._cache import (
     clear_cache,
     disk_cache,
     hand_over_settings,
+    in_parts,
     lasting_key,
+    leave_to_holder,
     on_disk,
 )
 from ._checks import (

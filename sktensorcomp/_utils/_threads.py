@@ -51,8 +51,8 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 @contextmanager
-def borrowing_threads(count: Callable[[], int]) -> Iterator[None]:
-    """Let this thread's pools with ``n_jobs=None`` grow by ``count()`` threads."""
+def borrowing_threads(count: Callable[[], int] | None) -> Iterator[None]:
+    """Let this thread's pools with ``n_jobs=None`` grow by ``count()``, if given."""
     token = _borrowed.set(count)
     try:
         yield

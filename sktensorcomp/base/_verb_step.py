@@ -14,6 +14,7 @@ from .._utils import (
     fingerprint,
     lasting_key,
     learned_by,
+    leave_to_holder,
     on_disk,
 )
 from ..core import (
@@ -78,6 +79,7 @@ class BaseVerbStep(GivesPhrases):
     # Weights that are routed to a later classifier need no word about this step.
     __metadata_request__fit: ClassVar = {"sample_weight": False}
     handle_unknown = "warn"  # for a subclass that does not take it
+    _learns_in_parts = False  # which processes that wait for the fit can take on
 
     def __init__(self, *, handle_unknown: str = "warn") -> None:
         self.handle_unknown = handle_unknown
@@ -138,7 +140,10 @@ class BaseVerbStep(GivesPhrases):
             finally:
                 self.__dict__.update(earlier)
 
-        self.__dict__.update(on_disk(key, learn, (table.nouns, table.noun_rows)))
+        shared = table.nouns, table.noun_rows
+        self.__dict__.update(
+            on_disk(key, learn, shared, may_help=self._learns_in_parts)
+        )
         return self
 
     def transform(self, X: Any) -> Phrases:
@@ -176,6 +181,8 @@ class BaseVerbStep(GivesPhrases):
         super().__setstate__(upgraded_verb_step(state))
 
     def _learn(self, phrases: Phrases, labels: np.ndarray | None = None) -> Self:
+        if not self._learns_in_parts:
+            leave_to_holder()
         model = self.learn(phrases, labels)
         self._keep(model, word_table(phrases))
         self.model_ = with_usage(model, phrases)

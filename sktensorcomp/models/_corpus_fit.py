@@ -84,7 +84,8 @@ def _verbs_on_disk(
 
     key = "corpus", key, table.content_key, fitted_on
     shared = table.nouns, table.noun_rows
-    state, caught = with_warnings(lambda: on_disk(key, learn, shared))
+    # Even with no parts to take, a helper has then listed the clauses for a later fit.
+    state, caught = with_warnings(lambda: on_disk(key, learn, shared, may_help=True))
     vars(step).update(state)
     if policy == "ignore":
         caught = [each for each in caught if "handle_unknown='ignore'" not in str(each)]

@@ -22,8 +22,15 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import sktensorcomp as stc
 from sktensorcomp import KLNMF, PMIWeighter, SVOVectorizer, clear_cache
-from sktensorcomp._utils import cache_folder, lasting_key, on_disk
-from sktensorcomp._utils._cache import _entries, _keys, _recall
+from sktensorcomp._utils import (
+    _threads,
+    cache_folder,
+    in_parts,
+    lasting_key,
+    on_disk,
+    thread_pool,
+)
+from sktensorcomp._utils._cache import _claims, _entries, _keys, _parts, _recall
 from sktensorcomp.cli import main
 from sktensorcomp.datasets import _wikipedia, make_corpus
 
@@ -313,6 +320,81 @@ def test_concurrent_callers_compute_once(folder):
     with ThreadPoolExecutor(3) as threads:
         assert list(threads.map(recall, range(3))) == [1, 1, 1]
     assert len(files(folder)) == 1
+
+
+def test_a_caller_that_waits_lends_its_threads(folder, monkeypatch):
+    monkeypatch.setattr(_threads, "available_cores", lambda: 2)
+    for module in (_threads, _claims):
+        monkeypatch.setattr(module, "thread_count", lambda n_jobs: 1)
+
+    def fit():
+        while not any(path.stat().st_size for path in folder.glob("*.loans")):
+            time.sleep(0.001)
+        together = threading.Barrier(2, timeout=30)
+        with thread_pool(None) as run:
+            return sorted(run(lambda _: together.wait(), range(2)))
+
+    with ThreadPoolExecutor(2) as threads:
+        results = list(threads.map(lambda _: on_disk(("key",), fit), range(2)))
+    assert results == [[0, 1]] * 2
+    assert len(files(folder)) == 1
+
+
+@pytest.mark.parametrize("helper_fails", [False, True])
+def test_a_caller_that_waits_takes_parts_from_the_end(folder, helper_fails):
+    holding, helping, done = threading.Event(), threading.Event(), []
+
+    def recall(who):
+        def compute(i):
+            done.append((who, i))
+            if who == "holder":
+                holding.set()
+                assert helping.wait(30)
+            elif i == 1 or helper_fails:
+                helping.set()
+                assert not helper_fails
+            return i * i
+
+        def fit():
+            in_parts(compute, (squares := {}).__setitem__, 4, n_jobs=1)
+            return squares
+
+        assert who == "holder" or holding.wait(30)
+        return on_disk(("key",), fit, may_help=True)
+
+    with ThreadPoolExecutor(2) as threads:
+        results = list(threads.map(recall, ["holder", "helper"]))
+    assert results == [{0: 0, 1: 1, 2: 4, 3: 9}] * 2
+    by_holder = [i for who, i in done if who == "holder"]
+    assert by_holder == ([0, 1, 2, 3] if helper_fails else [0])
+    assert len(files(folder)) == 1
+
+
+@pytest.mark.parametrize("step", [stc.LogisticVerbMatrix, stc.TuckerCoreBuilder])
+def test_a_fit_with_a_helper_equals_one_without(step, folder, monkeypatch):
+    def fit(memory=None):
+        model = SVOVectorizer(make_corpus(), verbs=step(), memory=memory)
+        return model.fit().pipeline_["verbs"].verb_matrices_
+
+    def help_first(entry, **role):
+        """Stands in for a process that arrives as the holder begins."""
+        with ThreadPoolExecutor(1) as thread:
+            if helpers[-1]:
+                thread.submit(helpers[-1]).result()
+        assert (
+            len(files(folder)) > 8 or not helpers[-1] or step is stc.TuckerCoreBuilder
+        )
+        return _parts.working_on(entry, **role)
+
+    expected, helpers = fit(memory=False), []
+    monkeypatch.setattr(_recall, "working_on", help_first)
+    monkeypatch.setattr(
+        _recall,
+        "claimed",
+        lambda entry, helper: helpers.append(helper) or _claims.claimed(entry, helper),
+    )
+    assert_array_equal(fit(), expected)
+    assert len(files(folder)) == 2  # the words and the verbs
 
 
 def test_the_bundled_counts_are_decoded_once(monkeypatch, computed):

@@ -1,11 +1,15 @@
+import gc
 import pickle
 import threading
 import time
 import warnings
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import joblib
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
@@ -15,6 +19,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from sktensorcomp import (
     KLNMF,
+    Corpus,
     LogisticVerbMatrix,
     PMIWeighter,
     SVOVectorizer,
@@ -68,6 +73,25 @@ def test_fits_stay_out_of_the_pickle_but_copies_share_theirs(corpus):
     assert len(stored) < 1.01 * size
     first, second = (SVOVectorizer(pickle.loads(stored)).fit() for _ in range(2))
     assert first.pipeline_["verbs"].model_ is second.pipeline_["verbs"].model_
+
+
+def test_a_worker_lets_go_of_mapped_arrays_after_its_task(corpus, tmp_path):
+    modifiers = [("noun0", "amod", "noun1", 2)]
+    frame = pl.DataFrame(
+        modifiers, ["modifier", "relation", "noun", "count"], orient="row"
+    )
+    corpus = Corpus.from_tables(corpus.contexts, corpus.triples, modifiers=frame)
+    joblib.dump(corpus, tmp_path / "corpus")
+    gc.disable()
+    try:
+        mapped = joblib.load(tmp_path / "corpus", mmap_mode="r")
+        table = mapped.contexts
+        arrays = list(map(weakref.ref, (table.noun_rows.data, table.modifiers.counts)))
+        SVOVectorizer(mapped).fit_transform([("noun0", "verb0", "noun1")])
+        del mapped, table
+        assert [array() for array in arrays] == [None, None]
+    finally:
+        gc.enable()
 
 
 SETTINGS = {"power": 1}

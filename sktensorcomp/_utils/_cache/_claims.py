@@ -4,12 +4,12 @@ A claim is a file that names a process, and it counts only while that process ru
 lock would go on blocking if its holder were suspended. Nothing but time depends on
 claims: when a race or another machine defeats one, a fit is done twice.
 
-Those that wait lend the holder their threads, as a byte for each in a file of loans.
+Those that wait lend the holder their threads.
 """
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import psutil
@@ -18,6 +18,7 @@ from joblib.parallel import get_active_backend
 from .._files import unfinished
 from .._threads import borrowing_threads, thread_count
 from ._entries import open_private
+from ._tallies import Tally
 
 _POLL_SECONDS = 0.01
 _SECONDS_TO_SIGN = 1.0
@@ -26,22 +27,37 @@ _HALTED = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 
 
 @contextmanager
-def claimed(entry: Path) -> Iterator[bool]:
+def claimed(entry: Path, help_holder: Callable[[], None] | None) -> Iterator[bool]:
     """Wait for whoever is computing the entry; yield whether the claim is now ours."""
-    claim = claim_of(entry)
-    if not (is_ours := _take(claim)) and _may_wait():
-        # Only for this holder, or fits that cannot be stored would run one at a time.
-        holder = _holder(claim)
-        with _lending_threads(entry):
-            while is_held(claim) and holder in ("", now := _holder(claim)):
-                holder = now
-                time.sleep(_POLL_SECONDS)
-        is_ours = _take(claim)
-    if not is_ours:
-        yield False
-        return
-    with unfinished(claim), borrowing_threads(lambda: _lent_threads(entry)):
-        yield True
+    loans = Tally(entry, "loans")
+    with ExitStack() as stack:
+        is_ours = stack.enter_context(claimed_if_free(entry))
+        if not is_ours and _may_wait():
+            if help_holder:
+                help_holder()
+            with unfinished(loans.path):
+                loans.add(thread_count(None))
+                wait_for(entry)
+            is_ours = stack.enter_context(claimed_if_free(entry))
+        with borrowing_threads(loans.total if is_ours else None):
+            yield is_ours
+
+
+@contextmanager
+def claimed_if_free(entry: Path) -> Iterator[bool]:
+    """Yield whether the claim is ours, without waiting."""
+    is_ours = _take(claim := claim_of(entry))
+    with unfinished(claim) if is_ours else nullcontext():
+        yield is_ours
+
+
+def wait_for(entry: Path) -> None:
+    """Wait while the claim is held."""
+    # Only for this holder, or fits that cannot be stored would run one at a time.
+    holder = _holder(claim := claim_of(entry))
+    while is_held(claim) and holder in ("", now := _holder(claim)):
+        holder = now
+        time.sleep(_POLL_SECONDS)
 
 
 def claim_of(path: Path) -> Path:
@@ -59,25 +75,6 @@ def is_held(claim: Path) -> bool:
         return holder == _signature(process) and process.status() not in _HALTED
     except (OSError, OverflowError, ValueError, IndexError, psutil.Error):
         return False
-
-
-@contextmanager
-def _lending_threads(entry: Path) -> Iterator[None]:
-    with unfinished(_loans_to(entry)) as loans:
-        with suppress(OSError), open_private(loans, "ab") as file:
-            file.write(b"." * thread_count(None))
-        yield
-
-
-def _lent_threads(entry: Path) -> int:
-    try:
-        return _loans_to(entry).stat().st_size
-    except OSError:
-        return 0
-
-
-def _loans_to(entry: Path) -> Path:
-    return entry.with_name(f"{entry.name}.loans")
 
 
 def _take(claim: Path) -> bool:

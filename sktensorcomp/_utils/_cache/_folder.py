@@ -3,20 +3,23 @@
 import math
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from ._claims import claim_of, is_held
+from ._entries import size_of, write_entry
 
 _DEFAULT_MEGABYTES = 4000
 ENTRY = ".sktensorcomp"
-# An entry, its claim or loans, or a write in progress. Nothing else is touched.
+# An entry, its claim or tallies, or a write in progress. Nothing else is touched.
 _OURS = re.compile(
-    rf"[0-9a-f]{{64}}\{ENTRY}(\.claim|\.loans|\.[0-9a-f]{{32}}\.partial)?"
+    rf"[0-9a-f]{{64}}\{ENTRY}(\.(claim|loans|begun|[0-9a-f]{{32}}\.partial))?"
 )
 
 _allowed = ContextVar("allowed", default=True)
@@ -91,7 +94,17 @@ def clear_cache() -> int:
     return sum(files.values())
 
 
-def trim(folder: Path, size: int) -> None:
+def store(path: Path, parts: list[Any], bound: int) -> None:
+    """Write an entry if room can be made for it."""
+    folder, size = path.parent, size_of(parts)
+    if size <= bound:
+        _trim(folder, bound - size)
+        if 2 * size <= shutil.disk_usage(folder).free:  # never take the last of a disk
+            write_entry(path, parts)
+            _trim(folder, bound)  # others may have written meanwhile
+
+
+def _trim(folder: Path, size: int) -> None:
     """Delete what dead writers left, then the least recently used beyond ``size``."""
     files = _files(folder)
     total = sum(files.values())

@@ -105,6 +105,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
 
     classes_: np.ndarray
     rank: Rank = None  # older pickles have none
+    _learns_in_parts = True
 
     def __init__(
         self,

@@ -1,10 +1,9 @@
 """Training many verbs' logistic matrices, in threads or wherever joblib sends them."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,17 +11,19 @@ from joblib import delayed, effective_n_jobs
 from joblib.parallel import ThreadingBackend, get_active_backend
 
 from ..._utils import (
+    in_parts,
+    leave_to_holder,
     parallel,
     progress,
     single_threaded_blas,
     thread_count,
-    thread_pool,
 )
 from ...core import FrequencyBuckets
 from ._negatives import sample_negatives
 from ._solvers import solve_adadelta, solve_newton
 
-_VERBS_PER_TASK = 16
+_VERBS_PER_LOCAL_PART = 8
+_VERBS_PER_SENT_PART = 16  # each takes the nouns along
 
 Result = tuple[np.ndarray, int, bool]  # a matrix, its iterations, and convergence
 
@@ -57,21 +58,29 @@ class Trainer:
         K = self.nouns.shape[1]
         matrices = np.empty((len(verbs), K, K), self.nouns.dtype)
         n_iter, converged = np.empty(len(verbs), int), np.empty(len(verbs), bool)
-        backend, _ = get_active_backend(prefer="threads")
+        # joblib's own threads would be polled for their results.
+        is_local = type(get_active_backend(prefer="threads")[0]) is ThreadingBackend
+        size = _VERBS_PER_LOCAL_PART if is_local else _VERBS_PER_SENT_PART
+        n_parts = max(len(verbs) // size, min(len(verbs), 8))
+        parts = np.array_split(np.arange(len(verbs)), n_parts)
+        # Bound, since Dask would store large arguments on one mortal worker.
+        tasks = [
+            partial(_train_batch, self, [verbs[i] for i in part]) for part in parts
+        ]
         with progress("Verb matrices", len(verbs), verbose) as advance:
 
-            def keep(i: int, result: Result) -> None:
-                matrices[i], n_iter[i], converged[i] = result
-                advance(1)
+            def keep(part: int, results: list[Result]) -> None:
+                for i, result in zip(parts[part], results, strict=True):
+                    matrices[i], n_iter[i], converged[i] = result
+                advance(len(results))
 
-            if type(backend) is ThreadingBackend:  # which would poll for results
-                with thread_pool(
-                    _configured_jobs() if n_jobs is None else n_jobs
-                ) as run:
-                    run(lambda i: keep(i, self.train(verbs[i])), range(len(verbs)))
+            if is_local:
+                n_jobs = _configured_jobs() if n_jobs is None else n_jobs
+                in_parts(lambda part: tasks[part](), keep, n_parts, n_jobs)
             else:
-                for i, result in enumerate(self._train_on_backend(verbs, n_jobs)):
-                    keep(i, result)
+                leave_to_holder()
+                for part, results in enumerate(_on_backend(tasks, n_jobs)):
+                    keep(part, results)
         return matrices, n_iter, converged
 
     def train(self, examples: Examples) -> Result:
@@ -107,19 +116,15 @@ class Trainer:
     def _lengths(self) -> np.ndarray:
         return np.sqrt(np.einsum("ij,ij->i", self.nouns, self.nouns))
 
-    def _train_on_backend(
-        self, verbs: list[Examples], n_jobs: int | None
-    ) -> Iterator[Result]:
-        n_tasks = max(len(verbs) // _VERBS_PER_TASK, min(len(verbs), 8))
-        # -1 is left to the backend, and so is None under a parallel_config.
-        if n_jobs != -1 and not (n_jobs is None and _configured_jobs()):
-            n_jobs = thread_count(n_jobs)
-        batches = parallel(n_jobs, prefer="threads", return_as="generator")(
-            # Bound, since Dask would store large arguments on one mortal worker.
-            delayed(partial(_train_batch, self, [verbs[i] for i in task]))()
-            for task in np.array_split(np.arange(len(verbs)), n_tasks)
-        )
-        return chain.from_iterable(batches)
+
+def _on_backend(
+    tasks: Iterable[Callable[[], list[Result]]], n_jobs: int | None
+) -> Iterator[list[Result]]:
+    # -1 is left to the backend, and so is None under a parallel_config.
+    if n_jobs != -1 and not (n_jobs is None and _configured_jobs()):
+        n_jobs = thread_count(n_jobs)
+    run = parallel(n_jobs, prefer="threads", return_as="generator")
+    return run(delayed(task)() for task in tasks)
 
 
 def _configured_jobs() -> int | None:
@@ -129,5 +134,5 @@ def _configured_jobs() -> int | None:
 
 
 def _train_batch(trainer: Trainer, verbs: list[Examples]) -> list[Result]:
-    with single_threaded_blas():
+    with single_threaded_blas():  # since this may be another process
         return [trainer.train(examples) for examples in verbs]
