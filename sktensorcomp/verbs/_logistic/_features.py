@@ -1,5 +1,7 @@
 """The K x K features ``outer(s, o)`` of a verb's examples, which are never built."""
 
+from typing import Any
+
 import numpy as np
 
 from .._tucker import contract_sparsely
@@ -34,7 +36,7 @@ class KroneckerFeatures:
         O, self._objects = _distinct(nouns, pairs[:, 1])
         largest_entry = float(np.vecdot(S, S).max()) * float(np.vecdot(O, O).max())
         rounding = float(np.finfo(nouns.dtype).eps) * largest_entry * weight_norm
-        self.dtype = np.dtype(float) if rounding > _MAX_ROUNDING else nouns.dtype
+        self.dtype: Any = np.float64 if rounding > _MAX_ROUNDING else nouns.dtype
         self._S, self._O = (rows.astype(self.dtype, copy=False) for rows in (S, O))
         self._gram = None
         if len(pairs) <= min(nouns.shape[1] ** 2 // 2, _MAX_GRAM_SIDE):

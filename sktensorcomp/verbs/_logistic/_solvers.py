@@ -35,7 +35,7 @@ def solve_newton(
     through their inner products, the Gram matrix G = (S S') * (O O').
     """
     order = np.argsort(pairs[:, 0], kind="stable")
-    features = KroneckerFeatures(nouns, pairs[order], np.linalg.norm(costs))
+    features = KroneckerFeatures(nouns, pairs[order], float(np.linalg.norm(costs)))
     targets, costs = targets[order], costs[order]
     a, scores = np.zeros(len(pairs)), np.zeros(len(pairs))
     # Near the optimum the gain is below the rounding of G.
