@@ -53,7 +53,7 @@ def _fit_steps(
         table, key = word_table(sample), fit_key(verbs)
 
         def fit_verbs(step: Any) -> Any:
-            clauses = lookup.transform(corpus.counts.clauses())
+            clauses = lookup.transform(_clauses(corpus))
             return fit(step, key, replace(clauses, table=table))
 
         def recall_verbs() -> Any:
@@ -84,11 +84,21 @@ def _verbs_on_disk(
 
     key = "corpus", key, table.content_key, fitted_on
     shared = table.nouns, table.noun_rows
-    state, caught = with_warnings(lambda: on_disk(key, learn, shared))
+    # Even with no parts to take, a helper has then listed the clauses for a later fit.
+    state, caught = with_warnings(lambda: on_disk(key, learn, shared, may_help=True))
     vars(step).update(state)
     if policy == "ignore":
         caught = [each for each in caught if "handle_unknown='ignore'" not in str(each)]
     return warn_again(step, caught)
+
+
+def _clauses(corpus: Corpus) -> Phrases:
+    """Remembered like a fit, since every verb step of a search starts from them."""
+    return corpus.contexts.memo.recall(
+        ("clauses", corpus.counts.fingerprint),
+        corpus.counts.clauses,
+        lambda found: sum(a.nbytes for a in (found.counts, *found.codes.values())),
+    )
 
 
 def _fit_step(step: Any, phrases: Phrases) -> tuple[Any, list[Warning]]:

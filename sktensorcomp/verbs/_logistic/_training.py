@@ -1,19 +1,31 @@
-"""Training many verbs' logistic matrices, in batches that joblib can send anywhere."""
+"""Training many verbs' logistic matrices, in threads or wherever joblib sends them."""
 
 import zlib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 from joblib import delayed, effective_n_jobs
+from joblib.parallel import ThreadingBackend, get_active_backend
 
-from ..._utils import parallel, progress, single_threaded_blas, thread_count
+from ..._utils import (
+    in_parts,
+    leave_to_holder,
+    parallel,
+    progress,
+    single_threaded_blas,
+    thread_count,
+)
 from ...core import FrequencyBuckets
 from ._negatives import sample_negatives
 from ._solvers import solve_adadelta, solve_newton
 
-_VERBS_PER_TASK = 16
+_VERBS_PER_LOCAL_PART = 8
+_VERBS_PER_SENT_PART = 16  # each takes the nouns along
+
+Result = tuple[np.ndarray, int, bool]  # a matrix, its iterations, and convergence
 
 
 class Examples(NamedTuple):
@@ -46,33 +58,44 @@ class Trainer:
         K = self.nouns.shape[1]
         matrices = np.empty((len(verbs), K, K), self.nouns.dtype)
         n_iter, converged = np.empty(len(verbs), int), np.empty(len(verbs), bool)
-        n_tasks = max(len(verbs) // _VERBS_PER_TASK, min(len(verbs), 8))
-        tasks = np.array_split(np.arange(len(verbs)), n_tasks)
-        if n_jobs is not None or effective_n_jobs(None) == 1:
-            # Otherwise a parallel_config decides; -1 is left to the backend too.
-            n_jobs = -1 if n_jobs == -1 else thread_count(n_jobs)
-        with (
-            progress("Verb matrices", len(verbs), verbose) as advance,
-            single_threaded_blas(),
-        ):
-            results = parallel(n_jobs, prefer="threads", return_as="generator")(
-                # Bound, since Dask would store large arguments on one mortal worker.
-                delayed(partial(_train_batch, self, [verbs[i] for i in task]))()
-                for task in tasks
-            )
-            for task, batch in zip(tasks, results, strict=True):
-                for i, result in zip(task, batch, strict=True):
+        # joblib's own threads would be polled for their results.
+        is_local = type(get_active_backend(prefer="threads")[0]) is ThreadingBackend
+        size = _VERBS_PER_LOCAL_PART if is_local else _VERBS_PER_SENT_PART
+        n_parts = max(len(verbs) // size, min(len(verbs), 8))
+        parts = np.array_split(np.arange(len(verbs)), n_parts)
+        # Bound, since Dask would store large arguments on one mortal worker.
+        tasks = [
+            partial(_train_batch, self, [verbs[i] for i in part]) for part in parts
+        ]
+        with progress("Verb matrices", len(verbs), verbose) as advance:
+
+            def keep(part: int, results: list[Result]) -> None:
+                for i, result in zip(parts[part], results, strict=True):
                     matrices[i], n_iter[i], converged[i] = result
-                advance(len(task))
+                advance(len(results))
+
+            if is_local:
+                n_jobs = _configured_jobs() if n_jobs is None else n_jobs
+                in_parts(lambda part: tasks[part](), keep, n_parts, n_jobs)
+            else:
+                leave_to_holder()
+                for part, results in enumerate(_on_backend(tasks, n_jobs)):
+                    keep(part, results)
         return matrices, n_iter, converged
 
-    def train(self, examples: Examples) -> tuple[np.ndarray, int, bool]:
+    def train(self, examples: Examples) -> Result:
         """One verb. Its seed depends on its name, not on the other verbs."""
         verb, pairs, targets, weights, attested = examples
         rng = np.random.default_rng([self.seed, zlib.crc32(verb.encode())])
         if self.negatives in ("dissimilar", "random"):
             negatives = sample_negatives(
-                pairs, attested, self.nouns, self.buckets, self.negatives, rng
+                pairs,
+                attested,
+                self.nouns,
+                self._lengths,
+                self.buckets,
+                self.negatives,
+                rng,
             )
             pairs = np.vstack([pairs, negatives])
             targets = np.append(targets, np.zeros(len(negatives)))
@@ -89,9 +112,27 @@ class Trainer:
             return solve_newton(*problem)
         return *solve_adadelta(*problem, rng), True
 
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return np.sqrt(np.einsum("ij,ij->i", self.nouns, self.nouns))
 
-def _train_batch(
-    trainer: Trainer, verbs: list[Examples]
-) -> list[tuple[np.ndarray, int, bool]]:
-    with single_threaded_blas():  # again, since this may be another process
+
+def _on_backend(
+    tasks: Iterable[Callable[[], list[Result]]], n_jobs: int | None
+) -> Iterator[list[Result]]:
+    # -1 is left to the backend, and so is None under a parallel_config.
+    if n_jobs != -1 and not (n_jobs is None and _configured_jobs()):
+        n_jobs = thread_count(n_jobs)
+    run = parallel(n_jobs, prefer="threads", return_as="generator")
+    return run(delayed(task)() for task in tasks)
+
+
+def _configured_jobs() -> int | None:
+    """What a ``parallel_config`` asks for, if that is more than one."""
+    n_jobs = effective_n_jobs(None)
+    return None if n_jobs == 1 else n_jobs
+
+
+def _train_batch(trainer: Trainer, verbs: list[Examples]) -> list[Result]:
+    with single_threaded_blas():  # since this may be another process
         return [trainer.train(examples) for examples in verbs]
