@@ -68,8 +68,8 @@ class Problem:
         model = KLNMF(self.n_components, random_state=0, **params)
         seconds, W = timed(lambda: model.fit_transform(self.X), repeats)
         work = self.work + "".join(f", {k}={v!r}" for k, v in params.items())
-        note = f"{model.solver_}, {model.n_iter_} iterations; "
-        note += f"loss {difference(self.loss(W, model), goal)}"
+        loss = difference(self.loss(W, model), goal)
+        note = f"{model.n_iter_} iterations; loss {loss}"
         return Comparison(work, peer, seconds, peer_seconds, note=note)
 
 
@@ -113,7 +113,7 @@ def paper_scale(problem: Problem) -> Iterator[Comparison]:
     peer = DENSE_PEER, peer_seconds, problem.loss(*result)
     default = problem.beside(*peer, repeats=3)
     yield with_memory(default, problem, dense)
-    yield problem.beside(*peer, repeats=3, solver="accelerated")
+    yield problem.beside(*peer, repeats=3, tol=0.01)
 
     fit_torchnmf(problem, dense, 1)  # warms up
     for name, fit, n_iter in (

@@ -54,7 +54,7 @@ def compose_in_parts(
     def fill(rows: np.ndarray) -> None:
         nonlocal filled
         part = read(_own_strings(phrases[rows]))
-        if composition.handle_unknown != "ignore":
+        if not part.reported and composition.handle_unknown != "ignore":
             found, has_unknown[rows], filled = unknown_words(
                 part, read_ids(composition, part)
             )

@@ -16,8 +16,8 @@ def default_words(has_counts: bool) -> Pipeline:
 
 def words_2013(n_components: int) -> Pipeline:
     """Section 3.2 of Van de Cruys et al. 2013."""
-    # "auto" would change the released values on a large corpus.
-    return make_pipeline(PMIWeighter(), KLNMF(n_components, solver="accelerated"))
+    # With no tol, a large corpus would be fitted in stages, to other values.
+    return make_pipeline(PMIWeighter(), KLNMF(n_components, tol=0.01))
 
 
 def words_2014(n_components: int) -> Pipeline:

@@ -277,13 +277,16 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         ndarray of shape (n_phrases, n_features)
         """
         check_fitted(self, "pipeline_")
-        composition, phrases = self.pipeline_.steps[-1][1], as_phrases(X)
+        (_, lookup), *_, (_, composition) = self.pipeline_.steps
+        phrases = as_phrases(X)
         settings = (getattr(part, "__dict__", ()) for part in formulas_in(composition))
         if any("handle_unknown" not in each for each in settings):  # so not handed down
             phrases = reported(self._read(phrases), composition, self.handle_unknown)
             return composition.transform(phrases)
-        if type(composition) is SVOComposer and (n_parts := count_parts(phrases)) > 1:
-            check_lengths(phrases, self.pipeline_[0].table_)  # which names a row
+        # An encoder would meet the same unknown words in each part.
+        may_split = type(composition) is SVOComposer and lookup.encoder is None
+        if may_split and (n_parts := count_parts(phrases)) > 1:
+            check_lengths(phrases, lookup.table_)  # which names a row
             return compose_in_parts(phrases, n_parts, self._read, composition)
         return composition.transform(self._read(phrases))
 

@@ -3,6 +3,7 @@
 import json
 import weakref
 from collections.abc import Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -33,7 +34,6 @@ from ._words import Words
 _MAX_SLOT_LENGTH = 2_000
 
 
-@collector_paused()
 def read_phrases(
     phrases: Phrases,
     table: WordTable,
@@ -55,9 +55,11 @@ def read_phrases(
         )
     else:  # the table must not keep the user's encoder
         words = Words(subwords, use_subwords, encoded)
-    phrases = replace(phrases, nouns=_read_nouns(phrases, words))
-    phrases = _with_prepositions_moved(phrases, words)
-    return with_senses(replace(phrases, verbs=_read_verbs(phrases, words)), table.verbs)
+    with nullcontext() if encoded else collector_paused():  # an encoder makes cycles
+        phrases = replace(phrases, nouns=_read_nouns(phrases, words))
+        phrases = _with_prepositions_moved(phrases, words)
+        phrases = replace(phrases, verbs=_read_verbs(phrases, words))
+        return with_senses(phrases, table.verbs)
 
 
 def _subwords(table: WordTable, language: str | None, function_words: Any) -> Subwords:

@@ -105,3 +105,14 @@ def test_absent_has_no_contexts(name, cells):
     cells[3, name] = "<absent>"
     with pytest.raises(ValueError, match=f"'{name}' of the contexts holds ABSENT"):
         Corpus.from_tables(cells, TRIPLES)
+
+
+def test_an_empty_pandas_frame_has_no_rows(cells):
+    with pytest.raises(ValueError, match="no rows"):
+        Corpus.from_tables(cells.to_pandas()[:0], TRIPLES)
+
+
+def test_a_column_may_be_named_like_a_pattern(cells, given_as):
+    starred = pl.DataFrame([*cells, pl.Series("*", ["x"] * len(cells))])
+    found = Corpus.from_tables(given_as(starred, "parquet"), TRIPLES)
+    assert found.contexts.nouns == Corpus.from_tables(cells, TRIPLES).contexts.nouns

@@ -108,3 +108,23 @@ def test_the_cycle_collector_is_left_as_it_was(model, enabled):
         assert gc.isenabled() == enabled
     finally:
         gc.enable()
+
+
+def test_plausibility_leaves_nothing_on_the_users_phrases(model):
+    phrases = model.pipeline_[:-1].transform(PHRASES)
+    phrases.verb_model.plausibility(phrases)
+    assert "derived" not in vars(phrases)
+
+
+def test_an_encoder_gets_each_word_once_and_the_collector_stays_on(corpus, in_parts):
+    class Encoder:
+        def encode(self, words):
+            calls.append((list(words), gc.isenabled()))
+            return np.array([[len(word), 1.0] for word in words])
+
+    calls = []
+    model = SVOVectorizer(corpus, encoder=Encoder(), handle_unknown="ignore").fit()
+    calls.clear()
+    in_parts()
+    model.transform([(f"the qzx of noun{i}", "verb0", "noun1") for i in range(9)])
+    assert calls == [(["qzx"], True)]

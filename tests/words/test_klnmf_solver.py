@@ -153,52 +153,67 @@ def test_memory_follows_the_nonzeros():
     assert peak < 4 * min(3000 * 3000, X.nnz * 64) / 2
 
 
-def test_staged_reaches_the_peers_loss_in_few_iterations():
+@pytest.fixture
+def stages_from(monkeypatch):
+    """Lower the amount of work that counts as large."""
+    return lambda work: monkeypatch.setattr(_plans, "_LARGE_WORK", work)
+
+
+def test_stages_reach_the_peers_loss_in_few_iterations(stages_from):
+    stages_from(0)
     X = topic_counts((900, 200), 0.5, np.float32)
-    model = KLNMF(20, solver="staged", random_state=0)
+    model = KLNMF(20, random_state=0)
     W = model.fit_transform(X)
-    assert model.solver_ == "staged"
-    assert model.n_iter_ <= 25
+    assert model.n_iter_ <= 25 < KLNMF(20, tol=0.01, random_state=0).fit(X).n_iter_
     assert (np.diff(model.loss_curve_) <= 0).all()
     theirs = peer(20, 200).fit(X, **start(X, 20))
     assert model.reconstruction_err_ <= 1.002 * theirs.reconstruction_err_
     assert_array_equal(W, model.transform(X))
 
-    model.solver_ = "accelerated"  # which solves the rows finely
-    assert np.abs(W - model.transform(X)).sum() < 0.02 * W.sum()
+    finely = KLNMF(20, tol=0, max_iter=1).fit(X)
+    finely.components_ = H = model.components_
+    losses = [kl_div(X, factors @ H).sum() for factors in (W, finely.transform(X))]
+    assert losses[0] == pytest.approx(losses[1], rel=2e-3)
 
 
-def test_staged_fits_a_column_that_its_sample_lacks():
-    X = np.array([[9.0, 0], [0, 5], [3, 0]])  # the sample is the first row
-    model = KLNMF(2, solver="staged", random_state=0)
-    assert_allclose(model.inverse_transform(model.fit_transform(X)), X, atol=0.05)
+def test_stages_fit_a_column_that_the_sample_lacks(stages_from):
+    stages_from(0)
+    X = np.array([[9.0, 0, 0], [0, 8, 0]] * 30)
+    X[1, 1:] = 7.9, 1  # the second largest sum, and so not in the sample
+    model = KLNMF(2, random_state=0)
+    assert model.inverse_transform(model.fit_transform(X))[:, 2].sum() > 0.99
 
 
 @pytest.mark.parametrize(
-    ("shape", "density", "params", "expected"),
+    ("shape", "density", "skew", "expected"),
     [
-        ((400, 50), 0.5, {}, "staged"),
-        ((400, 10), 0.5, {}, "accelerated"),  # little work
-        ((50, 400), 0.5, {}, "accelerated"),  # few rows
-        ((400, 2500), 0.01, {}, "accelerated"),  # which starts from the SVD
-        ((400, 50), 0.5, {"init": "nndsvd"}, "accelerated"),
-        ((400, 50), 0.5, {"solver": "mu"}, "mu"),
+        ((400, 50), 0.5, 0, True),
+        ((400, 10), 0.5, 0, False),  # little work
+        ((50, 400), 0.5, 0, False),  # few rows
+        ((400, 50), 0.5, 1, False),  # few heavy rows
+        ((400, 2500), 0.01, 0, False),  # which starts from the SVD
     ],
 )
-def test_auto_is_staged_for_much_work_on_many_rows(
-    monkeypatch, shape, density, params, expected
+def test_stages_are_for_much_work_on_many_rows(
+    stages_from, shape, density, skew, expected
 ):
-    monkeypatch.setattr(_plans, "_LARGE_WORK", 25_000)
+    stages_from(25_000)
     X = sparse.random_array(shape, density=density, rng=0)
-    assert KLNMF(5, max_iter=1, tol=0, **params).fit(X).solver_ == expected
+    X = X / np.arange(1, shape[0] + 1)[:, None] ** skew
+    assert _plans.suits_stages(X.tocsr(), 5) == expected
 
 
-def test_auto_is_not_staged_where_a_few_rows_dominate(monkeypatch):
-    monkeypatch.setattr(_plans, "_LARGE_WORK", 0)
-    X = np.ones((400, 50)) / np.arange(1, 401)[:, None]
-    assert KLNMF(5, max_iter=1, tol=0).fit(X).solver_ == "accelerated"
-
-
-def test_the_2013_preset_keeps_one_solver_at_any_size():
-    params = SVOVectorizer.van_de_cruys_2013().get_params()
-    assert params["words__klnmf__solver"] == "accelerated"
+@pytest.mark.parametrize(
+    "model",
+    [
+        KLNMF(3, init="random"),
+        KLNMF(3, solver="mu"),
+        SVOVectorizer.van_de_cruys_2013(n_components=3).words[-1],
+    ],
+    ids=["init", "solver", "the 2013 preset"],
+)
+def test_only_the_defaults_have_stages(stages_from, model):
+    X = topic_counts((200, 30), 1)
+    expected = model.set_params(random_state=0).fit_transform(X)
+    stages_from(0)
+    assert_array_equal(model.fit_transform(X), expected)

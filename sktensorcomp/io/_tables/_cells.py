@@ -26,7 +26,7 @@ def column_at(grid: Grid, position: int, name: str) -> pl.Series:
     try:
         if _to_polars(series.head(_SAMPLE_ROWS), name).dtype != pl.String:
             return _to_polars(series, name)
-        starts = range(0, len(series), BLOCK_ROWS)
+        starts = range(0, len(series) or 1, BLOCK_ROWS)
         blocks = (series[start : start + BLOCK_ROWS] for start in starts)
         texts = (_to_polars(block, name, pl.String).to_frame() for block in blocks)
         return stack_coded(texts).to_series()

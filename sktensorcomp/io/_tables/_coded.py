@@ -22,8 +22,9 @@ def stack_coded(blocks: Iterable[pl.DataFrame]) -> pl.DataFrame:
     first = next(blocks)
     names = [
         column.name
-        for column in first.select(pl.col(pl.String))
-        if column.n_unique() < _MOSTLY_DISTINCT * len(column)
+        for column in first
+        if column.dtype == pl.String
+        and column.n_unique() < _MOSTLY_DISTINCT * len(column)
     ]
     return stack([_code(first, names), *(_code(block, names) for block in blocks)])
 
@@ -62,7 +63,13 @@ def decoded(column: pl.Series) -> pl.Series:
 
 
 def _code(block: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    return block.cast({n: pl.Enum(block[n].unique().drop_nulls()) for n in names})
+    # Series by series, since a frame would take a name such as "*" for a pattern.
+    return pl.DataFrame(
+        [
+            c.cast(pl.Enum(c.unique().drop_nulls())) if c.name in names else c
+            for c in block
+        ]
+    )
 
 
 def _recode(column: pl.Series, dtype: pl.Enum) -> pl.Series:

@@ -50,9 +50,7 @@ def read_text(stream: Stream, expected: Expected) -> Grid:
 
 def _without_invisible(lines: Lines) -> Lines:
     data = np.frombuffer(lines.data, np.uint8)
-    beyond_ascii = pl.Series(
-        [data[data > 127].tobytes().decode()]
-    )  # is little, as a rule
+    beyond_ascii = pl.Series([data[data > 127].tobytes().decode()])  # seldom much
     if not beyond_ascii.str.contains(INVISIBLE).item():
         return lines
     return lines._replace(data=re.sub(INVISIBLE, "", lines.data.decode()).encode())

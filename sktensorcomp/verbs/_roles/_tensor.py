@@ -117,6 +117,8 @@ class SmoothedTensor(FillerModel):
             fits = self._fits(phrases, role, slopes, nouns)
             return Role(slopes, nouns, fits), self  # holding it keeps its id its own
 
+        if not phrases.slot_vectors:  # then they may be the user's own, and long-lived
+            return fill()[0]
         return recent(phrases, "filled", (id(self), role), fill)[0]
 
     def _fits(

@@ -20,7 +20,7 @@ from ..._utils import (
 )
 from .._matrix_step import FLOATS, MatrixStep
 from ._blocks import as_csr, without_denormals
-from ._plans import PLANS, choose_solver, sampled_start
+from ._plans import PLANS, sampled_start, suits_stages
 from ._projection import project
 from ._solver import Factorization, factorize
 from ._start import auto_start, custom_start, random_start, svd_start
@@ -42,21 +42,17 @@ class KLNMF(MatrixStep):
         The start: random components; the non-negative parts of singular vectors, with
         small random values for their zeros; or the ``W`` and ``H`` given to ``fit``.
         ``"auto"`` is ``"nndsvd"`` if under 2% of ``X`` is nonzero, else ``"random"``.
-    solver : {"auto", "accelerated", "staged", "mu"}, default="auto"
+    solver : {"accelerated", "mu"}, default="accelerated"
         ``"mu"`` is Lee and Seung's multiplicative update, as in scikit-learn.
         ``"accelerated"`` adds momentum to it and lets vanished entries grow back, so
-        it needs far fewer iterations. ``"staged"`` does the same, but begins on a third
-        of the rows and stops sooner: it takes half the time, for a loss that is about
-        1% higher. ``"auto"`` takes it for a random start on a large ``X``: a quarter of
-        a billion nonzeros times components, spread as over 20 equal rows for each
-        component. Otherwise it is ``"accelerated"``. No iteration raises the loss.
+        it needs far fewer iterations. Neither raises the loss.
     max_iter : int, default=200
-        Most iterations over all the rows in ``fit``.
+        Most iterations in ``fit``.
     tol : float, default=None
         ``fit`` stops once ten iterations lower the loss by less than this share of
         it, or of its distance from the loss of one component if that is smaller.
-        None is 0.05 for ``"staged"``, 0.01 for ``"accelerated"`` and 0.001 for
-        ``"mu"``; 0 never stops early.
+        None is 1e-2 for ``"accelerated"`` and 1e-3 for ``"mu"``; 0 never stops early.
+        With None, a large ``X`` may be fitted in stages: see the notes.
     random_state : int, RandomState instance or None, default=None
         Seeds the start.
     n_jobs : int, default=None
@@ -71,10 +67,8 @@ class KLNMF(MatrixStep):
         for a component that no row uses). With ``init="custom"`` it is not rescaled.
     n_components_ : int
         Number of latent factors.
-    solver_ : str
-        The solver that was used.
     n_iter_ : int
-        Number of iterations over all the rows.
+        Number of iterations run.
     loss_curve_ : ndarray of shape (n_iter,)
         The KL divergence after each iteration.
     reconstruction_err_ : float
@@ -90,9 +84,17 @@ class KLNMF(MatrixStep):
     Notes
     -----
     ``transform`` solves each row on its own until it has converged, whatever
-    ``max_iter`` and ``tol`` are; after ``"staged"``, to within about 1% of its factors.
-    ``fit_transform(X)`` is ``fit(X).transform(X)``, except with ``init="custom"``,
-    where it is the last iteration's ``W``, as in scikit-learn.
+    ``solver``, ``max_iter`` and ``tol`` are. ``fit_transform(X)`` is
+    ``fit(X).transform(X)``, except with ``init="custom"``, where it is the last
+    iteration's ``W``, as in scikit-learn.
+
+    With the default ``init``, ``solver`` and ``tol``, a large ``X`` is fitted in two
+    stages: on a third of the rows, which ``n_iter_`` does not count, and then on all
+    of them, with a ``tol`` of 0.05. ``transform`` then stops sooner too. That takes
+    about half the time, for a loss up to about 1% higher; ``tol=0.01`` turns it off.
+    Large means that nonzeros times components reach a quarter of a billion, that at
+    least 2% of ``X`` is nonzero, and that its mass is spread as over 20 equal rows for
+    each component.
 
     Examples
     --------
@@ -108,13 +110,14 @@ class KLNMF(MatrixStep):
     """
 
     _positive_only = True
+    _plan_name = "accelerated"  # for older pickles
 
     def __init__(
         self,
         n_components: int = 100,
         *,
         init: str = "auto",
-        solver: str = "auto",
+        solver: str = "accelerated",
         max_iter: int = 200,
         tol: float | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -217,10 +220,11 @@ class KLNMF(MatrixStep):
         self, X: sparse.csr_array, W: ArrayLike | None, H: ArrayLike | None
     ) -> Factorization:
         check_option(self.init, "init", [*_STARTS, "custom"])
-        check_option(self.solver, "solver", ["auto", *PLANS])
+        check_option(self.solver, "solver", ("accelerated", "mu"))
         check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        solver = choose_solver(self.solver, self.init, X, self.n_components)
-        plan = PLANS[solver]
+        is_default = (self.init, self.solver, self.tol) == ("auto", "accelerated", None)
+        is_staged = is_default and suits_stages(X, self.n_components)
+        plan = PLANS[plan_name := "staged" if is_staged else self.solver]
         tol = plan.tol if self.tol is None else self.tol
         check_number(tol, "tol", at_least=0)
         if self.init != "custom" and (W is not None or H is not None):
@@ -234,7 +238,7 @@ class KLNMF(MatrixStep):
             else:
                 rng = check_random_state(self.random_state)
                 start = _STARTS[self.init](X, self.n_components, rng)
-            if solver == "staged":
+            if is_staged:
                 start = sampled_start(X, *start, run)
             result = factorize(
                 X,
@@ -245,7 +249,7 @@ class KLNMF(MatrixStep):
                 run=run,
                 advance=advance,
             )
-        self.solver_ = solver
+        self._plan_name = plan_name
         if tol > 0 and not result.converged:
             warnings.warn(
                 f"KLNMF was still improving after max_iter={self.max_iter} iterations. "
@@ -256,9 +260,9 @@ class KLNMF(MatrixStep):
         return result
 
     def _project(self, X: sparse.csr_array) -> tuple[np.ndarray, float]:
-        plan = PLANS[getattr(self, "solver_", "accelerated")]  # older pickles lack it
+        precision = PLANS[self._plan_name].precision
         with (
             thread_pool(self.n_jobs) as run,
             progress("Solving rows", X.shape[0], self.verbose) as advance,
         ):
-            return project(X, self._profiles, plan.precision, run, advance)
+            return project(X, self._profiles, precision, run, advance)

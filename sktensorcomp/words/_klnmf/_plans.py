@@ -1,4 +1,4 @@
-"""What each ``solver`` stands for, and which one suits a matrix."""
+"""The solvers' settings, and the fit in two stages that a large matrix gets."""
 
 from typing import NamedTuple
 
@@ -26,24 +26,18 @@ class Plan(NamedTuple):
 _FINE = Precision(tol=1e-4, max_multiplier=1.01, max_boost=1.5)
 PLANS = {
     "accelerated": Plan(Floors(0.4, 1e-9), 1e-2, _FINE),
-    "staged": Plan(Floors(0.05, 1e-4), 5e-2, Precision(1e-2, 1.1, 2.0)),
+    "staged": Plan(Floors(0.05, 1e-4), 5e-2, Precision(5e-3, 1.05, 2.0)),
     "mu": Plan(None, 1e-3, _FINE),
 }
 
 
-def choose_solver(
-    solver: str, init: str, X: sparse.csr_array, n_components: int
-) -> str:
-    """The solver itself, or what "auto" stands for."""
-    if solver != "auto":
-        return solver
-    is_random = init == "random" or (init == "auto" and not is_very_sparse(X))
-    if not is_random or X.nnz * n_components < _LARGE_WORK:
-        return "accelerated"
-    # No sample stands for a few rows that hold most of the mass, as in raw counts.
+def suits_stages(X: sparse.csr_array, n_components: int) -> bool:
+    """Whether there is much work, and a sample of the rows can stand for them all."""
+    if X.nnz * n_components < _LARGE_WORK or is_very_sparse(X):
+        return False
+    # In raw counts, a few rows hold most of the mass.
     shares = (sums := X.sum(axis=1, dtype=np.float64)) / sums.sum()
-    is_tall = 1 / (shares @ shares) >= _ROWS_PER_COMPONENT * n_components
-    return "staged" if is_tall else "accelerated"
+    return bool(1 / (shares @ shares) >= _ROWS_PER_COMPONENT * n_components)
 
 
 def sampled_start(
