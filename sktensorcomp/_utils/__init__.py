@@ -8,6 +8,7 @@ from ._cache import (
     disk_cache,
     hand_over_settings,
     in_parts,
+    is_helping,
     lasting_key,
     leave_to_holder,
     on_disk,

@@ -30,7 +30,14 @@ from sktensorcomp._utils import (
     on_disk,
     thread_pool,
 )
-from sktensorcomp._utils._cache import _claims, _entries, _keys, _parts, _recall
+from sktensorcomp._utils._cache import (
+    _claims,
+    _entries,
+    _folder,
+    _keys,
+    _parts,
+    _recall,
+)
 from sktensorcomp.cli import main
 from sktensorcomp.datasets import _wikipedia, make_corpus
 
@@ -368,6 +375,34 @@ def test_a_caller_that_waits_takes_parts_from_the_end(folder, helper_fails):
     by_holder = [i for who, i in done if who == "holder"]
     assert by_holder == ([0, 1, 2, 3] if helper_fails else [0])
     assert len(files(folder)) == 1
+
+
+def test_a_late_helper_finds_no_parts(folder):
+    def parts():
+        in_parts(done.append, lambda *_: None, 3, n_jobs=1)
+
+    def fit():
+        parts()
+        (claim,) = folder.glob("*.claim")
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(_parts.help_with, claim.with_suffix(""), parts).result()
+        return "fitted"
+
+    done = []
+    on_disk(("key",), fit, may_help=True)
+    assert done == [0, 1, 2]
+    assert len(files(folder)) == 1
+
+
+def test_parts_displace_no_entry(folder):
+    folder.mkdir(exist_ok=True)
+    entry, small, large, later = (folder / f"{c * 64}{_folder.ENTRY}" for c in "abcd")
+    _folder.store(entry, [bytes(500)], 1000)
+    _folder.store_in_spare_room(large, [bytes(600)], 1000)
+    _folder.store_in_spare_room(small, [bytes(300)], 1000)
+    assert set(folder.iterdir()) == {entry, small}
+    _folder.store(later, [bytes(300)], 1000)
+    assert set(folder.iterdir()) == {entry, later}
 
 
 @pytest.mark.parametrize("step", [stc.LogisticVerbMatrix, stc.TuckerCoreBuilder])

@@ -207,7 +207,7 @@ def test_stages_are_for_much_work_on_many_rows(
     "model",
     [
         KLNMF(3, init="random"),
-        KLNMF(3, solver="mu"),
+        KLNMF(3, solver="mu", max_iter=999),
         SVOVectorizer.van_de_cruys_2013(n_components=3).words[-1],
     ],
     ids=["init", "solver", "the 2013 preset"],

@@ -2,5 +2,5 @@
 
 from ._folder import cache_bound, cache_folder, cache_usage, clear_cache, disk_cache
 from ._keys import hand_over_settings, lasting_key
-from ._parts import in_parts, leave_to_holder
+from ._parts import in_parts, is_helping, leave_to_holder
 from ._recall import on_disk

@@ -104,6 +104,14 @@ def store(path: Path, parts: list[Any], bound: int) -> None:
             _trim(folder, bound)  # others may have written meanwhile
 
 
+def store_in_spare_room(path: Path, parts: list[Any], bound: int) -> None:
+    """Write an entry that displaces no other, and is the first to go."""
+    if sum(_files(path.parent).values()) + size_of(parts) <= bound:
+        store(path, parts, bound)
+        with suppress(OSError):
+            os.utime(path, (0, 0))
+
+
 def _trim(folder: Path, size: int) -> None:
     """Delete what dead writers left, then the least recently used beyond ``size``."""
     files = _files(folder)

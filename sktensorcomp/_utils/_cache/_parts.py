@@ -6,7 +6,7 @@ to the parts, and takes them from the last on, each as a small entry of its own.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -15,7 +15,7 @@ from .._files import unfinished
 from .._threads import borrowing_threads, thread_pool
 from ._claims import claim_of, claimed_if_free, is_held, wait_for
 from ._entries import read_entry, to_parts
-from ._folder import ENTRY, cache_bound, store
+from ._folder import ENTRY, cache_bound, store_in_spare_room
 from ._keys import entry_name
 from ._tallies import Tally
 
@@ -49,8 +49,7 @@ def in_parts(
             run(lambda i: _give(work, i, compute), reversed(range(n_parts)))
             raise _Helped
         else:
-            with unfinished(_begun(work.entry).path):
-                run(lambda i: keep(i, _take(work.entry, i, compute)), range(n_parts))
+            run(lambda i: keep(i, _take(work.entry, i, compute)), range(n_parts))
 
 
 @contextmanager
@@ -58,7 +57,9 @@ def working_on(entry: Path, *, is_helper: bool = False) -> Iterator[None]:
     """Say which entry this thread's ``in_parts`` belongs to."""
     token = _work.set(_Work(entry, is_helper, cache_bound()))
     try:
-        yield
+        # The count outlasts the parts, so that a late helper finds none to do.
+        with nullcontext() if is_helper else unfinished(_begun(entry).path):
+            yield
     finally:
         _work.reset(token)
 
@@ -70,9 +71,14 @@ def help_with(entry: Path, fit: Callable[[], Any]) -> None:
         fit()
 
 
+def is_helping() -> bool:
+    """Whether this thread's fit is a helper's."""
+    return (work := _work.get()) is not None and work.is_helper
+
+
 def leave_to_holder() -> None:
     """End the fit here if it is a helper's."""
-    if (work := _work.get()) and work.is_helper:
+    if is_helping():
         raise _Helped
 
 
@@ -80,7 +86,7 @@ def _give(work: _Work, i: int, compute: Callable[[int], Any]) -> None:
     if _begun(work.entry).total() <= i and is_held(claim_of(work.entry)):
         with claimed_if_free(part := _part(work.entry, i)) as is_ours:
             if is_ours and not part.exists():
-                store(part, to_parts(compute(i), ()), work.cache_bound)
+                store_in_spare_room(part, to_parts(compute(i), ()), work.cache_bound)
 
 
 def _take(entry: Path, i: int, compute: Callable[[int], T]) -> T:

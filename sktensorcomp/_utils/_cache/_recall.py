@@ -51,8 +51,8 @@ def on_disk(
                 start = time.perf_counter()
                 with working_on(path) if is_ours else nullcontext():
                     found = fit()
-                if is_ours:
-                    _store(path, found, shared, time.perf_counter() - start)
+                    if is_ours:
+                        _store(path, found, shared, time.perf_counter() - start)
     return warn_again(*found)
 
 

@@ -12,6 +12,7 @@ from joblib.parallel import ThreadingBackend, get_active_backend
 
 from ..._utils import (
     in_parts,
+    is_helping,
     leave_to_holder,
     parallel,
     progress,
@@ -67,6 +68,7 @@ class Trainer:
         tasks = [
             partial(_train_batch, self, [verbs[i] for i in part]) for part in parts
         ]
+        verbose = verbose and not is_helping()
         with progress("Verb matrices", len(verbs), verbose) as advance:
 
             def keep(part: int, results: list[Result]) -> None:
