@@ -28,9 +28,10 @@ class Problem:
         self.X, self.n_components = sparse.csr_array(X, dtype=np.float32), n_components
         n_rows, n_columns = X.shape
         percent = 100 * self.X.nnz / n_rows / n_columns
+        share = f"{percent:.2g}" if percent < 1 else f"{percent:.0f}"
         self.work = (
             f"{name}, {n_rows:,} x {n_columns:,} "
-            f"({percent:.{2 if percent < 1 else 0}f}% dense), K = {n_components}"
+            f"({share}% dense), K = {n_components}"
         )
         rng = np.random.default_rng(0)
         scale = float(np.sqrt(self.X.mean() / n_components))
