@@ -47,6 +47,7 @@ from ._rows import (
     inverse_row_lengths,
     is_among,
     number_distinct,
+    rescaled_rows,
     unit_rows,
     upcast_integers,
 )

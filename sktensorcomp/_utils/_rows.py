@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
 from ._jit import kernel
@@ -61,6 +61,27 @@ def unit_rows(X: np.ndarray) -> np.ndarray:
         squares[unreliable] = np.maximum(np.vecdot(rows, rows), 1)
     X *= (1 / np.sqrt(squares))[:, None]
     return X
+
+
+def rescaled_rows(X: np.ndarray, lengths: ArrayLike, compiled: bool) -> np.ndarray:
+    """A copy of float rows, at these lengths. Rows of zeros stay so."""
+    lengths = np.full(len(X), lengths, X.dtype)
+    if not compiled:
+        return unit_rows(X.copy()) * lengths[:, None]
+    return _rescaled_rows(np.ascontiguousarray(X), lengths)
+
+
+@kernel
+def _rescaled_rows(X: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    out = np.empty_like(X)
+    for i in range(len(X)):
+        square = 0.0  # in float64, where tiny factors do not underflow
+        for k in range(X.shape[1]):
+            square += np.float64(X[i, k]) ** 2
+        scale = lengths[i] / np.sqrt(square) if square > 0 else 0.0
+        for k in range(X.shape[1]):
+            out[i, k] = X[i, k] * scale
+    return out
 
 
 def inverse_row_lengths(X: Any, dtype: DTypeLike) -> np.ndarray:

@@ -12,12 +12,10 @@ from numpy.typing import ArrayLike
 
 from .._compat import upgraded_composer
 from .._utils import (
-    check_fits_in_memory,
     check_fitted,
     check_number,
     check_option,
     check_weights,
-    thread_pool,
 )
 from ..core import (
     SLOTS,
@@ -29,13 +27,10 @@ from ..core import (
     unknown_words,
     word_table,
 )
-from ._blocks import Block, feature_names, join_blocks, weights_of, word_block
+from ._batches import empty_features, fill_features
+from ._blocks import Block, feature_names, weights_of, word_block
 from ._held_out import held_out_accuracy, note_training
 from ._mixins import TakesPhrases, Wrapped
-
-_FEATURES_PER_BATCH = 2**19  # small enough for the cache, large enough to free the GIL
-_BATCHES_WORTH_THREADS = 2
-BULK = 20_000  # phrases, which repay the start of numba
 
 
 class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
@@ -223,32 +218,11 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
         if not phrases.reported and self.handle_unknown != "ignore":
             found = unknown_words(phrases, read_ids(self, phrases))
             report_unknown(found, self.handle_unknown)
-        in_bulk = phrases.in_bulk or len(phrases) >= BULK
-        phrases = replace(phrases, index=None, reported=True, in_bulk=in_bulk)
-        blocks = self.blocks(phrases)
-        weights = weights_of(blocks, self.block_weights_)
+        phrases = replace(phrases, index=None, reported=True)
+        blocks, rows = self.blocks(phrases), np.arange(len(phrases))
         width = sum(math.prod(block.shape) for block in blocks.values())
-        shape, dtype = (len(phrases), width), word_table(phrases).dtype
-        check_features_fit(shape, dtype)
-        features = np.empty(shape, dtype)
-
-        def fill(rows: np.ndarray) -> None:
-            batch = phrases[rows] if len(phrases) > 1 else phrases
-            parts = self.compose(batch)
-            join_blocks(features, rows, parts, blocks, weights, self.normalize, in_bulk)
-            self._finish(features, rows, batch)
-
-        verbs = (
-            phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
-        )
-        order = np.argsort(verbs, kind="stable")  # few verbs a batch
-        size = max(_FEATURES_PER_BATCH * (2 if len(order) >= BULK else 1) // width, 1)
-        batches = [order[first : first + size] for first in range(0, len(order), size)]
-        if features.size < _BATCHES_WORTH_THREADS * _FEATURES_PER_BATCH:
-            list(map(fill, batches))
-        else:
-            with thread_pool(self.n_jobs) as run:
-                run(fill, batches)
+        features = empty_features((len(phrases), width), word_table(phrases).dtype)
+        fill_features(features, rows, phrases, self, blocks, self._finish)
         return features
 
     def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
@@ -293,17 +267,6 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
                 "as 'add'. A composition of your own says so by verb_as = 'vector'."
             )
         return phrases
-
-
-def check_features_fit(shape: tuple[int, int], dtype: Any) -> None:
-    """Refuse an output that memory cannot hold."""
-    check_fits_in_memory(
-        shape,
-        dtype,
-        "The features",
-        "Transform fewer phrases at a time, or use a method with fewer features, "
-        "such as 'frobenius_add'. PhraseSimilarity compares any number of pairs.",
-    )
 
 
 def read_ids(composition: Any, phrases: Phrases) -> dict[str, np.ndarray]:

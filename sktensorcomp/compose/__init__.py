@@ -3,5 +3,6 @@
 from .._utils import publish
 from ._composer import SVOComposer
 from ._formulas import FORMULAS
+from ._marks import add_marks
 
 publish(globals())

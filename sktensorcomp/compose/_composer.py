@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._utils import check_option, overrides
-from ..base import BaseComposition, Block, read_ids, word_block
-from ..core import UNKNOWN_ID, Phrases, with_unit_vectors, word_table
+from ..base import BaseComposition, Block, word_block
+from ..core import Phrases, with_unit_vectors, word_table
 from ._formulas import FORMULAS, Formula
 from ._marks import add_marks
 
@@ -132,10 +132,7 @@ class SVOComposer(BaseComposition):
         return (formula.scale_free or formula.compose)(phrases)
 
     def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
-        verb_ids = read_ids(self, phrases)["verb"]
-        has_own = phrases.verbs.filled and (verb_ids == UNKNOWN_ID).any()
-        if phrases.verbs.readings or has_own or phrases.nouns.readings:
-            add_marks(features, rows, phrases, verb_ids, self.normalize)
+        add_marks(self, features, rows, phrases)
 
     def _formula(self) -> Formula:
         check_option(self.method, "method", FORMULAS)

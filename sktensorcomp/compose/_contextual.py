@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._utils import unit_rows
+from .._utils import rescaled_rows
 from ..base import Block
 from ..core import ARGUMENTS, SLOTS, Phrases, without_false_agents, word_table
 from ._word_blocks import compiled_word_blocks, word_blocks
@@ -54,8 +54,8 @@ def contextual(P: Phrases) -> dict[str, np.ndarray]:
         # A role with little evidence stays short, and so says little.
         evidence = np.sqrt(np.vecdot(role, role))
         length = length * (evidence / (evidence + 1)) ** _SATURATION
-        roles += unit_rows(role) * length[:, None]
-        parts[slot] = unit_rows(nouns[:, :_NOUN_AXES].copy())
+        roles += rescaled_rows(role, length, P.in_bulk)
+        parts[slot] = rescaled_rows(nouns[:, :_NOUN_AXES], 1, P.in_bulk)
         fits.append(fit)
     fits.append(np.tanh(P.verb_model.plausibility(fillers) / _PLAUSIBILITY_SCALE))
     return parts | {"roles": roles, "fits": np.stack(fits, axis=1)}

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from .._utils import hashed_integers, number_distinct, unit_rows
+from ..base import BaseComposition, read_ids
 from ..core import UNKNOWN_ID, Phrases, Vocabulary, false_agents, reading_of
 
 # Their lengths, beside the row's own.
@@ -20,13 +21,13 @@ _FEATURES_PER_MARK = 32
 
 
 def add_marks(
-    features: np.ndarray,
-    rows: np.ndarray,
-    phrases: Phrases,
-    verb_ids: np.ndarray,
-    normalize: bool,
+    composer: BaseComposition, features: np.ndarray, rows: np.ndarray, phrases: Phrases
 ) -> None:
     """Mark ``features[rows]``, which are those of the phrases, in place."""
+    verb_ids, normalize = read_ids(composer, phrases)["verb"], composer.normalize
+    has_own = phrases.verbs.filled and (verb_ids == UNKNOWN_ID).any()
+    if not (phrases.verbs.readings or has_own or phrases.nouns.readings):
+        return
     flags = {"<negation>": phrases.negated, "<no agent>": false_agents(phrases)}
     codes, first, repeats = np.unique(
         phrases.codes["verb"], return_index=True, return_inverse=True

@@ -1,13 +1,14 @@
 """Reading many distinct strings a part at a time, since readings are large."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from .._utils import collector_paused
-from ..base import BULK, BaseComposition, check_features_fit, read_ids
+from ..base import empty_features, fill_features, read_ids
+from ..compose import SVOComposer, add_marks
 from ..core import (
     ARGUMENTS,
     Phrases,
@@ -16,10 +17,9 @@ from ..core import (
     report_unknown,
     unknown_words,
     with_readings,
-    word_table,
 )
 
-_STRINGS_PER_PART = 9_000
+_STRINGS_PER_PART = 8_000
 _ROWS_PER_STRING = 3  # with more, the readings are small beside the features
 
 
@@ -29,26 +29,22 @@ def count_parts(phrases: Phrases) -> int:
     n_to_read = len(strings) - sum(map(str.isalpha, strings))
     if len(phrases) > _ROWS_PER_STRING * n_to_read:
         return 1
-    return max(n_to_read // _STRINGS_PER_PART, 1)
+    return max(round(n_to_read / _STRINGS_PER_PART), 1)
 
 
 def compose_in_parts(
     phrases: Phrases,
     n_parts: int,
     read: Callable[[Phrases], Phrases],
-    composition: BaseComposition,
+    composition: SVOComposer,
 ) -> np.ndarray:
     """``composition.transform(read(phrases))``, with one report of unknown words."""
-    phrases = replace(phrases, index=None, in_bulk=len(phrases) >= BULK)
+    phrases = replace(phrases, index=None)
+    first = replace(read(_own_strings(phrases[:1])), reported=True)
+    (row,), blocks = composition.transform(first), composition.blocks(first)
+    features = empty_features((len(phrases), len(row)), row.dtype)
     words: set[str] = set()
     has_unknown, filled = np.zeros(len(phrases), dtype=bool), False
-    width = sum(map(math.prod, composition.blocks_.values()))
-    shape, dtype = (
-        (len(phrases), width),
-        word_table(read(_own_strings(phrases[:1]))).dtype,
-    )
-    check_features_fit(shape, dtype)
-    features = np.empty(shape, dtype)
 
     @collector_paused()  # until the readings are gone again
     def fill(rows: np.ndarray) -> None:
@@ -59,7 +55,8 @@ def compose_in_parts(
                 part, read_ids(composition, part)
             )
             words.update(found)
-        features[rows] = composition.transform(replace(part, reported=True))
+        part, finish = replace(part, reported=True), partial(add_marks, composition)
+        fill_features(features, rows, part, composition, blocks, finish)
 
     for rows in np.array_split(np.argsort(phrases.codes["verb"]), n_parts):
         fill(rows)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from sktensorcomp import ABSENT, SVOVectorizer
+from sktensorcomp._utils import rescaled_rows
 from sktensorcomp.compose._word_blocks import compiled_word_blocks, word_blocks
 from sktensorcomp.core import as_phrases
 from sktensorcomp.models import _parts
@@ -55,6 +56,14 @@ def test_compiled_word_blocks_equal_numpy(seed, K, scale):
     *expected, expected_lengths = word_blocks(*vectors)
     assert_allclose(np.hstack(units), np.hstack(expected), atol=1e-4)
     assert_allclose(lengths, expected_lengths, rtol=1e-5)
+
+
+@given(st.integers(0, 1000), st.integers(1, 40), st.sampled_from([1, 1e-30, 1e30]))
+def test_compiled_rescaling_equals_numpy(seed, K, scale):
+    rng = np.random.default_rng(seed)
+    X, lengths = (scale * rng.standard_normal((5, K))).astype(np.float32), rng.random(5)
+    X[0] = 0
+    assert_allclose(*(rescaled_rows(X, lengths, way) for way in (True, False)), 1e-5)
 
 
 def test_kernels_give_the_pretrained_models_features(model):

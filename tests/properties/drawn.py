@@ -41,7 +41,7 @@ def small_batches(size):
     stack = ExitStack()
     for name in (
         "_utils._rows._VALUES_PER_BATCH",
-        "base._composition._FEATURES_PER_BATCH",
+        "base._batches._FEATURES_PER_BATCH",
         "verbs._tucker._core._FREE_MULTIPLY_ADDS",
         "words._cellwise._CELLS_PER_BLOCK",
     ):

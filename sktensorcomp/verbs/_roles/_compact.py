@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._utils import unit_rows
+from ..._utils import rescaled_rows, unit_rows
 from ...core import ARGUMENTS, Phrases, Role, WordTable
 from ._kernel import add_attested_neighbors
 from ._tensor import SmoothedTensor
@@ -44,8 +44,7 @@ class CompactRoles(SmoothedTensor):
         role = ARGUMENTS.index(slot)
         verbs, nouns = phrases.ids("verb"), phrases.ids(slot)
         slopes, fillers, fits = self._filled(phrases, role)
-        vectors = unit_rows(slopes.copy())
-        vectors *= self.prior
+        vectors = rescaled_rows(slopes, self.prior, phrases.in_bulk)
         usable = (verbs >= 0) & (nouns >= 0) & (nouns < len(self.neighbors))
         if phrases.in_bulk:
             add_attested_neighbors(

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..._utils import group_rows, recent, unit_rows
+from ..._utils import group_rows, recent, rescaled_rows, unit_rows
 from ...core import (
     ABSENT_ID,
     ARGUMENTS,
@@ -156,8 +156,8 @@ class SmoothedTensor(FillerModel):
 
     def _offsets(self, phrases: Phrases, role: int, verbs: np.ndarray) -> np.ndarray:
         """Each noun less its verb's mean noun, which is what stands in for none."""
-        offsets = unit_rows(phrases.vectors(ARGUMENTS[role]))
-        offsets -= self.centres[role, verbs]
+        offsets = rescaled_rows(phrases.vectors(ARGUMENTS[role]), 1, phrases.in_bulk)
+        offsets -= self.centres[role].take(verbs, axis=0)
         offsets[~_has_vector(phrases, ARGUMENTS[role])] = 0
         return offsets
 
