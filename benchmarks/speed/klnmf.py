@@ -30,8 +30,7 @@ class Problem:
         percent = 100 * self.X.nnz / n_rows / n_columns
         share = f"{percent:.2g}" if percent < 1 else f"{percent:.0f}"
         self.work = (
-            f"{name}, {n_rows:,} x {n_columns:,} "
-            f"({share}% dense), K = {n_components}"
+            f"{name}, {n_rows:,} x {n_columns:,} ({share}% dense), K = {n_components}"
         )
         rng = np.random.default_rng(0)
         scale = float(np.sqrt(self.X.mean() / n_components))
