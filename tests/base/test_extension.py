@@ -27,7 +27,11 @@ from sktensorcomp.base import (
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 PAGE = Path(__file__).parents[2] / "docs" / "extending.md"
-FORMULA, CLASSES = re.findall("```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
+# The page on a toy corpus. tests/test_docs.py runs it as it is.
+TEXT = re.sub(r"load_wikipedia\(\).*", "load_wikipedia()", PAGE.read_text("utf-8"))
+TEXT = TEXT.replace("load_wikipedia", "make_corpus")
+TEXT = TEXT.replace("team win game", "noun0 verb0 noun1")
+FORMULA, CLASSES = re.findall("```python\n(.*?)```", TEXT, re.DOTALL)
 PHRASES = [(f"noun{i}", f"verb{i % 5}", f"noun{2 * i + 1}") for i in range(8)]
 PAIRS = [a + b for a, b in zip(PHRASES[:4], PHRASES[4:], strict=True)]
 
