@@ -15,7 +15,7 @@ _PARTS = ("adjective", "verb", "noun")  # an unknown word is left as it is
 def infinitive(predicate: str, table: WordTable) -> str:
     """Such as *to be born in* for ``be_bear_in``, or *to be the size of*."""
     first, *rest = predicate.split("_")
-    if first == "be" and len(rest) > 1 and rest[0] not in _ENGLISH.function_words:
+    if first == "be" and len(rest) > 1 and rest[0] not in _ENGLISH.class_of:
         word = rest[0]
         counts = {part: _frequency(table, part, word) for part in _PARTS}
         # A passive seldom ends in "of", and before any other word a noun is rarer.

@@ -16,6 +16,7 @@ from ._cache import (
 from ._checks import (
     check_fits_in_memory,
     check_fitted,
+    check_judgements,
     check_number,
     check_option,
     check_weights,

@@ -76,3 +76,24 @@ def import_extra(module: str, extra: str) -> ModuleType:
             f"This needs {module}, from the {extra!r} extra. Install it with "
             f'`pip install ".[{extra}]"` in a clone of sktensorcomp.'
         ) from error
+
+
+def check_judgements(y: Any, n_rows: int) -> np.ndarray:
+    """One finite rating or label for each row."""
+    try:
+        target = np.asarray(y, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"y must hold ratings, or labels as 1 and 0 ({error}). Convert them."
+        ) from None
+    if target.shape != (n_rows,):
+        raise ValueError(
+            f"Expected a rating or label for each of {n_rows:,} rows, got y of shape "
+            f"{target.shape}."
+        )
+    if not np.isfinite(target).all():
+        raise ValueError(
+            f"The rating or label in row {np.isfinite(target).argmin()} is missing or "
+            "not finite. Correct it or drop the row."
+        )
+    return target

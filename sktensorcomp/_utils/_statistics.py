@@ -7,21 +7,26 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.stats import rankdata
+from scipy.stats import rankdata, spearmanr
 
 
 def spearman(
     scores: np.ndarray, ratings: np.ndarray, weights: np.ndarray | None = None
 ) -> float:
     """Spearman's rho, with rows repeated by weight; NaN if either side is constant."""
-    weights = np.ones(len(scores)) if weights is None else weights
-    return weighted_spearman(scores, ratings)(weights)
+    if weights is not None:
+        return weighted_spearman(scores, ratings)(weights)
+    is_constant = np.ptp(scores) == 0 or np.ptp(ratings) == 0  # of which SciPy warns
+    return np.nan if is_constant else float(spearmanr(scores, ratings).statistic)
 
 
 def weighted_spearman(
     scores: np.ndarray, ratings: np.ndarray
 ) -> Callable[[np.ndarray], float]:
-    """Rho as a function of the rows' weights, which sorts nothing again."""
+    """Rho as a function of the rows' weights, which SciPy's does not take.
+
+    It sorts nothing again; docs/speed.md has what that saves a bootstrap.
+    """
     return partial(_weighted_rho, _levels(scores), _levels(ratings))
 
 

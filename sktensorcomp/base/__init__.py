@@ -6,6 +6,7 @@ from ._batches import empty_features, fill_features
 from ._blocks import Block, feature_names, weights_of, word_block
 from ._check import check_step
 from ._composition import BaseComposition, read_ids
+from ._frequency_buckets import FrequencyBuckets
 from ._mixins import GivesPhrases, TakesPhrases
 from ._verb_step import BaseVerbStep, StoredVerbs
 from ._word_step import BaseWordStep

@@ -10,7 +10,6 @@ from sklearn.utils import check_random_state
 from .._utils import batches, is_among
 from ..core import (
     ARGUMENTS,
-    FrequencyBuckets,
     Phrases,
     Vocabulary,
     add_up,
@@ -21,6 +20,7 @@ from ..core import (
     with_unit_vectors,
     word_table,
 )
+from ._frequency_buckets import FrequencyBuckets
 
 # The verbs and the sorted keys of the triples seen in fit, and each noun's total count.
 Training = tuple[Vocabulary, np.ndarray, np.ndarray]
@@ -60,7 +60,7 @@ def held_out_accuracy(phrases: Phrases, training: Training, random_state: Any) -
         counts = counts * ~seen
 
     corrupted = corrupt(phrases, training, check_random_state(random_state))
-    margins = plausibility(phrases) - plausibility(corrupted)
+    margins = verb_scores(phrases) - verb_scores(corrupted)
     margins[triple_keys(corrupted) == triple_keys(phrases)] = 0
     wins = counts @ (1 + np.sign(margins)) / 2
     return float((wins + n_unknown / 2) / (counts.sum() + n_unknown))
@@ -90,7 +90,7 @@ def corrupt(
     return replace(phrases, codes=codes)
 
 
-def plausibility(phrases: Phrases) -> np.ndarray:
+def verb_scores(phrases: Phrases) -> np.ndarray:
     """The verb model's score; without one, ``v's + v'o`` for unit nouns."""
     scores = np.empty(len(phrases))
     for rows in batches(len(phrases), word_table(phrases).n_columns):

@@ -25,7 +25,6 @@ from ._counts import (
     triple_keys,
     used_words,
 )
-from ._frequency_buckets import FrequencyBuckets
 from ._lemmas import STRAY, check_language, lemma, lemmatize, other_spellings
 from ._limit import limit_phrases
 from ._mixture import NO_MIXTURE, Mixture, cells_of, mixture_of, scaled
@@ -41,7 +40,6 @@ from ._phrases import (
     written_rows,
 )
 from ._plausibility import plausibilities, reported_plausibilities, verb_model_of
-from ._rated_pairs import RatedPairs, rated_pairs
 from ._reading import Reading, Sense, reading_of
 from ._senses import (
     as_evidence,

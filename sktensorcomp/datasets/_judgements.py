@@ -5,9 +5,10 @@ import polars as pl
 from sklearn.utils import Bunch
 
 from .._utils import StrPath
-from ..core import PAIR_COLUMNS, rated_pairs
+from ..core import PAIR_COLUMNS
 from ..io import Columns
 from ._phrase_sets import RATING, judgement_table
+from ._rated_pairs import rated_pairs
 
 _LANDMARK_COLUMNS = ("subject", "verb", "object", "subject", "landmark", "object")
 _LAYOUTS = (PAIR_COLUMNS, _LANDMARK_COLUMNS)

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from .._utils import bootstrap_interval, shuffling_p_value, spearman
-from ..core import RatedPairs, rated_pairs
+from ..datasets import RatedPairs, rated_pairs
 from ..models import as_similarity
 from ._common import check_resampling
 from ._results import ComparisonResult, SimilarityResult

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
 from .._utils import (
+    check_judgements,
     number_distinct,
     percentile_interval,
     weighted_auc,
@@ -30,22 +31,7 @@ def check_resampling(confidence_level: float, n_resamples: int) -> None:
 
 def check_target(y: Any, n_rows: int) -> tuple[np.ndarray, str]:
     """The ratings or labels as numbers, and the metric that suits them."""
-    try:
-        target = np.asarray(y, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"y must hold ratings, or labels as 1 and 0 ({error}). Convert them."
-        ) from None
-    if target.shape != (n_rows,):
-        raise ValueError(
-            f"Expected a rating or label for each of {n_rows:,} rows, got y of shape "
-            f"{target.shape}."
-        )
-    if not np.isfinite(target).all():
-        raise ValueError(
-            f"The rating or label in row {np.isfinite(target).argmin()} is missing or "
-            "not finite. Correct it or drop the row."
-        )
+    target = check_judgements(y, n_rows)
     if (n_values := len(np.unique(target))) < 2:
         raise ValueError("y has one value throughout. Give rows that differ in it.")
     return target, "ROC AUC" if n_values == 2 else "rho"

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core import as_phrase_pairs, rated_pairs, written_rows
+from ..core import as_phrase_pairs, written_rows
+from ..datasets import rated_pairs
 from ..models import as_similarity
 from ._common import (
     agreement,

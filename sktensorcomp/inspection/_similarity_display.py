@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._utils import spearman
-from ..core import rated_pairs
+from ..datasets import rated_pairs
 from ..models import as_similarity
 from ._drawing import new_axes
 

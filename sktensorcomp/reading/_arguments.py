@@ -74,7 +74,7 @@ def _classes(tokens: list[str], grammar: Grammar) -> list[str | None]:
     """Each token's class of function word, or None for a content word."""
     classes: list[str | None] = []
     for i, token in enumerate(tokens):
-        kind = grammar.function_words.get(token.lower())
+        kind = grammar.class_of.get(token.lower())
         if token in PUNCTUATION:
             kind = "punctuation"
         elif kind in ("modals", "particles") and classes[-1:] == ["determiners"]:
@@ -193,7 +193,7 @@ def _may_be_head(token: str, words: Words) -> bool:
     if noun := lexicon.noun(token):  # but "priced" is no form of the noun "price"
         return noun.lower() == word or not grammar.is_verb_form(word)
     # Without function words, an unknown word may well be an article.
-    return bool(grammar.function_words) and not (
+    return bool(grammar.class_of) and not (
         _is_number(token) or lexicon.knows(token) or grammar.is_adverb(word)
     )
 

@@ -58,7 +58,7 @@ class Grammar:
     irregular: dict[str, Words] = field(default_factory=dict)
 
     @cached_property
-    def function_words(self) -> dict[str, str]:
+    def class_of(self) -> dict[str, str]:
         """The words that have no vector to add, each with its class."""
         classes = (
             *("particles", "prepositions", "clause_openers", "conjunctions", "modals"),

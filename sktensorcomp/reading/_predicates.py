@@ -31,9 +31,7 @@ def read_predicate(
     senses = _senses(group, lexicon)
     in_table = first_known(senses, lexicon.table.verbs)
     verb = in_table.verb if in_table else group.verbs[0]
-    content = [
-        w for w in (*group.tail, *group.asides) if w not in grammar.function_words
-    ]
+    content = [w for w in (*group.tail, *group.asides) if w not in grammar.class_of]
     rest = (in_table or senses[-1]).rest
     left_over = [w for w in content if _base(w, lexicon) in rest] if rest else []
     mixtures, unknown = _read_words(left_over, group, words)
@@ -98,7 +96,7 @@ def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Mixture, bool]:
 
 def _base(word: str, lexicon: Lexicon) -> str:
     """The form in which a counted predicate has a word of its tail."""
-    if word in lexicon.grammar.function_words:
+    if word in lexicon.grammar.class_of:
         return word
     return (lexicon.noun(word) or word).lower()
 
@@ -132,8 +130,8 @@ def _shorter_tails(tail: list[str], grammar: Grammar) -> list[list[str]]:
     if len(tail) <= 1:
         return [tail, []] if tail else [[]]
     last = tail[-1:] if tail[-1] in grammar.prepositions else []
-    content = [word for word in tail if word not in grammar.function_words]
-    first = tail[:1] if tail[0] in grammar.function_words else []
+    content = [word for word in tail if word not in grammar.class_of]
+    first = tail[:1] if tail[0] in grammar.class_of else []
     particle = first if tail[0] in grammar.particles else []
     tails = [tail]
     for option in (content[-1:] + last, particle + last, particle, last, first):

@@ -157,12 +157,12 @@ def _stays_as_it_is(text: str, words: Words) -> bool:
 
 
 def _unknown(tokens: Iterable[list[str]], lexicon: Lexicon) -> Iterable[str]:
-    function_words = lexicon.grammar.function_words
+    class_of = lexicon.grammar.class_of
     return (
         token
         for some in tokens
         for token in some
-        if token.lower() not in function_words and not lexicon.knows(token)
+        if token.lower() not in class_of and not lexicon.knows(token)
     )
 
 

@@ -98,7 +98,7 @@ class ArgumentTokenizer(Tokenizer):
     def _unhyphenated(self, token: str, is_last: bool) -> list[str]:
         grammar = self._grammar
         parts = list(_parts(token, grammar, self._knows_whole))
-        content = [each for each in parts if each.lower() not in grammar.function_words]
+        content = [each for each in parts if each.lower() not in grammar.class_of]
         if not is_last:  # as "owned state firms", since the head follows
             content.sort(key=lambda part: not grammar.is_verb_form(part))
         elif content and parts[0] == content[0]:  # "mother-in-law"
@@ -120,7 +120,7 @@ def _parts(token: str, grammar: Grammar, knows: Callable[[str], bool]) -> Iterat
     elif clitic := _clitic(word, grammar):
         yield from _parts(token[: -len(clitic)], grammar, knows)
         yield from grammar.rewrites.get(clitic, (clitic,))
-    elif (elided := word.partition("'")[0] + "'") in grammar.function_words:
+    elif (elided := word.partition("'")[0] + "'") in grammar.class_of:
         yield from filter(None, (elided, token[len(elided) :]))
     else:
         yield token

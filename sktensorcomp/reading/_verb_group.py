@@ -121,7 +121,7 @@ def _may_be_verb(word: str, lexicon: Lexicon) -> bool:
     grammar = lexicon.grammar
     if word in grammar.auxiliaries:
         return True
-    return word not in grammar.function_words and bool(
+    return word not in grammar.class_of and bool(
         lexicon.verb(word) or grammar.is_participle(word)
     )
 
@@ -132,7 +132,7 @@ def _next_verb(words: list[str], start: int, lexicon: Lexicon) -> int:
     following, third, fourth = [*words[start + 1 : start + 4], "", "", ""][:3]
     # "Refused to sign" is about signing, but "goes to school in" is about going.
     if third and following in grammar.infinitive:
-        ends_there = not fourth and third not in grammar.function_words
+        ends_there = not fourth and third not in grammar.class_of
         return 2 if ends_there or _is_infinitive(third, lexicon) else 0
     if kind == "be" and fourth and third in grammar.infinitive:  # "is able to cure"
         ends_there = len(words) == start + 4 and lexicon.verb(fourth) == fourth
@@ -142,7 +142,7 @@ def _next_verb(words: list[str], start: int, lexicon: Lexicon) -> int:
         return 0
     if kind == "modals":
         return int(
-            following not in grammar.function_words or following in grammar.auxiliaries
+            following not in grammar.class_of or following in grammar.auxiliaries
         )
     # "Is red" and "is king" only look inflected.
     is_verb = lexicon.verb(following) or len(following) > 5

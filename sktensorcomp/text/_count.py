@@ -16,10 +16,10 @@ from ._clauses import Clauses
 from ._count_tables import assemble
 from ._extract import triple_goal
 from ._faults import MAX_WORDS
-from ._lexicon import Lexicon, rank_batch
 from ._sources import plan
 from ._stream import read_clauses, run_in_order
 from ._tally import RunningSum, count_batch
+from ._word_counter import WordCounter, rank_batch
 
 _MAKE_ROOM = (
     "Counting needs about 7 bytes a word in this temporary folder. Free some space, or "
@@ -118,7 +118,7 @@ def count_corpus(
     check_option(wide, "wide", (False, True))
     kept, stopped = word_set(keep, "keep"), _stop_list(stop_words)
 
-    lexicon = Lexicon(wide)
+    counter = WordCounter(wide)
     with (
         naming_full_folder(tempfile.gettempdir(), _MAKE_ROOM),
         tempfile.TemporaryFile() as spool,
@@ -133,14 +133,14 @@ def count_corpus(
             verbose=verbose,
             for_frames=False,
         )
-        n_batches, n_words, n_triples = _spool(found, lexicon, spool)
+        n_batches, n_words, n_triples = _spool(found, counter, spool)
         if n_triples == 0:
             raise ValueError(
                 "Found no (subject, verb, object) triple in 0 words. The source is "
                 "empty, or all its sentences were skipped."
             )
 
-        chosen = lexicon.choose(nouns, verbs, contexts, kept, stopped)
+        chosen = counter.choose(nouns, verbs, contexts, kept, stopped)
         reach = min(window or MAX_WORDS, MAX_WORDS)
         spool.seek(0)
         batches = (rank_batch(pickle.load(spool), chosen) for _ in range(n_batches))
@@ -168,12 +168,12 @@ def count_corpus(
 
 
 def _spool(
-    batches: Iterable[Clauses], lexicon: Lexicon, file: IO[bytes]
+    batches: Iterable[Clauses], counter: WordCounter, file: IO[bytes]
 ) -> tuple[int, int, int]:
     """Write the batches as ids; return the numbers of batches, words and triples."""
     n_batches = n_words = n_triples = 0
     for clauses in batches:
-        pickle.dump(lexicon.add(clauses), file, pickle.HIGHEST_PROTOCOL)
+        pickle.dump(counter.add(clauses), file, pickle.HIGHEST_PROTOCOL)
         n_batches += 1
         n_words += len(clauses.tokens)
         n_triples += len(clauses.triples)

@@ -15,7 +15,7 @@ from ..core import (
     compact,
     with_modifiers,
 )
-from ._lexicon import Chosen
+from ._word_counter import Chosen
 
 _RELATIONS = Vocabulary(("amod", "compound"))
 

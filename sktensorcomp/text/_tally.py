@@ -67,10 +67,10 @@ def _count_windows(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Unsorted CSR counts of the columns of the tokens near each row's tokens."""
     # Only tokens that have a column can be neighbours, so list those alone.
-    neighbours, n_before = np.empty_like(columns), np.zeros(len(rows) + 1, np.int32)
+    neighbors, n_before = np.empty_like(columns), np.zeros(len(rows) + 1, np.int32)
     ends = np.zeros(n_rows + 2, np.int32)
     for token in range(len(rows)):
-        neighbours[n_before[token]] = columns[token]
+        neighbors[n_before[token]] = columns[token]
         n_before[token + 1] = n_before[token] + (columns[token] >= 0)
         ends[rows[token] + 2] += rows[token] >= 0
     ends = np.cumsum(ends)
@@ -97,7 +97,7 @@ def _count_windows(
             itself = reaches[target, 1]
             for at in range(reaches[target, 0], reaches[target, 2]):
                 # With no branch, and with unsigned indices, which need no test.
-                column = np.uintp(neighbours[np.uintp(at)])
+                column = np.uintp(neighbors[np.uintp(at)])
                 indices[np.uintp(n_entries)] = column
                 n_entries += (at != itself) & (totals[column] == 0)
                 totals[column] += at != itself

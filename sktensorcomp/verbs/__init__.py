@@ -2,6 +2,8 @@
 
 from .._utils import publish
 from ._logistic import LogisticVerbMatrix
+
+# Beside the estimator, these are the parts that the pretrained model is built from.
 from ._roles import (
     CompactRoles,
     RoleVectorBuilder,

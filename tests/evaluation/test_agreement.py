@@ -96,7 +96,7 @@ def test_a_constant_model_has_no_rho(ratings):
 def test_faults(model, corpus, ratings):
     X, y = ratings
     for arguments, error, message in [
-        ((model, X, y[1:]), ValueError, "one rating for each of 120 rows"),
+        ((model, X, y[1:]), ValueError, "a rating or label for each of 120 rows"),
         ((model, X, [*y[1:], np.nan]), ValueError, "row 119 is missing"),
         ((model, X, 0 * y), ValueError, "different mean ratings"),
         ((encoder(lambda text: [np.nan]), X, y), ValueError, "no finite similarity"),

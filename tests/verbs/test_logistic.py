@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 from sktensorcomp import LogisticVerbMatrix, OnWords, PMIWeighter, WordLookup, WordTable
-from sktensorcomp.core import FrequencyBuckets
+from sktensorcomp.base import FrequencyBuckets
 from sktensorcomp.verbs._logistic import _negatives
 from sktensorcomp.verbs._logistic._features import KroneckerFeatures
 from sktensorcomp.verbs._logistic._negatives import sample_negatives

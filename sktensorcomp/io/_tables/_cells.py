@@ -1,6 +1,6 @@
 """A column's cells as words, numbers or labels."""
 
-import narwhals as nw
+import narwhals.stable.v2 as nw
 import polars as pl
 
 from ...core import is_text

@@ -12,11 +12,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state, check_scalar, column_or_1d
 
 from ..._utils import check_number, check_option, derived, group_rows
-from ...base import BaseVerbStep
+from ...base import BaseVerbStep, FrequencyBuckets
 from ...core import (
     ARGUMENTS,
     SLOTS,
-    FrequencyBuckets,
     Phrases,
     VerbModel,
     add_up,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..._utils import is_among
-from ...core import FrequencyBuckets
+from ...base import FrequencyBuckets
 
 _NOUNS_PER_BLOCK = 64  # whose peers' vectors fit in the cache
 

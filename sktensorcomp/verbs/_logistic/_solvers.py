@@ -67,7 +67,7 @@ def _newton_step(
 
     These are conjugate gradients, in the inner product weighted by ``1 / curvature``,
     until the residual would shrink twentyfold. SciPy's ``cg`` cannot stop on that norm,
-    and leaves ``G step`` to one more product.
+    and leaves ``G step`` to one more product; docs/speed.md has the cost.
     """
     step, change = np.zeros_like(residual), np.zeros_like(residual)
     remainder, goal = -residual, residual @ residual / 20**2

@@ -19,7 +19,7 @@ from ..._utils import (
     single_threaded_blas,
     thread_count,
 )
-from ...core import FrequencyBuckets
+from ...base import FrequencyBuckets
 from ._negatives import sample_negatives
 from ._solvers import solve_adadelta, solve_newton
 

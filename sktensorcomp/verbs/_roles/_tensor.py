@@ -75,7 +75,7 @@ class SmoothedTensor(FillerModel):
         (verb,), (_, filler, other_fit) = verbs, self._filled(phrase, other)
         (slope,) = self._slopes(phrase, role)
         linear = self.fillers @ slope - self.role_origins[role] @ slope
-        fits = _squash(linear) + self.noun_biases[role, :-1]
+        fits = _damped(linear) + self.noun_biases[role, :-1]
         fits += self.verb_biases[role, verb]
         if verb < len(self.verbs):
             row = role * len(self.verbs) + verb
@@ -128,7 +128,7 @@ class SmoothedTensor(FillerModel):
         slot = ARGUMENTS[role]
         nouns, verbs = phrases.ids(slot), _verbs(self, phrases)
         linear = np.vecdot(slopes, fillers - self.role_origins[role])
-        fits = _squash(linear * _has_vector(phrases, slot))
+        fits = _damped(linear * _has_filler(phrases, slot))
         fits += by_id(self.noun_biases[role], nouns)
         fits += self.verb_biases[role, verbs] * (nouns != ABSENT_ID)
         if (known := (nouns >= 0) & (verbs < len(self.verbs))).any():
@@ -158,7 +158,7 @@ class SmoothedTensor(FillerModel):
         """Each noun less its verb's mean noun, which is what stands in for none."""
         offsets = rescaled_rows(phrases.vectors(ARGUMENTS[role]), 1, phrases.in_bulk)
         offsets -= self.centres[role].take(verbs, axis=0)
-        offsets[~_has_vector(phrases, ARGUMENTS[role])] = 0
+        offsets[~_has_filler(phrases, ARGUMENTS[role])] = 0
         return offsets
 
     def _expected(self, given: np.ndarray, verb: int, role: int) -> np.ndarray:
@@ -180,15 +180,15 @@ class SmoothedTensor(FillerModel):
             fits[role] = self.verb_biases[role, :V] + by_id(
                 self.noun_biases[role], noun
             )
-            if _has_vector(phrase, slot)[0]:
+            if _has_filler(phrase, slot)[0]:
                 filler = fillers[role][0] - self.role_origins[role]
-                fits[role] += _squash(self.slopes[role] @ filler)
+                fits[role] += _damped(self.slopes[role] @ filler)
             if noun[0] >= 0:
                 pairs = self._pairs_by_noun[role]
                 cells = slice(*pairs.indptr[noun[0] : noun[0] + 2])
                 fits[role, pairs.indices[cells]] += _ATTESTED_WEIGHT * pairs.data[cells]
         joint = np.zeros(V, fits.dtype)
-        if all(_has_vector(phrase, slot)[0] for slot in ARGUMENTS):
+        if all(_has_filler(phrase, slot)[0] for slot in ARGUMENTS):
             s, o = (unit_rows(phrase.vectors(slot))[0] for slot in ARGUMENTS)
             # (s - a)' M (o - b), multiplied out for all the centres a and b at once.
             between, projected = self._centre_terms
@@ -250,11 +250,12 @@ def _verbs(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:
     return np.where(verbs == UNKNOWN_ID, len(model.verbs), verbs)
 
 
-def _has_vector(phrases: Phrases, slot: str) -> np.ndarray:
+def _has_filler(phrases: Phrases, slot: str) -> np.ndarray:
     return (phrases.ids(slot) >= 0) | is_blended(phrases.nouns, phrases.codes[slot])
 
 
-def _squash(linear: np.ndarray) -> np.ndarray:
+def _damped(linear: np.ndarray) -> np.ndarray:
+    """The discriminant's part of a fit, which grows slowly once it is large."""
     return np.arcsinh(linear / _FIT_SCALE) + _LINEAR_WEIGHT * linear
 
 

@@ -24,7 +24,7 @@ class Selection(NamedTuple):
 
     words: list[str]
     frequencies: np.ndarray
-    rank: np.ndarray  # by lexicon id; -1 for a word that was not chosen
+    rank: np.ndarray  # by the counter's id; -1 for a word that was not chosen
 
 
 class Chosen(NamedTuple):
@@ -40,7 +40,7 @@ class Chosen(NamedTuple):
         return Sizes(*(len(selection.words) for selection in self))
 
 
-class Lexicon:
+class WordCounter:
     """Gives words ids that hold across batches, and counts them for each use."""
 
     def __init__(self, wide: bool) -> None:
@@ -134,7 +134,7 @@ def _count_uses(
 
 
 def rank_batch(arrays: tuple[np.ndarray, ...], chosen: Chosen) -> Batch:
-    """Turn the ids that `Lexicon.add` returned into ranks in the vocabulary."""
+    """Turn the ids that `WordCounter.add` returned into ranks in the vocabulary."""
     tokens, uses, contexts, lengths, triples, pairs, modifiers = arrays
     noun, verb, adjective, context, predicate = (each.rank for each in chosen)
     n_nouns, n_verbs, n_adjectives, *_ = chosen.sizes()

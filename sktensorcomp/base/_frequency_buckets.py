@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ._word_table import WordTable
+from ..core import WordTable
 
 BUCKET_SIZE = 10
 

@@ -4,9 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._utils import number_distinct
-from ._phrase_input import as_phrase_pairs
-from ._phrases import word_rows, written_rows
+from .._utils import check_judgements, number_distinct
+from ..core import as_phrase_pairs, word_rows, written_rows
 
 
 class RatedPairs(NamedTuple):
@@ -24,17 +23,7 @@ def rated_pairs(X: Any, y: Any) -> RatedPairs:
     both = as_phrase_pairs(X)
     phrases = list(map(tuple, word_rows(both)))
     left, right = phrases[: len(phrases) // 2], phrases[len(phrases) // 2 :]
-    ratings = np.asarray(y, dtype=np.float64)
-    if ratings.shape != (len(left),):
-        raise ValueError(
-            f"Expected one rating for each of {len(left)} rows, got y of shape "
-            f"{ratings.shape}."
-        )
-    if not np.isfinite(ratings).all():
-        raise ValueError(
-            f"The rating in row {np.isfinite(ratings).argmin()} is missing or not "
-            "finite. Correct it or drop the row."
-        )
+    ratings = check_judgements(y, len(left))
     pairs, pair_ids = number_distinct(zip(left, right, strict=True))
     _, groups = number_distinct(map(frozenset, pairs))
     means = np.bincount(pair_ids, ratings) / np.bincount(pair_ids)
