@@ -24,6 +24,17 @@ class Block(NamedTuple):
         which an explanation names a feature; or a label to show instead.
     rescaled : bool
         Whether a weight is the length that its rows get, and not only a factor.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import BaseComposition, Block, check_step
+    >>> class Nouns(BaseComposition):
+    ...     def compose(self, P):
+    ...         return {"who": P.vectors("subject"), "what": P.vectors("object")}
+    ...     def blocks(self, P):
+    ...         shape = (P.table.n_columns,)
+    ...         return {"who": Block(shape, 0.5, {}), "what": Block(shape, 1.0, {})}
+    >>> check_step(Nouns())
     """
 
     shape: tuple[int, ...]

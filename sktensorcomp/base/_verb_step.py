@@ -265,9 +265,14 @@ class StoredVerbs(BaseVerbStep):
 
     Examples
     --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import SVOComposer, WordLookup, WordTable
     >>> from sktensorcomp.base import StoredVerbs, VerbMatrices
-    >>> StoredVerbs(VerbMatrices(["chase"], [[[0.0, 1.0], [0.0, 0.0]]]))
-    StoredVerbs(model=VerbMatrices(1 verbs, K = 2))
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "rat": [0, 1]})
+    >>> verbs = StoredVerbs(VerbMatrices(["chase"], [[[0.0, 1.0], [0.0, 0.0]]]))
+    >>> model = make_pipeline(WordLookup(table), verbs, SVOComposer("verb_object"))
+    >>> model.fit_transform([("cat", "chase", "rat")])  # a rat's chaser is a cat
+    array([[1., 0.]], dtype=float32)
     """
 
     def __init__(self, model: VerbModel) -> None:

@@ -62,7 +62,8 @@ class SVOComposer(BaseComposition):
     n_jobs : int, default=None
         The number of threads for many phrases. None is as many as BLAS may use.
     block_weights : dict of str to float, default=None
-        Other weights for the blocks of those two methods, such as ``{"topic": 0}``.
+        Other weights for the blocks of ``roles`` or ``contextual``, such as
+        ``{"topic": 0}``.
 
     Attributes
     ----------
@@ -70,6 +71,35 @@ class SVOComposer(BaseComposition):
         K, the length of the word vectors.
     blocks_, block_weights_ : dict
         By name, the shape of each run of features, and its weight if it has one.
+
+    See Also
+    --------
+    SVOVectorizer : The whole pipeline, bound to a corpus.
+    sktensorcomp.base.BaseComposition : The base of a composition of your own.
+
+    References
+    ----------
+    - ``relational``: Edward Grefenstette and Mehrnoosh Sadrzadeh, 2011. *Experimental
+      Support for a Categorical Compositional Distributional Model of Meaning.* EMNLP.
+    - ``relational`` on latent factors: Tim Van de Cruys, Thierry Poibeau and Anna
+      Korhonen, 2013. *A Tensor-based Factorization Model of Semantic Compositionality.*
+      NAACL-HLT.
+    - ``copy_subject`` and ``copy_object``: Dimitri Kartsaklis, Mehrnoosh Sadrzadeh and
+      Stephen Pulman, 2012. *A Unified Sentence Space for Categorical
+      Distributional-Compositional Semantics: Theory and Experiments.* COLING.
+    - The three ``frobenius`` methods: Dimitri Kartsaklis and Mehrnoosh Sadrzadeh, 2014.
+      *A Study of Entanglement in a Categorical Framework of Natural Language.* Workshop
+      on Quantum Physics and Logic.
+    - ``verb_object``: Tamara Polajnar, Laura Rimell and Stephen Clark, 2014. *Using
+      Sentence Plausibility to Learn the Semantics of Transitive Verbs.* NIPS Workshop
+      on Learning Semantics.
+    - ``add`` and ``multiply``: Jeff Mitchell and Mirella Lapata, 2008. *Vector-based
+      Models of Semantic Composition.* ACL.
+    - ``kronecker``: Edward Grefenstette and Mehrnoosh Sadrzadeh, 2011. *Experimenting
+      with Transitive Verbs in a DisCoCat.* GEMS Workshop.
+    - The role vectors of ``roles`` and ``contextual``: Lilach Edelstein and Roi
+      Reichart, 2016. *A Factorized Model for Transitive Verbs in Compositional
+      Distributional Semantics.* arXiv:1609.07756.
 
     Examples
     --------

@@ -84,7 +84,7 @@ class Corpus(Immutable):
             ``count``. A noun with a capital in the other tables is a name if it is a
             PROPN here; otherwise letter case is ignored. If None, a word's contexts are
             the words it shares a triple with, by role.
-        triples : path or phrases
+        triples : path or phrases, default=None
             Columns ``subject``, ``verb``, ``object``, ``count``. Rows with an
             ``ABSENT`` argument count only as pairs, and are added to ``pairs`` unless
             that is already the count of these very rows. A predicate of several words,
@@ -108,6 +108,17 @@ class Corpus(Immutable):
         Returns
         -------
         Corpus
+
+        Examples
+        --------
+        >>> import polars as pl
+        >>> from sktensorcomp import Corpus
+        >>> facts = pl.DataFrame(
+        ...     {"drug": ["aspirin"] * 2, "effect": ["ease"] * 2, "sign": ["pain"] * 2}
+        ... )
+        >>> corpus = Corpus.from_tables(triples=facts, columns=facts.columns)
+        >>> corpus.triples.rows()
+        [('aspirin', 'ease', 'pain', 2)]
         """
         from ..io import corpus_from_tables
 
@@ -158,6 +169,14 @@ class Corpus(Immutable):
         Returns
         -------
         Corpus
+
+        Examples
+        --------
+        >>> from sktensorcomp import Corpus
+        >>> triples = [("cat", "chase", "mouse", 3), ("owl", "eat", "vole", 1)]
+        >>> corpus = Corpus.from_tables(triples=triples)
+        >>> sorted(corpus.limit(nouns=2, keep=["owl"]).contexts.nouns)
+        ['cat', 'mouse', 'owl']
         """
         kept = word_set(keep, "keep")
         table, clauses = self.contexts, self.counts.clauses()

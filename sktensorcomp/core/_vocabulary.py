@@ -26,6 +26,14 @@ class _Absent(str):
 
     It counts as ones in a product and as zeros in a sum. It equals the string
     ``"<absent>"``, so it survives in string arrays, frames and files.
+
+    Examples
+    --------
+    >>> from sktensorcomp import ABSENT, SVOVectorizer
+    >>> phrases = [(ABSENT, "bake", "bread"), (ABSENT, "bake", "opinion")]
+    >>> bread, opinion = SVOVectorizer.pretrained().fit().score_samples(phrases)
+    >>> bool(bread > opinion)
+    True
     """
 
     def __repr__(self) -> str:

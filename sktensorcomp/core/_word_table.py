@@ -66,6 +66,10 @@ class WordTable(Immutable):
     adjectives, adjective_rows, adjective_frequencies : optional
         The same for adjectives and adverbs together.
 
+    See Also
+    --------
+    WordLookup : The step that attaches a table to phrases.
+
     Examples
     --------
     >>> from sktensorcomp import WordTable

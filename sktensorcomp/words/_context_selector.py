@@ -28,6 +28,15 @@ class ContextSelector(CellwiseStep):
     feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they had any.
 
+    See Also
+    --------
+    TTestWeighter : The weighting that comes before it in the 2014 model.
+
+    References
+    ----------
+    Tamara Polajnar and Stephen Clark, 2014. *Improving Distributional Semantic Vectors
+    through Context Selection and Normalisation.* EACL.
+
     Examples
     --------
     >>> from sktensorcomp import ContextSelector

@@ -48,13 +48,19 @@ class OnWords(BaseWordStep):
     feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they had any.
 
+    See Also
+    --------
+    sktensorcomp.base.BaseWordStep : The base of a word step of your own.
+
     Examples
     --------
-    >>> from sklearn.decomposition import TruncatedSVD
-    >>> from sktensorcomp import OnWords
-    >>> from sktensorcomp.datasets import make_corpus
-    >>> OnWords(TruncatedSVD(5)).fit(make_corpus().triples).table_
-    WordTable(60 nouns, 12 verbs, 5 dense columns)
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sklearn.preprocessing import Normalizer
+    >>> from sktensorcomp import OnWords, WordLookup, WordTable
+    >>> table = WordTable.from_vectors({"cat": [3, 4], "chase": [0, 2], "rat": [5, 0]})
+    >>> model = make_pipeline(WordLookup(table), OnWords(Normalizer()))
+    >>> model.fit_transform([("cat", "chase", "rat")]).vectors("subject")
+    array([[0.6, 0.8]], dtype=float32)
     """
 
     def __init__(self, transformer: Any) -> None:

@@ -53,12 +53,36 @@ class PMIWeighter(CellwiseStep):
     feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they had any.
 
+    See Also
+    --------
+    TTestWeighter : The 2014 model's weighting.
+
+    References
+    ----------
+    - PMI: Kenneth W. Church and Patrick Hanks, 1990. *Word Association Norms, Mutual
+      Information, and Lexicography.* Computational Linguistics 16(1).
+    - "normalized": Gerlof Bouma, 2009. *Normalized (Pointwise) Mutual Information in
+      Collocation Extraction.* GSCL.
+    - "local": S. Evert, 2005. *The Statistics of Word Cooccurrences: Word Pairs and
+      Collocations.* PhD thesis, University of Stuttgart.
+    - ``shift``: Omer Levy and Yoav Goldberg, 2014. *Neural Word Embedding as Implicit
+      Matrix Factorization.* NIPS.
+    - ``smoothing``: Omer Levy, Yoav Goldberg and Ido Dagan, 2015. *Improving
+      Distributional Similarity with Lessons Learned from Word Embeddings.* TACL 3.
+    - Three ways: Tim Van de Cruys, 2011. *Two Multivariate Generalizations of Pointwise
+      Mutual Information.* Workshop on Distributional Semantics and Compositionality.
+    - Its use on triples: Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A
+      Tensor-based Factorization Model of Semantic Compositionality.* NAACL-HLT.
+
     Examples
     --------
+    Rows are *cat* and *dog*; columns are *the*, *purr* and *bark*. A context that both
+    words have equally says nothing, however frequent it is.
+
     >>> from sktensorcomp import PMIWeighter
-    >>> PMIWeighter().fit_transform([[2, 0], [0, 2]]).round(3)
-    array([[0.693, 0.   ],
-           [0.   , 0.693]])
+    >>> PMIWeighter().fit_transform([[8, 2, 0], [8, 0, 2]]).round(2)
+    array([[0.  , 0.69, 0.  ],
+           [0.  , 0.  , 0.69]])
     """
 
     _positive_only = True

@@ -26,8 +26,22 @@ class TTestWeighter(CellwiseStep):
     feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they had any.
 
+    See Also
+    --------
+    PMIWeighter : The weighting of the default and the 2013 model.
+    ContextSelector : Keeps each word's highest weights.
+
+    References
+    ----------
+    - James R. Curran, 2004. *From Distributional to Semantic Similarity.* PhD thesis,
+      University of Edinburgh.
+    - Tamara Polajnar and Stephen Clark, 2014. *Improving Distributional Semantic
+      Vectors through Context Selection and Normalisation.* EACL.
+
     Examples
     --------
+    Rows are *cat* and *dog*; columns are *purr* and *bark*.
+
     >>> from sktensorcomp import TTestWeighter
     >>> TTestWeighter().fit_transform([[3, 1], [1, 3]])
     array([[ 0.25, -0.25],

@@ -45,12 +45,26 @@ class WhitenedSVD(MatrixStep):
     feature_names_in_ : ndarray of shape (n_features,)
         Their names, if they had any.
 
+    See Also
+    --------
+    KLNMF : Non-negative factors, which read as topics.
+
+    References
+    ----------
+    The solver: Nathan Halko, Per-Gunnar Martinsson and Joel A. Tropp, 2011. *Finding
+    Structure with Randomness: Probabilistic Algorithms for Constructing Approximate
+    Matrix Decompositions.* SIAM Review 53(2).
+
     Examples
     --------
+    Rows are *cat*, *dog*, *bus* and *car*; columns are *fur*, *tail*, *road* and
+    *wheel*. The strongest axis parts the animals from the vehicles.
+
     >>> from sktensorcomp import WhitenedSVD
-    >>> X = [[4, 0, 1], [0, 3, 2], [1, 1, 0], [2, 0, 5]]
-    >>> WhitenedSVD(2, random_state=0).fit_transform(X).std(axis=0)
-    array([1., 1.])
+    >>> counts = [[6, 3, 0, 0], [5, 5, 0, 0], [0, 0, 1, 2], [0, 0, 2, 2]]
+    >>> axis = WhitenedSVD(1, random_state=0).fit_transform(counts).ravel()
+    >>> (axis * axis[0]).round()  # 1 is the cat's side
+    array([ 1.,  1., -1., -1.])
     """
 
     def __init__(

@@ -92,6 +92,22 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
     n_iter_ : ndarray of shape (n_verbs,)
         The Newton steps or epochs that each verb took.
 
+    See Also
+    --------
+    DistributionalVerbMatrix : The same paper's averaged matrices.
+    SVOVectorizer.polajnar_2014 : The whole model.
+
+    References
+    ----------
+    - *reg* and *reg+*: Tamara Polajnar, Laura Rimell and Stephen Clark, 2014. *Using
+      Sentence Plausibility to Learn the Semantics of Transitive Verbs.* NIPS Workshop
+      on Learning Semantics.
+    - Training on plausibility: Tamara Polajnar, Luana Fagarasan and Stephen Clark,
+      2014. *Reducing Dimensions of Tensors in Type-Driven Distributional Semantics.*
+      EMNLP.
+    - "adadelta": Matthew D. Zeiler, 2012. *ADADELTA: An Adaptive Learning Rate Method.*
+      arXiv:1212.5701.
+
     Examples
     --------
     >>> from sklearn.pipeline import make_pipeline

@@ -58,17 +58,36 @@ class RoleVectorBuilder(BaseVerbStep):
         :meth:`Phrases.apply_verb` and the other methods of :class:`SVOComposer` use. It
         is computed on request. Its rank is one, so ``TuckerCoreBuilder`` serves better.
 
+    See Also
+    --------
+    SVOVectorizer : By default, this step with its word steps and composition.
+    TuckerCoreBuilder : A full matrix for each verb.
+
+    References
+    ----------
+    Lilach Edelstein and Roi Reichart, 2016. *A Factorized Model for Transitive Verbs in
+    Compositional Distributional Semantics.* arXiv:1609.07756.
+
     Examples
     --------
+    To run a service is to operate it, and to make a film is to produce it.
+
     >>> from sklearn.pipeline import make_pipeline
-    >>> from sktensorcomp import PMIWeighter, WhitenedSVD
-    >>> from sktensorcomp import RoleVectorBuilder, SVOComposer
-    >>> from sktensorcomp.datasets import make_corpus
+    >>> from sktensorcomp import RoleVectorBuilder, SVOComposer, WordLookup
+    >>> from sktensorcomp import PMIWeighter, WhitenedSVD, most_similar_verbs
+    >>> from sktensorcomp.datasets import load_wikipedia
+    >>> corpus = load_wikipedia().limit(nouns=1_000, verbs=100)
     >>> model = make_pipeline(
-    ...     PMIWeighter(), WhitenedSVD(), RoleVectorBuilder(), SVOComposer("roles")
-    ... ).fit(make_corpus().clauses)
-    >>> model.transform([("noun0", "verb0", "noun1")]).shape
-    (1, 48)
+    ...     WordLookup(corpus.contexts),
+    ...     PMIWeighter(),
+    ...     WhitenedSVD(random_state=0),
+    ...     RoleVectorBuilder(random_state=0),
+    ...     SVOComposer("roles"),
+    ... ).fit(corpus.clauses)
+    >>> for phrase in "company run service", "company make film":
+    ...     print(most_similar_verbs(model, phrase, 1, contextualize_landmark=True))
+    [('operate', ...)]
+    [('produce', ...)]
     """
 
     learns_from = "pairs"

@@ -54,12 +54,29 @@ def tucker_core(
     -------
     ndarray of shape (n_verbs or J, K, L)
 
+    See Also
+    --------
+    TuckerCoreBuilder : The same product as a verb step.
+
+    References
+    ----------
+    - Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A Tensor-based
+      Factorization Model of Semantic Compositionality.* NAACL-HLT.
+    - Ledyard R. Tucker, 1966. *Some Mathematical Notes on Three-mode Factor Analysis.*
+      Psychometrika 31(3).
+    - Jean Kossaifi, Yannis Panagakis, Anima Anandkumar and Maja Pantic, 2019.
+      *TensorLy: Tensor Learning in Python.* JMLR 20(26).
+
     Examples
     --------
+    The nouns are *cat*, *rat* and *corn*, with one factor for animals and one for food.
+    The only verb is *eat*: a cat ate a rat once, and a rat ate corn four times.
+
     >>> from sktensorcomp import tucker_core
-    >>> tucker_core([[[0, 2], [0, 0]]], [[1, 2], [3, 4]])
-    array([[[ 6.,  8.],
-            [12., 16.]]])
+    >>> eat = [[0, 1, 0], [0, 0, 4], [0, 0, 0]]
+    >>> tucker_core([eat], [[1, 0], [1, 0], [0, 1]])
+    array([[[1., 4.],
+            [0., 0.]]])
     """
     tensor = _check_tensor(X)
     if object_factors is None:

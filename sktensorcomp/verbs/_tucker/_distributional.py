@@ -42,6 +42,19 @@ class DistributionalVerbMatrix(BaseVerbStep):
         Their matrices: subject factors by object factors. With ``rank`` they are
         expanded on request only.
 
+    See Also
+    --------
+    LogisticVerbMatrix : The same paper's trained matrices.
+    TuckerCoreBuilder : A sum over all triples, weighted by PMI.
+
+    References
+    ----------
+    - The matrix: Edward Grefenstette and Mehrnoosh Sadrzadeh, 2011. *Experimental
+      Support for a Categorical Compositional Distributional Model of Meaning.* EMNLP.
+    - *dist*: Tamara Polajnar, Laura Rimell and Stephen Clark, 2014. *Using Sentence
+      Plausibility to Learn the Semantics of Transitive Verbs.* NIPS Workshop on
+      Learning Semantics.
+
     Examples
     --------
     >>> from sklearn.pipeline import make_pipeline

@@ -54,18 +54,36 @@ class TuckerCoreBuilder(BaseVerbStep):
     verb_matrices_ : ndarray of shape (n_verbs, K, K)
         Each verb's matrix. With ``rank`` they are expanded on request only.
 
+    See Also
+    --------
+    tucker_core : The same product, for a tensor of your own.
+    SVOVectorizer.van_de_cruys_2013 : The whole model.
+
+    References
+    ----------
+    - Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A Tensor-based
+      Factorization Model of Semantic Compositionality.* NAACL-HLT.
+    - The decomposition: Ledyard R. Tucker, 1966. *Some Mathematical Notes on Three-mode
+      Factor Analysis.* Psychometrika 31(3).
+    - ``rank``: Lieven De Lathauwer, Bart De Moor and Joseph Vandewalle, 2000. *A
+      Multilinear Singular Value Decomposition.* SIAM Journal on Matrix Analysis and
+      Applications 21(4).
+
     Examples
     --------
+    With one factor for animals and one for food, *chase* links animals to animals, and
+    *eat* links them mostly to food.
+
     >>> from sklearn.pipeline import make_pipeline
-    >>> from sktensorcomp import KLNMF, PMIWeighter, TuckerCoreBuilder
-    >>> from sktensorcomp.datasets import make_corpus
-    >>> model = make_pipeline(PMIWeighter(), KLNMF(4), TuckerCoreBuilder())
-    >>> model.fit(make_corpus().triples)[-1].core_.shape
-    (12, 4, 4)
-    >>> model[-1].set_params(rank=(6, 3, 3))
-    TuckerCoreBuilder(rank=(6, 3, 3))
-    >>> model.fit(make_corpus().triples)[-1].core_.shape
-    (6, 3, 3)
+    >>> from sktensorcomp import TuckerCoreBuilder, WordLookup, WordTable
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "rat": [1, 0], "corn": [0, 1]})
+    >>> model = make_pipeline(WordLookup(table), TuckerCoreBuilder("count"))
+    >>> eat = [("cat", "eat", "rat", 1), ("rat", "eat", "corn", 4)]
+    >>> step = model.fit([("cat", "chase", "rat", 3), *eat])[-1]
+    >>> for verb, matrix in zip(step.verbs_, step.core_):
+    ...     print(verb, matrix.tolist())
+    chase [[3.0, 0.0], [0.0, 0.0]]
+    eat [[1.0, 4.0], [0.0, 0.0]]
     """
 
     def __init__(
@@ -124,6 +142,11 @@ class TuckerCoreBuilder(BaseVerbStep):
         TuckerTensor
             The factors are for verbs, subjects and objects. The first is an identity
             matrix unless ``latent_verbs`` or ``rank`` reduces the verb mode.
+
+        References
+        ----------
+        Jean Kossaifi, Yannis Panagakis, Anima Anandkumar and Maja Pantic, 2019.
+        *TensorLy: Tensor Learning in Python.* JMLR 20(26).
         """
         check_is_fitted(self, "core_")
         verbs, nouns = self._verb_factors, self._noun_factors

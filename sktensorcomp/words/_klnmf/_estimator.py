@@ -81,6 +81,11 @@ class KLNMF(MatrixStep):
     table_ : WordTable
         The words' factors, after a fit on phrases.
 
+    See Also
+    --------
+    WhitenedSVD : Signed axes, as in the default model.
+    sktensorcomp.inspection.LossCurveDisplay : Plots ``loss_curve_``.
+
     Notes
     -----
     ``transform`` solves each row on its own until it has converged, whatever
@@ -96,17 +101,32 @@ class KLNMF(MatrixStep):
     least 2% of ``X`` is nonzero, and that its mass is spread as over 20 equal rows for
     each component.
 
+    References
+    ----------
+    - "mu": Daniel D. Lee and H. Sebastian Seung, 2000. *Algorithms for Non-negative
+      Matrix Factorization.* NIPS.
+    - "nndsvd": Christos Boutsidis and Efstratios Gallopoulos, 2008. *SVD Based
+      Initialization: A Head Start for Nonnegative Matrix Factorization.* Pattern
+      Recognition 41(4).
+    - Its use for nouns: Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A
+      Tensor-based Factorization Model of Semantic Compositionality.* NAACL-HLT.
+
     Examples
     --------
+    Rows are *cat*, *dog*, *bus* and *car*; columns are *fur*, *tail*, *road* and
+    *wheel*. The animals share one factor, and the vehicles the other.
+
     >>> from sktensorcomp import KLNMF
-    >>> model = KLNMF(1, random_state=0)
-    >>> W = model.fit_transform([[1, 9], [2, 3]])
-    >>> W.round(2)
-    array([[0.67],
-           [0.33]])
-    >>> model.inverse_transform(W).round(2)
-    array([[2., 8.],
-           [1., 4.]])
+    >>> counts = [[6, 3, 0, 0], [4, 2, 0, 0], [0, 0, 1, 2], [0, 0, 4, 8]]
+    >>> model = KLNMF(2, random_state=0)
+    >>> W = model.fit_transform(counts)
+    >>> W.round(1)
+    array([[0.6, 0. ],
+           [0.4, 0. ],
+           [0. , 0.2],
+           [0. , 0.8]])
+    >>> model.inverse_transform(W[:1]).round()
+    array([[6., 3., 0., 0.]])
     """
 
     _positive_only = True
