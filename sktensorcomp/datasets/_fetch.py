@@ -82,6 +82,28 @@ def fetch_gs2011(
     Bunch
         ``data``, ``target``, ``groups``, ``feature_names`` and ``DESCR``, as in
         :func:`load_judgements`.
+
+    See Also
+    --------
+    fetch_ks2014 : Pairs in which every word varies.
+    sktensorcomp.evaluation.evaluate_similarity : Scores a model on them.
+
+    References
+    ----------
+    Edward Grefenstette and Mehrnoosh Sadrzadeh, 2011. *Experimental Support for a
+    Categorical Compositional Distributional Model of Meaning.* EMNLP.
+
+    Examples
+    --------
+    The first call downloads the file.
+
+    >>> from sktensorcomp import PhraseSimilarity, SVOVectorizer
+    >>> from sktensorcomp.datasets import fetch_gs2011
+    >>> model = PhraseSimilarity(SVOVectorizer.pretrained())
+    >>> ratings = fetch_gs2011()  # doctest: +SKIP
+    >>> X, y = ratings.data, ratings.target  # doctest: +SKIP
+    >>> round(model.fit(X).score(X, y), 1)  # doctest: +SKIP
+    0.5
     """
     return _fetch(_SOURCES["GS2011"], data_home, average, download_if_missing)
 
@@ -110,6 +132,30 @@ def fetch_ks2013(
     -------
     Bunch
         As in :func:`load_judgements`.
+
+    See Also
+    --------
+    fetch_ks2014 : Ratings of the whole phrases.
+    sktensorcomp.evaluation.evaluate_similarity : Scores a model on them.
+
+    References
+    ----------
+    - The pairs: Dimitri Kartsaklis and Mehrnoosh Sadrzadeh, 2013. *Prior Disambiguation
+      of Word Tensors for Constructing Sentence Vectors.* EMNLP.
+    - The ratings: Jeff Mitchell and Mirella Lapata, 2010. *Composition in
+      Distributional Models of Semantics.* Cognitive Science 34(8).
+
+    Examples
+    --------
+    The first call downloads the file.
+
+    >>> from sktensorcomp import PhraseSimilarity, SVOVectorizer
+    >>> from sktensorcomp.datasets import fetch_ks2013
+    >>> model = PhraseSimilarity(SVOVectorizer.pretrained())
+    >>> ratings = fetch_ks2013()  # doctest: +SKIP
+    >>> X, y = ratings.data, ratings.target  # doctest: +SKIP
+    >>> round(model.fit(X).score(X, y), 1)  # doctest: +SKIP
+    0.4
     """
     return _fetch(_SOURCES["KS2013"], data_home, average, download_if_missing)
 
@@ -137,6 +183,30 @@ def fetch_ks2014(
     -------
     Bunch
         As in :func:`load_judgements`.
+
+    See Also
+    --------
+    fetch_gs2011 : Pairs in which only the verb varies.
+    sktensorcomp.evaluation.evaluate_similarity : Scores a model on them.
+
+    References
+    ----------
+    - Dimitri Kartsaklis and Mehrnoosh Sadrzadeh, 2013. *Prior Disambiguation of Word
+      Tensors for Constructing Sentence Vectors.* EMNLP.
+    - Dimitri Kartsaklis and Mehrnoosh Sadrzadeh, 2014. *A Study of Entanglement in a
+      Categorical Framework of Natural Language.* Workshop on Quantum Physics and Logic.
+
+    Examples
+    --------
+    The first call downloads the file.
+
+    >>> from sktensorcomp import PhraseSimilarity, SVOVectorizer
+    >>> from sktensorcomp.datasets import fetch_ks2014
+    >>> model = PhraseSimilarity(SVOVectorizer.pretrained())
+    >>> ratings = fetch_ks2014()  # doctest: +SKIP
+    >>> X, y = ratings.data, ratings.target  # doctest: +SKIP
+    >>> round(model.fit(X).score(X, y), 1)  # doctest: +SKIP
+    0.6
     """
     return _fetch(_SOURCES["KS2014"], data_home, average, download_if_missing)
 

@@ -48,6 +48,10 @@ def load_judgements(
         (n ratings), ``groups`` (n integers, equal for the rows of a pair and of its
         mirror image, for a splitter such as ``GroupKFold``) and ``DESCR``.
 
+    See Also
+    --------
+    sktensorcomp.evaluation.evaluate_similarity : Scores a model on them.
+
     Examples
     --------
     >>> import pathlib, tempfile

@@ -43,6 +43,10 @@ def load_rated_phrases(
         ``data`` (n x 3 strings as written, named by ``feature_names``), ``target``
         (n ratings) and ``DESCR``.
 
+    See Also
+    --------
+    sktensorcomp.evaluation.evaluate_plausibility : Scores a model on them.
+
     Examples
     --------
     >>> import pathlib, tempfile
@@ -76,6 +80,10 @@ def load_labelled_phrases(
     Bunch
         ``data`` (n x 3 strings as written, named by ``feature_names``), ``target``
         (n ones and zeros) and ``DESCR``.
+
+    See Also
+    --------
+    sktensorcomp.evaluation.evaluate_plausibility : Scores a model on them.
 
     Examples
     --------
@@ -111,6 +119,10 @@ def load_labelled_pairs(
     Bunch
         ``data`` (n x 6 strings as written, named by ``feature_names``), ``target``
         (n ones and zeros) and ``DESCR``.
+
+    See Also
+    --------
+    sktensorcomp.evaluation.evaluate_labelled_pairs : Scores a model on them.
 
     Examples
     --------
@@ -148,6 +160,10 @@ def load_contrasts(
         ``data`` (n x 12 strings as written, named by ``feature_names``), ``target``
         (None) and ``DESCR``.
 
+    See Also
+    --------
+    sktensorcomp.evaluation.evaluate_contrasts : Scores a model on them.
+
     Examples
     --------
     >>> import pathlib, tempfile
@@ -155,8 +171,9 @@ def load_contrasts(
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "contrasts.txt")
     ...     _ = path.write_text("he run firm she lead team he run firm he run race")
-    ...     load_contrasts(path).data.shape
-    (1, 12)
+    ...     load_contrasts(path).data.reshape(4, 3).tolist()
+    [['he', 'run', 'firm'], ['she', 'lead', 'team'],
+     ['he', 'run', 'firm'], ['he', 'run', 'race']]
     """
     table = judgement_table(path, [_numbered(4)], None, columns, header)
     return _bunch(table, _words(table), None, "contrasts")

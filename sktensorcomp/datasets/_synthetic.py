@@ -41,6 +41,10 @@ def make_corpus(
     -------
     Corpus
 
+    See Also
+    --------
+    load_wikipedia : Counts of real words.
+
     Examples
     --------
     >>> from sktensorcomp.datasets import make_corpus

@@ -39,11 +39,19 @@ def load_wikipedia() -> Corpus:
         The same object on every call, so that its remembered fits are shared. Later
         processes read it from the disk cache, which is quicker than decoding it.
 
+    See Also
+    --------
+    sktensorcomp.Corpus.limit : Cuts it down, for quicker fits.
+    sktensorcomp.count_corpus : Counts a text of your own.
+
     Examples
     --------
     >>> from sktensorcomp.datasets import load_wikipedia
-    >>> load_wikipedia()
+    >>> corpus = load_wikipedia()
+    >>> corpus
     Corpus(19,998 nouns, 3,000 verbs, 5,000 contexts, 1,5... triples, 1,6... pairs)
+    >>> corpus.triples.filter(subject="band").sort("count").row(-1)
+    ('band', 'release', 'album', ...)
     """
     if cache_bound() < _MIN_CACHE_BYTES:
         return _decode()

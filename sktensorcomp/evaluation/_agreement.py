@@ -53,19 +53,21 @@ def evaluate_similarity(
     See Also
     --------
     compare_similarity : Whether two models differ by more than chance.
+    sktensorcomp.datasets.load_judgements : Reads ratings from a file.
 
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer
-    >>> from sktensorcomp.datasets import make_corpus
     >>> from sktensorcomp.evaluation import evaluate_similarity
-    >>> corpus = make_corpus()  # verb0 and verb4 share a topic
-    >>> phrase = ("noun0", "verb0", "noun1")
-    >>> X = [(*phrase, "noun0", verb, "noun1") for verb in ("verb0", "verb4", "verb1")]
-    >>> model = SVOVectorizer.van_de_cruys_2013(corpus, 4, composition="add")
-    >>> evaluate_similarity(model.fit(), X, [7, 5, 1])
-    rho over 3 ratings: 1.000 (95% interval 1.000 to 1.000)
-    rho over 3 pair means: 1.000 (95% interval 1.000 to 1.000)
+    >>> X = [
+    ...     ("child", "draw", "picture", "child", "paint", "picture"),
+    ...     ("child", "draw", "picture", "child", "attract", "picture"),
+    ...     ("show", "draw", "crowd", "show", "paint", "crowd"),
+    ...     ("show", "draw", "crowd", "show", "attract", "crowd"),
+    ... ]
+    >>> evaluate_similarity(SVOVectorizer.pretrained().fit(), X, [7, 2, 1, 6])
+    rho over 4 ratings: 0.800 (95% interval ...)
+    rho over 4 pair means: 0.800 (95% interval ...)
     coverage: 100.0% of pairs
     """
     pairs = _check(X, y, confidence_level, n_resamples)
@@ -109,18 +111,35 @@ def compare_similarity(
     ComparisonResult
         Each model's result, the differences in rho, and two-sided p-values.
 
+    See Also
+    --------
+    evaluate_similarity : One model's result.
+
+    References
+    ----------
+    - The test: Alexander Yeh, 2000. *More Accurate Tests for the Statistical
+      Significance of Result Differences.* COLING.
+    - Its use on phrases: Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A
+      Tensor-based Factorization Model of Semantic Compositionality.* NAACL-HLT.
+
     Examples
     --------
+    The verbs alone cannot tell the senses of *draw* apart, but four pairs are too few
+    to prove it.
+
     >>> from sktensorcomp import SVOVectorizer
-    >>> from sktensorcomp.datasets import make_corpus
     >>> from sktensorcomp.evaluation import compare_similarity
-    >>> corpus = make_corpus()  # verb0 and verb4 share a topic
-    >>> phrase = ("noun0", "verb0", "noun1")
-    >>> X = [(*phrase, "noun0", verb, "noun1") for verb in ("verb0", "verb4", "verb1")]
-    >>> a = SVOVectorizer.van_de_cruys_2013(corpus, 4, composition="add").fit()
-    >>> b = SVOVectorizer.van_de_cruys_2013(corpus, 4, composition="verb").fit()
-    >>> compare_similarity(a, b, X, [7, 5, 1]).p_value > 0.05  # too few pairs to tell
-    True
+    >>> X = [
+    ...     ("child", "draw", "picture", "child", "paint", "picture"),
+    ...     ("child", "draw", "picture", "child", "attract", "picture"),
+    ...     ("show", "draw", "crowd", "show", "paint", "crowd"),
+    ...     ("show", "draw", "crowd", "show", "attract", "crowd"),
+    ... ]
+    >>> whole = SVOVectorizer.pretrained().fit()
+    >>> verb_only = SVOVectorizer.pretrained(composition="verb").fit()
+    >>> result = compare_similarity(whole, verb_only, X, [7, 2, 1, 6])
+    >>> round(result.difference, 1), result.p_value < 0.05
+    (0.8, False)
     """
     pairs = _check(X, y, confidence_level, n_resamples)
     a, scores_a = _evaluate(model_a, pairs, confidence_level, n_resamples, random_state)

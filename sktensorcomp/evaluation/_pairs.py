@@ -47,13 +47,20 @@ def evaluate_labelled_pairs(
     EvaluationResult
         ROC AUC.
 
+    See Also
+    --------
+    evaluate_similarity : For ratings instead of labels.
+    sktensorcomp.datasets.load_labelled_pairs : Reads such pairs from a file.
+
     Examples
     --------
-    >>> from sklearn.preprocessing import OneHotEncoder
+    >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.evaluation import evaluate_labelled_pairs
-    >>> a, b, c = ("owl", "eat", "vole"), ("owl", "hunt", "vole"), ("cat", "see", "owl")
-    >>> shared_words = OneHotEncoder().fit([a, b, c])
-    >>> evaluate_labelled_pairs(shared_words, [a + b, a + c], [1, 0]).score
+    >>> X = [
+    ...     ("Google", "bought", "a startup", "Google", "acquired", "a startup"),
+    ...     ("Google", "bought", "a startup", "Google", "sued", "a startup"),
+    ... ]
+    >>> evaluate_labelled_pairs(SVOVectorizer.pretrained().fit(), X, [1, 0]).score
     1.0
     """
     check_resampling(confidence_level, n_resamples)
@@ -94,12 +101,24 @@ def evaluate_contrasts(
     EvaluationResult
         Accuracy. A tie is wrong, so a model that cannot see a difference scores zero.
 
+    See Also
+    --------
+    sktensorcomp.datasets.load_contrasts : Reads such rows from a file.
+
+    References
+    ----------
+    Noah Weber, Niranjan Balasubramanian and Nathanael Chambers, 2018. *Event
+    Representations with Tensor-based Compositions.* AAAI.
+
     Examples
     --------
-    >>> from sklearn.preprocessing import OneHotEncoder
+    The first pair shares its meaning, and the second only its words.
+
+    >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.evaluation import evaluate_contrasts
-    >>> a, b, c = ("owl", "eat", "vole"), ("owl", "hunt", "vole"), ("cat", "see", "owl")
-    >>> evaluate_contrasts(OneHotEncoder().fit([a, b, c]), [a + b + a + c]).score
+    >>> alike = ("woman", "run", "company", "lady", "manage", "firm")
+    >>> unlike = ("woman", "run", "company", "woman", "run", "marathon")
+    >>> evaluate_contrasts(SVOVectorizer.pretrained().fit(), [alike + unlike]).score
     1.0
     """
     check_resampling(confidence_level, n_resamples)

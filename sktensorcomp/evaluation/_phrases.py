@@ -51,13 +51,17 @@ def evaluate_plausibility(
     EvaluationResult
         Spearman's rho for ratings, and ROC AUC for labels.
 
+    See Also
+    --------
+    evaluate_features : Trains on the labels instead.
+    sktensorcomp.datasets.load_rated_phrases : Reads ratings from a file.
+
     Examples
     --------
+    >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.evaluation import evaluate_plausibility
-    >>> X = [("owl", "eat", "vole"), ("vole", "eat", "seed"), ("seed", "eat", "owl")]
-    >>> def is_animal(phrases):
-    ...     return [subject in ("owl", "vole") for subject, _, _ in phrases]
-    >>> evaluate_plausibility(is_animal, X, [1, 1, 0])
+    >>> X = [("chef", "cut", "onion"), ("cow", "eat", "hay"), ("onion", "cut", "chef")]
+    >>> evaluate_plausibility(SVOVectorizer.pretrained().fit(), X, [1, 1, 0])
     ROC AUC over 3 rows: 1.000 (95% interval 1.000 to 1.000)
     coverage: 100.0% of rows
     """
@@ -119,12 +123,18 @@ def evaluate_features(
     EvaluationResult
         Spearman's rho for ratings, and ROC AUC for labels, over the test rows.
 
+    See Also
+    --------
+    evaluate_plausibility : Scores a model that never sees the labels.
+
     Examples
     --------
-    >>> from sklearn.preprocessing import OneHotEncoder
+    >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.evaluation import evaluate_features
-    >>> X = [(s, "eat", o) for s in ("owl", "stone") for o in ("vole", "moth", "frog")]
-    >>> evaluate_features(OneHotEncoder().fit(X), X, [1, 1, 1, 0, 0, 0], cv=3).score
+    >>> things = "bread", "cheese", "soup", "brick", "steel", "concrete"
+    >>> X = [("child", "eat", thing) for thing in things]
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> evaluate_features(model, X, [1, 1, 1, 0, 0, 0], cv=3).score
     1.0
     """
     check_resampling(confidence_level, n_resamples)

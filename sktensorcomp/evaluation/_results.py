@@ -29,6 +29,20 @@ class SimilarityResult:
         The share of those pairs whose words are all in the model's vocabulary.
     unknown_words : tuple of str
         The words that are not, in alphabetical order.
+
+    See Also
+    --------
+    evaluate_similarity : Returns it.
+
+    Examples
+    --------
+    >>> from sktensorcomp import SVOVectorizer
+    >>> from sktensorcomp.evaluation import evaluate_similarity
+    >>> X = [("man", "buy", "car", "man", verb, "car") for verb in ("purchase", "wash")]
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> result = evaluate_similarity(model, X + X, [7, 1, 6, 2])  # each is rated twice
+    >>> result.n_pairs, round(result.rho, 1), round(result.rho_means, 1)
+    (2, 0.9, 1.0)
     """
 
     rho: float
@@ -75,6 +89,20 @@ class EvaluationResult:
         that has no word table.
     unknown_words : tuple of str
         The slots' strings that are not, in lower case and alphabetical order.
+
+    See Also
+    --------
+    evaluate_plausibility, evaluate_features : Return it for single phrases.
+    evaluate_labelled_pairs, evaluate_contrasts : Return it for pairs.
+
+    Examples
+    --------
+    >>> from sktensorcomp import SVOVectorizer
+    >>> from sktensorcomp.evaluation import evaluate_plausibility
+    >>> X = [("chef", "cut", "onion"), ("onion", "cut", "snorfle")]
+    >>> result = evaluate_plausibility(SVOVectorizer.pretrained().fit(), X, [1, 0])
+    >>> result.metric, result.score, result.coverage, result.unknown_words
+    ('ROC AUC', 1.0, 0.5, ('snorfle',))
     """
 
     metric: str
@@ -105,6 +133,24 @@ class ComparisonResult:
         How often shuffling gives a difference at least as large, of either sign.
     difference_means, p_value_means : float
         The same over each pair's mean rating.
+
+    See Also
+    --------
+    compare_similarity : Returns it.
+
+    Examples
+    --------
+    A sum of word vectors cannot see who bites whom.
+
+    >>> from sktensorcomp import SVOVectorizer
+    >>> from sktensorcomp.evaluation import compare_similarity
+    >>> phrase = ("dog", "bite", "man")
+    >>> X = [(*phrase, "dog", "bite", "woman"), (*phrase, "man", "bite", "dog")]
+    >>> a = SVOVectorizer.pretrained().fit()
+    >>> b = SVOVectorizer.pretrained(composition="add").fit()
+    >>> result = compare_similarity(a, b, X, [6, 2])
+    >>> round(result.a.rho), round(result.b.rho), round(result.difference)
+    (1, -1, 2)
     """
 
     a: SimilarityResult

@@ -26,19 +26,24 @@ def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     float
         How often a triple is more plausible than a corruption of it; chance is 0.5.
 
+    See Also
+    --------
+    evaluate_plausibility : Scores a model against people's judgements.
+
     Examples
     --------
     >>> from sklearn.model_selection import cross_val_score
     >>> from sklearn.pipeline import make_pipeline
     >>> from sktensorcomp import KLNMF, PMIWeighter, SVOComposer, TuckerCoreBuilder
-    >>> from sktensorcomp.datasets import make_corpus
+    >>> from sktensorcomp.datasets import load_wikipedia
     >>> from sktensorcomp.evaluation import plausibility_scorer
-    >>> steps = PMIWeighter(), KLNMF(8), TuckerCoreBuilder(), SVOComposer()
-    >>> scores = cross_val_score(
-    ...     make_pipeline(*steps), make_corpus().triples, scoring=plausibility_scorer
+    >>> triples = load_wikipedia().limit(nouns=1_000, verbs=100).triples.head(60_000)
+    >>> model = make_pipeline(
+    ...     PMIWeighter(), KLNMF(10, random_state=0), TuckerCoreBuilder(), SVOComposer()
     ... )
-    >>> bool(scores.mean() > 0.7)
-    True
+    >>> scores = cross_val_score(model, triples, cv=2, scoring=plausibility_scorer)
+    >>> print(f"{scores.mean():.1f}")
+    0.7
     """
     nested = estimator.get_params().values()
     if any(isinstance(part, SVOVectorizer) for part in (estimator, *nested)):

@@ -51,18 +51,19 @@ def complete_phrase(
     list of (str, float)
         Words, with what ``score_samples`` gives the completed phrase, the best first.
 
+    See Also
+    --------
+    SVOVectorizer.score_samples : The plausibility of whole phrases.
+
     Examples
     --------
-    >>> from sktensorcomp import Corpus, SVOVectorizer, complete_phrase
-    >>> corpus = Corpus.from_tables(triples=[
-    ...     ("chef", "cut", "onion", 9), ("chef", "fry", "onion", 4),
-    ...     ("senator", "cut", "tax", 9), ("senator", "raise", "tax", 4),
-    ... ])
-    >>> model = SVOVectorizer(corpus).fit()
-    >>> complete_phrase(model, ("chef", "cut", "?"), k=1)
-    [('onion', ...)]
-    >>> complete_phrase(model, ("the tax", "was cut by", "?"), k=1)
-    [('senator', ...)]
+    >>> from sktensorcomp import SVOVectorizer, complete_phrase
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> complete_phrase(model, "doctor ? patient", k=2)
+    [('diagnose', 16...), ('treat', 15...)]
+    >>> phrase = ("the onion", "was cut by", "?")
+    >>> complete_phrase(model, phrase, k=1, candidates=["a senator", "a chef"])
+    [('a chef', 9...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
     row, blank = _with_blank(phrase)

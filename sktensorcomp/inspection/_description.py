@@ -45,6 +45,10 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
         unknown_words : list of str
             The others, even if ``handle_unknown="subword"`` gives them vectors.
 
+    See Also
+    --------
+    WordLookup : The step that does the reading.
+
     Examples
     --------
     >>> from sktensorcomp import WordLookup, WordTable, describe_phrases

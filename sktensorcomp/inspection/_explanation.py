@@ -40,14 +40,30 @@ def explain_similarity(
         The ``k`` contributions of the largest size, as in :func:`top_factor_pairs`,
         then one with no factors for all the rest. Their values sum to the similarity.
 
+    See Also
+    --------
+    top_factor_pairs : The pairs that matter to one phrase.
+    sktensorcomp.inspection.FactorPairsDisplay : Plots the result.
+
     Examples
     --------
-    >>> from sktensorcomp import SVOVectorizer, explain_similarity
-    >>> from sktensorcomp.datasets import make_corpus
-    >>> model = SVOVectorizer.van_de_cruys_2013(make_corpus(), n_components=4).fit()
-    >>> pairs = explain_similarity(model, "noun0 verb0 noun1", "noun0 verb0 noun1", k=2)
-    >>> len(pairs), round(sum(pair.value for pair in pairs), 4)
-    (3, 1.0)
+    With a factor each for hunters, prey and birds, what these phrases share is that a
+    hunter eats prey.
+
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import SVOComposer, TuckerCoreBuilder, WordLookup, WordTable
+    >>> from sktensorcomp import explain_similarity
+    >>> nouns = {"cat": [3, 0, 0], "owl": [2, 0, 1], "rat": [0, 3, 0], "hen": [0, 2, 1]}
+    >>> model = make_pipeline(
+    ...     WordLookup(WordTable.from_vectors(nouns)),
+    ...     TuckerCoreBuilder("count"),
+    ...     SVOComposer("relational"),
+    ... ).fit([("cat", "eat", "rat"), ("owl", "eat", "hen")])
+    >>> best, rest = explain_similarity(
+    ...     model, "cat eat hen", "owl eat rat", k=1, n_words=2
+    ... )
+    >>> best.subject_words, best.object_words, best.value
+    (('cat', 'owl'), ('rat', 'hen'), 0.9...)
     """
     check_scalar(k, "k", Integral, min_val=1)
     model, view = unwrapped(model), ModelView(model)

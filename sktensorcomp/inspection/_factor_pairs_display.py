@@ -28,14 +28,18 @@ class FactorPairsDisplay:
     bars_ : matplotlib BarContainer
         One bar for each pair.
 
+    See Also
+    --------
+    sktensorcomp.top_factor_pairs : The same pairs as a list.
+
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer
-    >>> from sktensorcomp.datasets import make_corpus
     >>> from sktensorcomp.inspection import FactorPairsDisplay
-    >>> model = SVOVectorizer.van_de_cruys_2013(make_corpus(), n_components=4).fit()
-    >>> len(FactorPairsDisplay.from_estimator(model, "verb0", k=3).bars_)
-    3
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> display = FactorPairsDisplay.from_estimator(model, "play", k=2, n_words=1)
+    >>> [pair.object_words for pair in display.pairs]
+    [('game',), ('guitar',)]
     """
 
     def __init__(self, pairs: Sequence[FactorPair], *, title: str = "") -> None:

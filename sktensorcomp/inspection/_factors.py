@@ -25,7 +25,29 @@ from ._ranking import Phrase
 
 
 class FactorPair(NamedTuple):
-    """A subject factor and an object factor, their top nouns, and their value."""
+    """A subject factor and an object factor, their top nouns, and their value.
+
+    Attributes
+    ----------
+    subject_factor, object_factor : int or None
+        The factors' positions. None is no factor on that side.
+    subject_words, object_words : tuple of str
+        The nouns that label each factor, the strongest first.
+    value : float
+        The pair's weight, or its part of a similarity.
+
+    See Also
+    --------
+    sktensorcomp.top_factor_pairs : Lists them for a phrase.
+    sktensorcomp.explain_similarity : Lists them for two phrases.
+
+    Examples
+    --------
+    >>> from sktensorcomp.inspection import FactorPair
+    >>> pair = FactorPair(3, 7, ("team", "club"), ("game", "match"), 0.4)
+    >>> pair.object_words, pair.value
+    (('game', 'match'), 0.4)
+    """
 
     subject_factor: int | None
     object_factor: int | None
@@ -53,8 +75,8 @@ def top_factor_pairs(
     k : int, default=4
         How many pairs to return.
     of : {"phrase", "arguments", "verb"}, default="phrase"
-        The matrix to read: ``outer(s, o) * V``, or ``outer(s, o)`` as in the paper's
-        tables 1 and 2, or ``V`` as in its table 3. A model with no verb step has
+        The matrix to read: ``outer(s, o) * V``, or ``outer(s, o)`` as in tables 1 and
+        2 of the 2013 paper, or ``V`` as in its table 3. A model with no verb step has
         ``outer(v, v)`` for ``V``.
     n_words : int, default=3
         How many nouns label each factor.
@@ -66,14 +88,25 @@ def top_factor_pairs(
         ``object_words`` and ``value``, the largest first. The values are entries of
         the matrix scaled to unit length; for "arguments", their magnitudes.
 
+    See Also
+    --------
+    explain_similarity : The pairs that two phrases share.
+    sktensorcomp.inspection.FactorPairsDisplay : Plots the result.
+
+    References
+    ----------
+    Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A Tensor-based
+    Factorization Model of Semantic Compositionality.* NAACL-HLT.
+
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, top_factor_pairs
-    >>> from sktensorcomp.datasets import make_corpus
-    >>> model = SVOVectorizer.van_de_cruys_2013(make_corpus(), n_components=4).fit()
-    >>> (pair,) = top_factor_pairs(model, "verb0", k=1)
-    >>> [int(noun.removeprefix("noun")) % 4 for noun in pair.object_words]
-    [1, 1, 1]
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> for pair in top_factor_pairs(model, "play", k=3, n_words=1):
+    ...     print(*pair.subject_words, "play", *pair.object_words)
+    he play game
+    he play guitar
+    team play game
     """
     check_option(of, "of", ("phrase", "arguments", "verb"))
     check_scalar(k, "k", Integral, min_val=1)

@@ -28,14 +28,19 @@ class LossCurveDisplay:
     line_ : matplotlib Line2D
         The curve.
 
+    See Also
+    --------
+    sktensorcomp.KLNMF : Its ``loss_curve_`` is what is drawn.
+
     Examples
     --------
-    >>> from sktensorcomp import SVOVectorizer
-    >>> from sktensorcomp.datasets import make_corpus
+    >>> from sktensorcomp import KLNMF
     >>> from sktensorcomp.inspection import LossCurveDisplay
-    >>> model = SVOVectorizer.van_de_cruys_2013(make_corpus(), n_components=4).fit()
-    >>> LossCurveDisplay.from_estimator(model).ax_.get_xlabel()
-    'Iteration'
+    >>> triples = [("cat", "see", "rat"), ("owl", "see", "rat"), ("rat", "eat", "nut")]
+    >>> display = LossCurveDisplay.from_estimator(KLNMF(2, random_state=0).fit(triples))
+    >>> losses = display.line_.get_ydata()
+    >>> bool(losses[-1] < losses[0])
+    True
     """
 
     def __init__(self, loss_curve: ArrayLike) -> None:

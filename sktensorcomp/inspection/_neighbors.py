@@ -59,13 +59,22 @@ def most_similar_verbs(
         Verbs and cosines, the nearest first; empty if the phrase's features are all
         zero. They are the composition's features, whatever steps follow it.
 
+    See Also
+    --------
+    most_similar_words : A word's neighbours, with no context.
+    sktensorcomp.inspection.SimilarVerbsDisplay : Plots the result.
+
+    References
+    ----------
+    Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A Tensor-based
+    Factorization Model of Semantic Compositionality.* NAACL-HLT.
+
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, most_similar_verbs
-    >>> from sktensorcomp.datasets import make_corpus
-    >>> model = SVOVectorizer(make_corpus(n_topics=2)).fit()
-    >>> [verb for verb, cosine in most_similar_verbs(model, "noun0 verb0 noun1", k=2)]
-    ['verb...', 'verb...']
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> most_similar_verbs(model, "child draw picture", 2, contextualize_landmark=True)
+    [('sketch', 0.9...), ('paint', 0.8...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
     view = ModelView(model)
@@ -102,13 +111,18 @@ def most_similar_words(
     list of (str, float)
         Words and cosines, the nearest first; empty if the word has no vector.
 
+    See Also
+    --------
+    most_similar_verbs : A verb's neighbours in the context of a phrase.
+
     Examples
     --------
-    >>> from sktensorcomp import WordLookup, WordTable, most_similar_words
-    >>> table = WordTable.from_vectors({"cat": [4, 3], "lynx": [1, 0], "owl": [0, 1]})
-    >>> model = WordLookup(table).fit([("cat", "see", "owl")])
-    >>> most_similar_words(model, "the cats", k=1)
-    [('lynx', 0.8...)]
+    >>> from sktensorcomp import SVOVectorizer, most_similar_words
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> most_similar_words(model, "violins", k=2)
+    [('violinist', 0.8...), ('cello', 0.6...)]
+    >>> most_similar_words(model, "bought", k=1, part="verb")
+    [('purchase', 0.9...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
     check_option(part, "part", ("noun", "verb"))
@@ -155,14 +169,17 @@ def most_similar_phrases(
         Distinct phrases as they were written, and cosines, the nearest first; empty if
         the query's features are all zero.
 
+    See Also
+    --------
+    most_similar_verbs : Ranks the model's own verbs.
+
     Examples
     --------
-    >>> from sktensorcomp import WordLookup, WordTable, most_similar_phrases
-    >>> words = {"cat": [3, 1], "lynx": [1, 0], "owl": [0, 1], "see": [1, 1]}
-    >>> mine = [("an owl", "sees", "owls"), ("the lynx", "sees", "a cat")]
-    >>> model = WordLookup(WordTable.from_vectors(words)).fit(mine)
-    >>> most_similar_phrases(model, "cat see cat", mine, k=1)
-    [(('the lynx', 'sees', 'a cat'), 0.99...)]
+    >>> from sktensorcomp import SVOVectorizer, most_similar_phrases
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> mine = [("a chef", "cured", "a ham"), ("a physician", "treats", "the disease")]
+    >>> most_similar_phrases(model, "doctor cure illness", mine, k=1)
+    [(('a physician', 'treats', 'the disease'), 0.8...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
     view = ModelView(model)

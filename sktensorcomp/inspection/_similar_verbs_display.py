@@ -27,15 +27,23 @@ class SimilarVerbsDisplay:
     figure_ : matplotlib Figure
         Their figure.
 
+    See Also
+    --------
+    sktensorcomp.most_similar_verbs : The same verbs as a list.
+
     Examples
     --------
-    >>> from sktensorcomp import SVOVectorizer
-    >>> from sktensorcomp.datasets import make_corpus
+    >>> from sktensorcomp import Corpus, SVOVectorizer
     >>> from sktensorcomp.inspection import SimilarVerbsDisplay
-    >>> model = SVOVectorizer(make_corpus()).fit()
-    >>> phrases = ["noun0 verb0 noun1", "noun2 verb0 noun3"]
-    >>> len(SimilarVerbsDisplay.from_estimator(model, phrases).axes_)
-    2
+    >>> corpus = Corpus.from_tables(triples=[
+    ...     ("chef", "cut", "onion", 9), ("chef", "slice", "onion", 4),
+    ...     ("senator", "cut", "tax", 9), ("senator", "lower", "tax", 4),
+    ... ])
+    >>> display = SimilarVerbsDisplay.from_estimator(
+    ...     SVOVectorizer(corpus).fit(), ["chef cut onion", "senator cut tax"]
+    ... )
+    >>> [[verb for verb, cosine in panel] for panel in display.neighbours]
+    [['slice', 'lower'], ['lower', 'slice']]
     """
 
     def __init__(

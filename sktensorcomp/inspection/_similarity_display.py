@@ -32,6 +32,10 @@ class SimilarityDisplay:
     scatter_ : matplotlib PathCollection
         The points of the pairs whose words are known.
 
+    See Also
+    --------
+    sktensorcomp.evaluation.evaluate_similarity : The score, with intervals.
+
     Examples
     --------
     >>> from sktensorcomp.inspection import SimilarityDisplay

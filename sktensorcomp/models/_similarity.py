@@ -59,15 +59,29 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
     n_features_in_, feature_names_in_ : int and ndarray of str
         The number of columns in ``fit``, and their names if they had any.
 
+    See Also
+    --------
+    sktensorcomp.evaluation.evaluate_similarity : The score, with intervals.
+    explain_similarity : The factor pairs behind one similarity.
+
+    References
+    ----------
+    The non-contextualized task: Tim Van de Cruys, Thierry Poibeau and Anna Korhonen,
+    2013. *A Tensor-based Factorization Model of Semantic Compositionality.* NAACL-HLT.
+
     Examples
     --------
     >>> from sktensorcomp import PhraseSimilarity, SVOVectorizer
-    >>> from sktensorcomp.datasets import make_corpus
-    >>> corpus = make_corpus()
-    >>> phrase = corpus.triples.row(0)[:3]
-    >>> model = PhraseSimilarity(SVOVectorizer(corpus)).fit([phrase + phrase])
-    >>> model.predict([phrase + phrase]).round(3)
-    array([1.])
+    >>> pairs = [
+    ...     ("child", "draw", "picture", "child", "paint", "picture"),
+    ...     ("child", "draw", "picture", "child", "attract", "picture"),
+    ...     ("show", "draw", "crowd", "show", "attract", "crowd"),
+    ... ]
+    >>> model = PhraseSimilarity(SVOVectorizer.pretrained()).fit(pairs)
+    >>> model.predict(pairs[:2]).round(1)
+    array([0.9, 0.4])
+    >>> round(model.score(pairs, [7, 1, 6]), 2)
+    1.0
     """
 
     def __init__(

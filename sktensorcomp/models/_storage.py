@@ -35,16 +35,22 @@ def save_model(model: Any, path: StrPath) -> None:
     path : path
         Where to write.
 
+    See Also
+    --------
+    load_model : Reads the file.
+    Corpus.save : Stores the counts instead.
+
     Examples
     --------
-    >>> from sktensorcomp import SVOVectorizer, load_model, save_model
-    >>> from sktensorcomp.datasets import make_corpus
     >>> from tempfile import TemporaryDirectory
+    >>> from sktensorcomp import Corpus, SVOVectorizer, load_model, save_model
+    >>> triples = [("chef", "cut", "onion"), ("senator", "raise", "tax")]
+    >>> model = SVOVectorizer(Corpus.from_tables(triples=triples)).fit()
     >>> with TemporaryDirectory() as folder:
-    ...     save_model(SVOVectorizer(make_corpus()).fit(), f"{folder}/toy.model")
-    ...     model = load_model(f"{folder}/toy.model")
-    >>> len(model.transform([("noun0", "verb0", "noun1")]))
-    1
+    ...     save_model(model, f"{folder}/mine.model")
+    ...     loaded = load_model(f"{folder}/mine.model")
+    >>> bool((loaded.transform(triples) == model.transform(triples)).all())
+    True
     """
     model, view = unwrapped(model), ModelView(model)
     takes_text = any(isinstance(part, TextVectorizer) for part in view.parts)
@@ -98,9 +104,22 @@ def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:
         A fitted pipeline, inside a :class:`PhraseSimilarity` if one was saved.
         Cloning and fitting it change nothing, so it can precede any classifier.
 
+    See Also
+    --------
+    save_model : Writes the file.
+
     Examples
     --------
-    See :func:`save_model`.
+    >>> from tempfile import TemporaryDirectory
+    >>> from sktensorcomp import Corpus, SVOVectorizer, complete_phrase
+    >>> from sktensorcomp import load_model, save_model
+    >>> triples = [("chef", "cut", "onion", 9), ("senator", "raise", "tax", 4)]
+    >>> corpus = Corpus.from_tables(triples=triples)
+    >>> with TemporaryDirectory() as folder:
+    ...     save_model(SVOVectorizer(corpus).fit(), f"{folder}/mine.model")
+    ...     model = load_model(f"{folder}/mine.model")
+    >>> complete_phrase(model, "chef cut ?", k=1)
+    [('onion', ...)]
     """
     with read_model(path) as (table, verbs, settings):
         steps = {

@@ -57,7 +57,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         The spaCy pipeline, or its name, that parses strings. Documents that are
         already parsed do not need it.
     pooling : {"mean", "sum", "max"}, default="mean"
-        How the features of a text's triples are combined.
+        How the features of a text's phrases are combined.
     n_jobs : int, default=None
         Number of joblib workers that parse. None means 1 outside
         :func:`joblib.parallel_config`.
@@ -70,16 +70,21 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     See Also
     --------
     SVOVectorizer : Features for phrases that are already triples.
+    extract_phrases : The phrases themselves.
 
     Examples
     --------
+    This needs the ``spacy`` extra and its pipeline ``en_core_web_sm``.
+
     >>> from sklearn.linear_model import LogisticRegression
     >>> from sklearn.pipeline import make_pipeline
-    >>> from sktensorcomp import TextVectorizer
-    >>> model = make_pipeline(TextVectorizer(units="phrases"), LogisticRegression())
+    >>> from sktensorcomp import SVOVectorizer, TextVectorizer
+    >>> vectorizer = TextVectorizer(SVOVectorizer.pretrained(), units="phrases")
+    >>> model = make_pipeline(vectorizer, LogisticRegression())
     >>> texts = ["The athlete ran a race.", "The user ran a command."]
-    >>> model.fit(texts, ["sport", "computing"]).predict(texts)  # doctest: +SKIP
-    array(['sport', 'computing'], dtype='<U9')
+    >>> model = model.fit(texts, ["sport", "computing"])  # doctest: +SKIP
+    >>> model.predict(["A swimmer won the final."]).tolist()  # doctest: +SKIP
+    ['sport']
     """
 
     _step_names = ("featurizer",)
@@ -101,7 +106,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit the featurizer on the triples of the texts.
+        """Fit the featurizer on the phrases of the texts.
 
         Parameters
         ----------
@@ -117,7 +122,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         return self._fit(self._extract(X, is_training=True)[0])
 
     def transform(self, X: Any) -> np.ndarray:
-        """Pool the features of each text's triples.
+        """Pool the features of each text's phrases.
 
         Parameters
         ----------

@@ -38,7 +38,8 @@ _UNKNOWN_POLICIES = ("warn", "ignore", "error", "subword")
 class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     """Turn (subject, verb, object) phrases into features, learned from a corpus.
 
-    Start with :meth:`pretrained`, which needs no learning.
+    Start with :meth:`pretrained`, which needs no learning. The papers' models are
+    :meth:`van_de_cruys_2013` and :meth:`polajnar_2014`.
 
     This is the pipeline of :class:`WordLookup`, word steps, verb step and
     :class:`SVOComposer`. ``fit`` learns from the corpus and not from ``X``, so it
@@ -92,14 +93,35 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     n_features_in_, feature_names_in_ : int and ndarray of str
         The number of columns of ``X`` in ``fit``, and their names if they had any.
 
+    See Also
+    --------
+    TextVectorizer : Features for whole texts.
+    PhraseSimilarity : Similarities of pairs, scored against ratings.
+    save_model : Stores a fitted model without its corpus.
+
+    References
+    ----------
+    - The default model's role vectors: Lilach Edelstein and Roi Reichart, 2016. *A
+      Factorized Model for Transitive Verbs in Compositional Distributional Semantics.*
+      arXiv:1609.07756.
+    - Its smoothed PMI: Omer Levy, Yoav Goldberg and Ido Dagan, 2015. *Improving
+      Distributional Similarity with Lessons Learned from Word Embeddings.* TACL 3.
+
     Examples
     --------
-    >>> from sktensorcomp import SVOVectorizer
-    >>> from sktensorcomp.datasets import make_corpus
-    >>> corpus = make_corpus()
-    >>> model = SVOVectorizer.van_de_cruys_2013(corpus, n_components=4)
-    >>> model.fit_transform(corpus.triples.head(2)).shape
-    (2, 16)
+    Learn from your own counts. In these, chefs slice what they cut, and senators lower
+    it.
+
+    >>> from sktensorcomp import Corpus, SVOVectorizer
+    >>> corpus = Corpus.from_tables(triples=[
+    ...     ("chef", "cut", "onion", 9), ("chef", "slice", "onion", 4),
+    ...     ("senator", "cut", "tax", 9), ("senator", "lower", "tax", 4),
+    ... ])
+    >>> cut, sliced, lowered = SVOVectorizer(corpus).fit_transform(
+    ...     [("chef", verb, "onion") for verb in ("cut", "slice", "lower")]
+    ... )
+    >>> bool(cut @ sliced > cut @ lowered)
+    True
     """
 
     _step_names = ("words", "composition", "verbs")  # each default follows the last
@@ -143,6 +165,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         gives any other word a vector from its parts. Its features may improve between
         releases; :func:`save_model` or a pickle of the fitted model freezes them.
 
+        Its word vectors join Wikipedia counts with what the encoders all-mpnet-base-v2
+        and paraphrase-mpnet-base-v2 gave for each word. Neither is needed to use it.
+
         Parameters
         ----------
         **params : dict
@@ -155,18 +180,29 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         SVOVectorizer
             Not yet fitted, and as quick to clone or to send to a worker as any other.
 
+        References
+        ----------
+        - The role vectors: Lilach Edelstein and Roi Reichart, 2016. *A Factorized Model
+          for Transitive Verbs in Compositional Distributional Semantics.*
+          arXiv:1609.07756.
+        - The encoders: Nils Reimers and Iryna Gurevych, 2019. *Sentence-BERT: Sentence
+          Embeddings using Siamese BERT-Networks.* EMNLP-IJCNLP.
+        - Their base model: Kaitao Song, Xu Tan, Tao Qin, Jianfeng Lu and Tie-Yan Liu,
+          2020. *MPNet: Masked and Permuted Pre-training for Language Understanding.*
+          NeurIPS.
+
         Examples
         --------
         >>> from sktensorcomp import SVOVectorizer
-        >>> buy, acquire, sue = SVOVectorizer.pretrained().fit_transform(
+        >>> bought, acquired, sued = SVOVectorizer.pretrained().fit_transform(
         ...     [
-        ...         ("Google", "bought", "a small startup"),
-        ...         ("the young company", "was acquired by", "Google"),
+        ...         ("Google", "has bought", "a small startup"),
+        ...         ("the startup", "was acquired by", "Google"),
         ...         ("Google", "sued", "a small startup"),
         ...     ]
         ... )
-        >>> bool(buy @ acquire > buy @ sue)
-        True
+        >>> print(f"{bought @ acquired:.1f} {bought @ sued:.1f}")
+        0.8 0.6
         """
         if "corpus" in params:
             raise TypeError(
@@ -184,7 +220,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         Parameters
         ----------
         corpus : Corpus, default=None
-            The paper's scale is ``limit(nouns=10_000, verbs=1_000, contexts=2_000)``.
+            None is the bundled one. The paper's scale is
+            ``limit(nouns=10_000, verbs=1_000, contexts=2_000)``.
         n_components : int, default=300
             The number of latent factors.
         **params : dict
@@ -193,6 +230,23 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         Returns
         -------
         SVOVectorizer
+
+        References
+        ----------
+        Tim Van de Cruys, Thierry Poibeau and Anna Korhonen, 2013. *A Tensor-based
+        Factorization Model of Semantic Compositionality.* NAACL-HLT.
+
+        Examples
+        --------
+        A small version, whose factors read as topics:
+
+        >>> from sktensorcomp import SVOVectorizer, top_factor_pairs
+        >>> from sktensorcomp.datasets import load_wikipedia
+        >>> corpus = load_wikipedia().limit(nouns=1_000, verbs=100, contexts=500)
+        >>> model = SVOVectorizer.van_de_cruys_2013(corpus, n_components=20).fit()
+        >>> (pair,) = top_factor_pairs(model, "team win game", k=1, n_words=5)
+        >>> sorted(pair.object_words)
+        ['final', 'match', 'tournament', 'win', 'winner']
         """
         return cls(
             corpus,
@@ -219,6 +273,29 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         Returns
         -------
         SVOVectorizer
+
+        References
+        ----------
+        - Tamara Polajnar, Laura Rimell and Stephen Clark, 2014. *Using Sentence
+          Plausibility to Learn the Semantics of Transitive Verbs.* NIPS Workshop on
+          Learning Semantics.
+        - The noun vectors: Tamara Polajnar and Stephen Clark, 2014. *Improving
+          Distributional Semantic Vectors through Context Selection and Normalisation.*
+          EACL.
+
+        Examples
+        --------
+        >>> from sktensorcomp import Corpus, SVOVectorizer
+        >>> corpus = Corpus.from_tables(triples=[
+        ...     ("chef", "cut", "onion", 9), ("chef", "fry", "onion", 4),
+        ...     ("senator", "cut", "tax", 6), ("senator", "raise", "tax", 2),
+        ... ])
+        >>> model = SVOVectorizer.polajnar_2014(corpus, n_components=4).fit()
+        >>> onion, tax = model.score_samples(
+        ...     [("chef", "cut", "onion"), ("chef", "cut", "tax")]
+        ... )
+        >>> bool(onion > tax)
+        True
         """
         if isinstance(corpus, Corpus):
             n_components = min(n_components, corpus.contexts.n_columns)
@@ -307,6 +384,13 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         See Also
         --------
         complete_phrase : The words that make a phrase most plausible.
+
+        Examples
+        --------
+        >>> from sktensorcomp import SVOVectorizer
+        >>> phrases = [("chef", "cut", "onion"), ("onion", "cut", "chef")]
+        >>> SVOVectorizer.pretrained().fit().score_samples(phrases).round()
+        array([10.,  2.])
         """
         check_fitted(self, "pipeline_")
         return ModelView(self).plausibility(X)
