@@ -3,6 +3,8 @@
 import doctest
 import inspect
 import os
+import pkgutil
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -14,6 +16,33 @@ import typer.main
 from sktensorcomp.cli._app import _app
 
 MODULES = ["", ".base", ".datasets", ".evaluation", ".inspection"]
+SYNTHETIC = r"make_corpus|\b(noun|verb|context)(\d|\{)"
+NEED_A_DOWNLOAD = {"TextVectorizer", "fetch_gs2011", "fetch_ks2013", "fetch_ks2014"}
+PUBLISHED = [
+    "ContextSelector",
+    "DistributionalVerbMatrix",
+    "KLNMF",
+    "LogisticVerbMatrix",
+    "PMIWeighter",
+    "PhraseSimilarity",
+    "RoleVectorBuilder",
+    "SVOComposer",
+    "SVOVectorizer",
+    "SVOVectorizer.polajnar_2014",
+    "SVOVectorizer.pretrained",
+    "SVOVectorizer.van_de_cruys_2013",
+    "TTestWeighter",
+    "TuckerCoreBuilder",
+    "WhitenedSVD",
+    "most_similar_verbs",
+    "top_factor_pairs",
+    "tucker_core",
+    "datasets.fetch_gs2011",
+    "datasets.fetch_ks2013",
+    "datasets.fetch_ks2014",
+    "evaluation.compare_similarity",
+    "evaluation.evaluate_contrasts",
+]
 
 
 def signature(function):
@@ -68,6 +97,10 @@ def public_objects():
             yield pytest.param(getattr(module, name), id=name)
 
 
+def doctests(value):
+    return doctest.DocTestFinder().find(value, "example", module=False)
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("value", list(public_objects()))
 def test_the_examples_run(value):
@@ -76,9 +109,30 @@ def test_the_examples_run(value):
     runner = doctest.DocTestRunner(
         optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     )
-    for test in doctest.DocTestFinder().find(value, "example", module=False):
+    for test in doctests(value):
         runner.run(test)
     assert runner.failures == 0
+
+
+@pytest.mark.parametrize("value", list(public_objects()))
+def test_each_object_has_an_example_in_real_words(value):
+    name = getattr(value, "__name__", None)
+    examples = doctest.DocTestParser().get_examples(value.__doc__)
+    assert examples
+    is_skipped = any(example.options.get(doctest.SKIP) for example in examples)
+    assert is_skipped == (name in NEED_A_DOWNLOAD)
+    if name != "make_corpus":
+        for example in (e for test in doctests(value) for e in test.examples):
+            assert not re.search(SYNTHETIC, example.source + example.want)
+
+
+@pytest.mark.parametrize("path", PUBLISHED)
+def test_published_work_is_cited(path):
+    docstring = inspect.cleandoc(pkgutil.resolve_name(f"sktensorcomp.{path}").__doc__)
+    references = docstring.partition("References\n----------\n")[2].split("\n\n")[0]
+    for entry in references.split("\n- "):
+        # authors, year. *Title.* Venue.
+        assert re.fullmatch(r".+, \d{4}\. \*.+\.\* .+\.", " ".join(entry.split()))
 
 
 def test_type_checkers_see_the_classes(tmp_path):
