@@ -21,7 +21,7 @@ class Block(NamedTuple):
         Its default weight.
     loadings : dict
         For the subject, the object or both: every noun's row on the block's axes, by
-        which an explanation names a feature; or a label to show instead.
+        which an explanation names a feature; or a label for the block as a whole.
     rescaled : bool
         Whether a weight is the length that its rows get, and not only a factor.
 

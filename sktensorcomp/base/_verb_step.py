@@ -21,6 +21,7 @@ from ..core import (
     ABSENT_ID,
     ARGUMENTS,
     Phrases,
+    VerbMatrices,
     VerbModel,
     Vocabulary,
     WordTable,
@@ -152,7 +153,7 @@ class BaseVerbStep(GivesPhrases):
         (phrases, table), model = self._check_phrases(X), self.model_
         same_nouns = table.nouns is self._nouns or table.nouns == self._nouns
         if table.n_columns != model.n_components or not (
-            same_nouns or model.fillers is None
+            same_nouns or model.noun_space(table) is table.noun_rows
         ):
             raise ValueError(
                 f"{type(self).__name__} was fitted on other words than those of "
@@ -170,8 +171,8 @@ class BaseVerbStep(GivesPhrases):
             raise AttributeError(
                 f"{type(self).__name__!r} object has no attribute {name!r}"
             )
-        if (matrices := self.model_.arrays.get("matrices")) is not None:
-            return matrices
+        if self.model_.kind == VerbMatrices.kind:  # which holds just that array
+            return self.model_.arrays["matrices"]
         n_verbs, first = len(self.verbs_), self.model_.matrix(0)
         check_matrices_fit((n_verbs, *first.shape), first.dtype)
         each = map(self.model_.matrix, range(n_verbs))

@@ -110,6 +110,13 @@ def merge(
             show_default="1",
         ),
     ] = None,
+    heads: Annotated[
+        bool,
+        Option(
+            "--heads",
+            help="Count the head words of tables of English tuples, as from OpenIE.",
+        ),
+    ] = False,
     columns: Columns = None,
     header: Header = None,
     as_json: Json = False,
@@ -125,7 +132,8 @@ def merge(
         None if str(s).lower() == "wikipedia" and not s.is_file() else s
         for s in sources
     ]
-    first, *others = (_load_corpus(p, table_options(columns, header)) for p in paths)
+    options = table_options(columns, header)
+    first, *others = (_load_corpus(path, options, heads) for path in paths)
     corpus = first.merge(*others, weights=weights or None)
     corpus.save(output)
     _report(output, _sizes(corpus), as_json)
@@ -216,7 +224,9 @@ def _stop_list(stop_words: str | None) -> str | list[str] | None:
     return " ".join(read_strings(stop_words, "the stop words")).split()
 
 
-def _load_corpus(source: Path | None, options: dict[str, Any]) -> "Corpus":
+def _load_corpus(
+    source: Path | None, options: dict[str, Any], heads: bool = False
+) -> "Corpus":
     from ..core import Corpus
     from ..datasets import load_wikipedia
 
@@ -224,7 +234,21 @@ def _load_corpus(source: Path | None, options: dict[str, Any]) -> "Corpus":
         return load_wikipedia()
     if _is_saved(source.expanduser()):
         return Corpus.load(source)
+    if heads:
+        return Corpus.from_tables(triples=_head_words(source, options))
     return Corpus.from_tables(triples=source, **options)
+
+
+def _head_words(source: Path, options: dict[str, Any]) -> Any:
+    """A table's rows as the pretrained model reads them, less the negated ones."""
+    from ..core import SLOTS
+    from ..inspection import describe_phrases
+    from ..io import read_table
+    from ..models import SVOVectorizer
+
+    tuples = read_table(source, SLOTS, name="triples", **options)
+    heads = describe_phrases(SVOVectorizer.pretrained().fit(), tuples)
+    return heads.with_columns(tuples["count"]).filter(negated=False)
 
 
 def _is_saved(path: Path) -> bool:

@@ -19,20 +19,20 @@ _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
 def contextual_blocks(P: Phrases) -> dict[str, Block]:
     """The blocks, each of which comes with a length of about one, or less."""
     assert P.verb_model is not None
-    words, fillers = word_table(P).noun_rows, P.verb_model.fillers
-    fillers = words if fillers is None else fillers
-    (K,), (R,) = words.shape[1:], fillers.shape[1:]
+    table = word_table(P)
+    K, R = table.n_columns, P.verb_model.noun_space(table).shape[1]
 
-    def block(
-        size: int, weight: float, loadings: object, slots: tuple = ARGUMENTS
-    ) -> Block:
-        return Block((size,), weight, dict.fromkeys(slots, loadings), rescaled=False)
+    # The axes are whitened or turned at random, so no one of them names a kind of noun.
+    def block(size: int, weight: float, label: str, slots: tuple = ARGUMENTS) -> Block:
+        return Block((size,), weight, dict.fromkeys(slots, label), rescaled=False)
 
     return {
         "topic": block(K, 1.0, "<sum of the words>"),
-        "roles": block(R, 1.6, fillers),
+        "roles": block(R, 1.6, "<the verb's sense here>"),
         "product": block(3 * K, 0.95, "<verb times arguments>"),
-        **{s: block(min(R, _NOUN_AXES), 0.3, fillers, (s,)) for s in ARGUMENTS},
+        **{
+            s: block(min(R, _NOUN_AXES), 0.3, "<kind of noun>", (s,)) for s in ARGUMENTS
+        },
         "affinities": block(3, 0.3, "<affinity of two slots>"),
         "fits": block(3, 0.3, "<fit to the verb>"),
     }

@@ -23,8 +23,8 @@ _OVERLAID = np.array([(0, True)] * len(SLOTS))
 def role_blocks(P: Phrases) -> dict[str, Block]:
     """The blocks. docs/default-model.md says how their weights were chosen."""
     assert P.verb_model is not None
-    words, fillers = word_table(P).noun_rows, P.verb_model.fillers
-    fillers = words if fillers is None else fillers
+    table = word_table(P)
+    words, fillers = table.noun_rows, P.verb_model.noun_space(table)
     role, noun = (fillers.shape[1],), (min(fillers.shape[1], _NOUN_AXES),)
     return {
         "topic": Block((words.shape[1],), 1.0, dict.fromkeys(ARGUMENTS, words)),

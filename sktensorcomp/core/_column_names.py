@@ -15,6 +15,7 @@ _CLEAR_PAIRS = (
         "object obj o objekt objet objeto oggetto объект 宾语",
     ),
     ("head h 头实体", "tail t 尾实体"),
+    ("subjecthead", "objecthead"),  # from describe_phrases
 )
 _EDGE_ENDS = (("source src", "target tgt destination dest dst"), ("from", "to"))
 _NUMBERED_PAIRS = (

@@ -21,7 +21,12 @@ from ._clause_counts import (
 )
 from ._counts import noun_totals
 from ._limit import limit_phrases, limit_table, most_frequent
-from ._merge import check_merge_weights, merge_phrases, merge_tables
+from ._merge import (
+    check_merge_weights,
+    merge_phrases,
+    merge_tables,
+    warn_of_written_phrases,
+)
 from ._phrases import Phrases, word_rows
 from ._vocabulary import word_set
 from ._word_table import WordTable
@@ -237,6 +242,7 @@ class Corpus(Immutable):
         factors = check_merge_weights(weights, len(corpora))
         corpora = tuple(compress(corpora, factors))
         factors = factors[factors > 0]
+        warn_of_written_phrases([each.counts.triples for each in corpora])
         counts = (
             merge_phrases([getattr(each.counts, name) for each in corpora], factors)
             for name in ("triples", "pairs", "intransitives")

@@ -109,6 +109,8 @@ def _pick_labels(frame: nw.DataFrame, names: Sequence[str], expected: str) -> li
         return picked
     if "count" in folded:
         return [*picked, labels[folded.index("count")]]
+    # Unlike a table of counts, an estimator's X may have any further columns. So this
+    # takes only a sure count, and never refuses or warns of a doubtful one.
     counts = list(filter(is_count, labels))
     if not own and set(picked) == set(labels[:-1]) and not is_no_count(labels[-1]):
         last = frame.get_column(labels[-1])

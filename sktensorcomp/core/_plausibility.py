@@ -41,6 +41,7 @@ def verb_model_of(phrases: Phrases) -> "VerbModel":
         raise ValueError(
             "Plausibility needs a verb step, and this model has none. Add one, such as "
             "RoleVectorBuilder(): in a pipeline before the composition, or as an "
-            "SVOVectorizer's `verbs`."
+            "SVOVectorizer's `verbs`. If each branch of a union has its own, chain the "
+            "word steps with one of those."
         )
     return phrases.verb_model

@@ -74,7 +74,6 @@ class VerbModel:
     __module__ = "sktensorcomp.base"
 
     kind: ClassVar[str | None] = None
-    fillers: Any = None  # if set, each noun's row in the space of `fill_role`
     # Arrays that the verb step adds for `plausibility`. An axis of 2 is the arguments.
     fitted_noun_counts: Any = None  # (2, n_nouns)
     fitted_verb_counts: Any = None  # (n_verbs,)
@@ -83,6 +82,12 @@ class VerbModel:
     def __init__(
         self, verbs: Iterable[str], n_components: int, **arrays: ArrayLike
     ) -> None:
+        for name in arrays:
+            if name in ("arrays", "kind") or callable(getattr(type(self), name, None)):
+                raise ValueError(
+                    f"An array named {name!r} would hide {type(self).__name__}.{name}. "
+                    "Give it another name."
+                )
         if not isinstance(verbs, Vocabulary):
             verbs = Vocabulary(map(normalize_word, verbs))
         self.verbs, self.n_components = verbs, n_components
@@ -163,7 +168,11 @@ class VerbModel:
         VerbModel.__init__(model, Vocabulary(verbs), n_components, **unpacked(arrays))
         return model
 
-    # The next two serve models that know nouns as more than their word vectors.
+    # The next three serve models that know nouns as more than their word vectors.
+
+    def noun_space(self, table: WordTable) -> Any:
+        """Return every noun's row in the space of :meth:`fill_role`."""
+        return table.noun_rows
 
     def fill_role(self, phrases: Phrases, slot: str) -> Role:
         """Return the role vectors, nouns and fits that the method "roles" joins."""

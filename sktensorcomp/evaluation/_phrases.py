@@ -9,7 +9,7 @@ from sklearn.model_selection import check_cv
 from sklearn.preprocessing import normalize
 
 from ..core import as_phrases, written_rows
-from ..models import ModelView, known_words, starts_with_words, unwrapped
+from ..models import known_words, plausibility_of, starts_with_words, unwrapped
 from ._common import (
     agreement,
     check_resampling,
@@ -68,10 +68,8 @@ def evaluate_plausibility(
     check_resampling(confidence_level, n_resamples)
     words = written_rows(phrases := as_phrases(X))
     target, metric = check_target(y, len(words))
-    if hasattr(model, "score_samples"):
-        answers = model.score_samples(words)
-    elif starts_with_words(model):
-        answers = ModelView(model).plausibility(words)
+    if hasattr(model, "score_samples") or starts_with_words(model):
+        answers = plausibility_of(model, words)
     elif callable(model):
         answers = model(words)
     else:

@@ -10,7 +10,8 @@ def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     """Score a pipeline on held-out triples, with no labels.
 
     This is :meth:`sktensorcomp.SVOComposer.score` as a scorer, for searches with
-    several metrics and for pipelines in which the composer is not the last step.
+    several metrics and for pipelines in which the composer is not the last step. It
+    judges the verbs by ``VerbModel.score``, which ``score_samples`` goes on to refine.
 
     Parameters
     ----------
@@ -55,6 +56,7 @@ def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     if not isinstance(view.composition, BaseComposition):
         raise ValueError(
             "The pipeline needs an SVOComposer, which notes the training triples so "
-            "that they are not scored. Add one after the verb step."
+            "that they are not scored. Put one after the verb step, also in place of a "
+            "formula of your own: the composition does not change this score."
         )
     return view.composition.score(view.read(X))

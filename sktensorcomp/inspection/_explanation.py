@@ -1,11 +1,14 @@
 """Why two phrases are similar."""
 
+import math
+from collections.abc import Iterable
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
 
+from ..base import Block
 from ..core import without_arguments, word_table
 from ..models import ModelView, unwrapped
 from ._factors import FactorPair, name_pair
@@ -20,7 +23,8 @@ def explain_similarity(
 
     A cosine is a sum over features, and each feature belongs to a pair of factors. In
     a method with K features, both members of the pair are the same factor. In the
-    role blocks of the default model, one member is None.
+    role blocks of the default model, one member is None. A block whose axes name no
+    nouns, as in the pretrained model, is one term, with a label in place of its words.
 
     Parameters
     ----------
@@ -47,12 +51,17 @@ def explain_similarity(
 
     Examples
     --------
+    >>> from sktensorcomp import SVOVectorizer, explain_similarity
+    >>> model = SVOVectorizer.pretrained().fit()
+    >>> parts = explain_similarity(model, "chef cook meal", "cook prepare dinner", k=2)
+    >>> [part.object_words for part in parts]
+    [("<the verb's sense here>",), ('<sum of the words>',), ()]
+
     With a factor each for hunters, prey and birds, what these phrases share is that a
     hunter eats prey.
 
     >>> from sklearn.pipeline import make_pipeline
     >>> from sktensorcomp import SVOComposer, TuckerCoreBuilder, WordLookup, WordTable
-    >>> from sktensorcomp import explain_similarity
     >>> nouns = {"cat": [3, 0, 0], "owl": [2, 0, 1], "rat": [0, 3, 0], "hen": [0, 2, 1]}
     >>> model = make_pipeline(
     ...     WordLookup(WordTable.from_vectors(nouns)),
@@ -82,8 +91,19 @@ def explain_similarity(
     contributions = features.prod(axis=0, dtype=np.float64)
 
     blocks = view.blocks(phrases, len(contributions)).values()
-    top = np.argsort(-np.abs(contributions), kind="stable")[:k].tolist()
+    starts = _starts_of_terms(blocks)
+    terms = np.add.reduceat(contributions, starts)
+    top = np.argsort(-np.abs(terms), kind="stable")[:k].tolist()
     table, ids = word_table(phrases), view.ids(phrases)
-    pairs = [name_pair(blocks, table, ids, i, contributions[i], n_words) for i in top]
+    pairs = [name_pair(blocks, table, ids, starts[i], terms[i], n_words) for i in top]
     rest = float(contributions.sum()) - sum(pair.value for pair in pairs)
     return [*pairs, FactorPair(None, None, (), (), rest)]
+
+
+def _starts_of_terms(blocks: Iterable[Block]) -> np.ndarray:
+    """Each feature is a term, but a block whose axes name no nouns is just one."""
+    is_start = []
+    for block in blocks:
+        has_nouns = not all(isinstance(each, str) for each in block.loadings.values())
+        is_start.append((np.arange(math.prod(block.shape)) == 0) | has_nouns)
+    return np.flatnonzero(np.concatenate(is_start))

@@ -106,6 +106,8 @@ class FactorPairsDisplay:
 
 
 def _label(pair: FactorPair) -> str:
+    if pair.subject_factor is None and pair.subject_words == pair.object_words != ():
+        return pair.subject_words[0]  # the label of a whole block
     sides = {"subject": pair.subject_words, "object": pair.object_words}
     lines = [
         f"{', '.join(map(shorten, words))}  [{role}]"

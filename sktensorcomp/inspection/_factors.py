@@ -161,8 +161,8 @@ def name_pair(
             return None, () if loadings is None else (loadings,)
         values = dense_floats(loadings[:, [axis]]).ravel()
         lowest = noun >= 0 and values[noun] < 0
-        order = np.argsort(values if lowest else -values, kind="stable")
-        return int(axis), tuple(table.nouns.take(order[:n_words]))
+        top = np.argsort(values if lowest else -values, kind="stable")[:n_words]
+        return int(axis), tuple(table.nouns.take(top[values[top] != 0]))
 
     (i, subjects), (j, objects) = map(name, ARGUMENTS, (position[0], position[-1]))
     return FactorPair(i, j, subjects, objects, float(value))

@@ -4,6 +4,6 @@ from ._archive import phrases_from_contents, phrases_to_contents
 from ._corpus_file import read_corpus, write_corpus
 from ._count_tables import corpus_from_tables
 from ._model_file import read_model, write_model
-from ._streams import read_strings
+from ._streams import open_stream, read_strings
 from ._tables import Columns, Table, Value, read_table
 from ._vectors import table_from_vectors

@@ -35,6 +35,7 @@ class Stream(NamedTuple):
     path: Path
     file: io.BufferedReader
     start: bytes
+    raw: io.BufferedReader  # as it is on the disk, for showing progress
 
 
 class Lines(NamedTuple):
@@ -58,13 +59,14 @@ def open_stream(source: StrPath, name: str) -> Iterator[Stream]:
     if not path.exists():
         raise FileNotFoundError(f"Cannot read {name}: there is no file {path}.")
     with ExitStack() as layers:
+        raw = path.open("rb")
 
         def peeked(file: Any) -> Stream:
             # A second buffer waits until it is full; one gives what a pipe has so far.
             buffered = layers.enter_context(io.BufferedReader(file, _START_LENGTH))
-            return Stream(path, buffered, buffered.peek())
+            return Stream(path, buffered, buffered.peek(), raw)
 
-        stream = peeked(path.open("rb"))
+        stream = peeked(raw)
         if not any(re.match(mark, stream.start) for mark, _ in _UNPACKERS):
             yield stream
             return

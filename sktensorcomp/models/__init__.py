@@ -5,6 +5,13 @@ from ._similarity import PhraseSimilarity, as_similarity
 from ._storage import load_model, save_model
 from ._text_vectorizer import TextVectorizer
 from ._vectorizer import SVOVectorizer
-from ._view import ModelView, fitted_steps, known_words, starts_with_words, unwrapped
+from ._view import (
+    ModelView,
+    fitted_steps,
+    known_words,
+    plausibility_of,
+    starts_with_words,
+    unwrapped,
+)
 
 publish(globals())

@@ -30,7 +30,14 @@ from ..core import (
 )
 from ..words import WordLookup
 from ._vectorizer import SVOVectorizer
-from ._view import ModelView, fitted_steps, known_words, starts_with_words, unwrapped
+from ._view import (
+    ModelView,
+    fitted_steps,
+    known_words,
+    plausibility_of,
+    starts_with_words,
+    unwrapped,
+)
 
 
 class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
@@ -203,7 +210,7 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
         ndarray of shape (n_phrases,)
         """
         check_is_fitted(self)
-        return self.featurizer_.score_samples(X)
+        return plausibility_of(self.featurizer_, X)
 
     def known(self, X: Any) -> np.ndarray:
         """Return which words need no back-off.

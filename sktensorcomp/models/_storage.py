@@ -70,7 +70,8 @@ def save_model(model: Any, path: StrPath) -> None:
         raise ValueError(
             "A saved model holds no code, only an SVOComposer's settings, and would "
             f"lose what {type([*own_code, composer][0]).__name__} does. Use pickle, "
-            "and define that class or function wherever the model is loaded."
+            "and define that class or function (by def: a lambda does not pickle) "
+            "wherever the model is loaded."
         )
     if getattr(view.readers[0], "encoder", None) is not None:
         raise ValueError(

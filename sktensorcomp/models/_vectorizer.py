@@ -26,6 +26,7 @@ from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordLookup
 from . import _presets
 from ._corpus_fit import fit_on_corpus
+from ._formula_check import warn_if_matrices_are_needed
 from ._nested_params import DefaultSteps
 from ._parts import compose_in_parts, count_parts
 from ._view import ModelView, formulas_in, reported
@@ -338,6 +339,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             name: self._configured(name) for name in ("words", "verbs", "composition")
         }
         self.pipeline_ = fit_on_corpus(steps, corpus, self.memory, self.random_state)
+        if self.verbs is None and type(self._step("verbs")) is _VERB_STEP_FOR["roles"]:
+            warn_if_matrices_are_needed(self.pipeline_)
         self._note_columns(X)
         return self
 

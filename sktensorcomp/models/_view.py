@@ -136,9 +136,18 @@ class ModelView:
         """The model's own, or the plainest one that its steps can feed."""
         if self.composition is not None:
             return self.composition
-        model = phrases.verb_model
-        method = "relational" if model and model.fillers is None else "roles"
-        return SVOComposer(method if model else "add").fit(phrases[:0])
+        model, table, method = phrases.verb_model, word_table(phrases), "add"
+        if model is not None:
+            on_words = model.noun_space(table) is table.noun_rows
+            method = "relational" if on_words else "roles"
+        return SVOComposer(method).fit(phrases[:0])
+
+
+def plausibility_of(model: Any, X: Any) -> np.ndarray:
+    """A model's ``score_samples``, also where its last step has no such method."""
+    if hasattr(model, "score_samples"):
+        return model.score_samples(X)
+    return ModelView(model).plausibility(X)
 
 
 def reported(
@@ -224,7 +233,14 @@ def _contents(model: Any) -> list[Any] | None:
     if isinstance(model, Pipeline):
         return [step for _, step in model.steps]
     found = [getattr(model, n) for n in _WRAPPER_ATTRIBUTES if hasattr(model, n)]
+    if not found and _takes_text(model):  # it may hold a featurizer that came fitted
+        found = [model.featurizer] if model.__sklearn_is_fitted__() else []
     return found[:1] or None
+
+
+def _takes_text(model: Any) -> bool:
+    """Whether it is a ``TextVectorizer``, which is defined on top of this module."""
+    return hasattr(model, "nlp") and hasattr(model, "featurizer")
 
 
 def _gives_phrases(step: Any, earlier: list[Any]) -> bool:
@@ -236,11 +252,10 @@ def _gives_phrases(step: Any, earlier: list[Any]) -> bool:
 
 
 def _overrides_transform(wrapper: Any) -> bool:
-    takes_text = hasattr(wrapper, "nlp")
     return (
         overrides(wrapper, "transform")
         and hasattr(wrapper, "transform")
-        and not takes_text
+        and not _takes_text(wrapper)
     )
 
 

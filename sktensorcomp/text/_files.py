@@ -1,29 +1,21 @@
 """Find corpus files, and stream them in blocks that can be parsed apart."""
 
-import bz2
 import glob
-import gzip
-import lzma
 import os
 import re
-import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from ..io import open_stream
 from ._conllu import count_lines, encode
 from ._faults import MAX_BYTES
 
-_DECOMPRESSORS: dict[str, Callable[..., Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
+_COMPRESSED = (".gz", ".bz2", ".xz")
 TEXT_SUFFIX = ".txt"
 # A folder stands for the first kind that it has, since treebanks keep further
 # annotation, their licence and their raw sentences beside the parsed ones.
@@ -36,7 +28,7 @@ _UNFINISHED = re.compile(rb"(\r|[\xc0-\xff][\x80-\xbf]*)\Z")  # or perhaps so
 def format_suffix(path: str | Path) -> str:
     """The suffix in lower case, looking past that of a compression."""
     stem, suffix = os.path.splitext(os.fspath(path).lower())
-    return os.path.splitext(stem)[1] if suffix in _DECOMPRESSORS else suffix
+    return os.path.splitext(stem)[1] if suffix in _COMPRESSED else suffix
 
 
 def find_files(
@@ -112,19 +104,12 @@ def read_blocks(
 
 
 def _read_chunks(path: Path, size: int) -> Iterator[tuple[bytes, int]]:
-    decompress = _DECOMPRESSORS.get(path.suffix.lower(), lambda file: file)
-    with path.open("rb") as raw, decompress(raw) as file:
+    with open_stream(path, "the corpus") as stream:
         done = 0
-        try:
-            for chunk in _whole_characters(iter(partial(file.read, size), b"")):
-                position = raw.tell() if raw.seekable() else 0
-                yield _clean(chunk), position - done
-                done = position
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-            raise ValueError(
-                f"Cannot read {path}: {error}. The file is cut short, damaged or not "
-                "compressed as its name says."
-            ) from error
+        for chunk in _whole_characters(iter(partial(stream.file.read, size), b"")):
+            position = stream.raw.tell() if stream.raw.seekable() else 0
+            yield _clean(chunk), position - done
+            done = position
 
 
 def _whole_characters(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -75,6 +75,18 @@ def test_the_one_line_formula_is_the_built_in_one(page, corpus, verbs):
         own.set_params(handle_unknown="error").fit_transform([("zzz", "verb0", "zzz")])
 
 
+def test_a_formula_that_applies_the_default_verbs_is_warned_of(page, corpus):
+    for model in (stc.SVOVectorizer(corpus), stc.SVOVectorizer.pretrained()):
+        with pytest.warns(UserWarning, match=r"verbs=TuckerCoreBuilder\(\)") as caught:
+            model.set_params(composition=page["formula"]).fit()
+        assert [each.filename for each in caught] == [__file__]
+        nouns = FunctionTransformer(lambda P: P.vectors("subject"))
+        model.set_params(composition=nouns).fit()
+        model.set_params(composition=FunctionTransformer(lambda P: 1 / 0)).fit()
+        with pytest.raises(ZeroDivisionError):
+            model.transform(PHRASES)
+
+
 class SquaredComposer(stc.SVOComposer):
     def transform(self, X):
         return super().transform(X) ** 2
@@ -96,7 +108,7 @@ class Reversed(stc.SVOComposer):
 def own(request, page, corpus):
     verbs, composition = {
         "both": (page["DiagonalBuilder"](), page["Expectations"]()),
-        "formula": (None, page["formula"]),
+        "formula": (stc.RoleVectorBuilder(), page["formula"]),
         "roles": (page["DiagonalBuilder"](), "roles"),
         "relational": (page["DiagonalBuilder"](), "relational"),
         "transform": (None, SquaredComposer("copy_object")),
@@ -251,6 +263,26 @@ def test_mistakes_name_the_way_out(corpus, params, message):
         stc.SVOVectorizer(corpus, **params).fit_transform(PHRASES)
 
 
+class AnyNames(VerbModel):
+    def apply(self, verbs, vectors, slot):
+        return vectors * self.matrices[verbs] + 0 * self.fillers
+
+
+class AnyNamesBuilder(BaseVerbStep):
+    def learn(self, phrases, y=None):
+        return AnyNames(phrases.verbs, 4, matrices=np.ones((12, 4)), fillers=np.ones(4))
+
+
+def test_a_models_arrays_are_not_taken_for_a_built_in_ones(corpus):
+    model = stc.SVOVectorizer(corpus, verbs=AnyNamesBuilder()).fit()
+    assert_array_equal(model.pipeline_["verbs"].verb_matrices_, [np.eye(4)] * 12)
+    a, b = model.transform(PHRASES[:2])
+    parts = stc.explain_similarity(model, *PHRASES[:2])
+    assert sum(pair.value for pair in parts) == pytest.approx(a @ b, abs=1e-5)
+    with pytest.raises(ValueError, match=r"would hide AnyNames\.matrix\. Give"):
+        AnyNames(["see"], 4, matrix=np.ones(4))
+
+
 def test_a_kind_cannot_be_taken_twice():
     with pytest.raises(ValueError, match="'matrices' is taken"):
         type("Other", (VerbModel,), {"kind": "matrices"})
@@ -280,6 +312,9 @@ def test_a_formula_in_a_union_gets_its_verbs_and_its_policy(page, corpus, method
     union = make_union(stc.SVOComposer(method), page["formula"])
     model = stc.SVOVectorizer(corpus, composition=union, handle_unknown="ignore")
     unknown = [("zzz", "verb0", "noun1")]
+    with pytest.warns(UserWarning, match="rank one"):
+        assert model.fit_transform(unknown).size == 8
+    model.set_params(verbs=stc.RoleVectorBuilder())
     assert model.fit_transform(unknown).size == len(model.get_feature_names_out()) == 8
     with pytest.warns(UserWarning, match="'zzz'") as caught:
         model.set_params(handle_unknown="warn").fit_transform(unknown)

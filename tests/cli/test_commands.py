@@ -364,6 +364,17 @@ def test_merge(run, corpus):
     )
 
 
+def test_merge_counts_the_heads_of_written_tuples(run, files, corpus):
+    corpus.save("general")
+    rows = "the song,was written by,an old poet,2", "no poet,writes,a law,5"
+    (files / "tuples.csv").write_text("\n".join(["subject,verb,object,count", *rows]))
+    assert "--heads" in run("merge general tuples.csv -o m").err
+    assert run("merge general tuples.csv -o m --heads").err == ""
+    triples = Corpus.load("m").triples
+    assert triples.filter(verb="write").rows() == [("poet", "write", "song", 2)]
+    assert len(triples) == len(corpus.triples) + 1
+
+
 def test_evaluate_other_kinds(run, files, fitted):
     labels = [i % 2 for i in range(len(PHRASES))]
     rows = (f"{y} {' '.join(p)}\n" for y, p in zip(labels, PHRASES, strict=True))

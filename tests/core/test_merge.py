@@ -6,7 +6,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from sktensorcomp import ABSENT, Corpus, SVOVectorizer, WordTable, complete_phrase
+from sktensorcomp import (
+    ABSENT,
+    Corpus,
+    SVOVectorizer,
+    WordTable,
+    complete_phrase,
+    describe_phrases,
+)
 
 
 def frame(columns, *rows):
@@ -119,3 +126,20 @@ def test_bad_weights_are_refused(weights):
 def test_only_corpora_are_merged():
     with pytest.raises(TypeError, match="separate arguments"):
         GENERAL.merge([DOMAIN])
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_written_tuples_are_warned_of_and_their_heads_are_not(corpus):
+    tuples = [("The noun0", "will verb1", "a noun2"), ("noun3", "verb0", ABSENT)]
+    written = Corpus.from_tables(triples=tuples)
+    with pytest.warns(UserWarning, match="'will verb1'.*describe_phrases") as caught:
+        corpus.merge(written)
+    assert caught[0].filename == __file__
+    written.merge(written)
+    corpus.merge(written, weights=[1, 0])
+
+    heads = describe_phrases(SVOVectorizer(corpus).fit(), tuples)
+    domain = Corpus.from_tables(triples=heads)
+    assert domain.triples.rows() == [("noun0", "verb1", "noun2", 1)]
+    assert ("verb0", "subject", "noun3", 1) in domain.pairs.rows()
+    assert set(corpus.merge(domain).contexts.nouns) == set(corpus.contexts.nouns)

@@ -3,8 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 import sktensorcomp as stc
 from sktensorcomp import (
@@ -106,3 +108,19 @@ def test_features_of_later_steps_are_not_explained(corpus):
 def test_a_noun_near_none_of_a_verbs_groups_still_ranks_them(corpus):
     pairs = top_factor_pairs(SVOVectorizer(corpus).fit(), "noun1 verb0 noun2", 3)
     assert min(pair.value for pair in pairs) > 0
+
+
+def test_a_factor_is_named_only_by_nouns_that_have_it():
+    table = stc.WordTable.from_vectors({"cat": [1, 0], "rat": [0, 2], "hen": [0, 1]})
+    steps = make_pipeline(stc.WordLookup(table), stc.TuckerCoreBuilder("count"))
+    (pair,) = top_factor_pairs(steps.fit([("cat", "eat", "rat")]), "eat", k=1)
+    assert (pair.subject_words, pair.object_words) == (("cat",), ("rat", "hen"))
+
+
+def test_wrappers_do_not_hide_a_model(corpus):
+    fitted = SVOVectorizer(corpus).fit()
+    texts = stc.TextVectorizer(fitted)
+    assert most_similar_verbs(texts, PHRASE) == most_similar_verbs(fitted, PHRASE)
+    reduced = FrozenEstimator(make_pipeline(fitted, FunctionTransformer()))
+    similarity = stc.PhraseSimilarity(reduced).fit([PHRASE + OTHER])
+    assert similarity.score_samples([PHRASE]) == fitted.score_samples([PHRASE])

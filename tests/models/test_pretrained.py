@@ -129,6 +129,10 @@ def test_it_can_be_explained(model):
     a, b = model.transform(PHRASES[:2])
     pairs = stc.explain_similarity(model, *PHRASES[:2])
     assert sum(pair.value for pair in pairs) == pytest.approx(a @ b, abs=1e-5)
+    names = np.char.rstrip(model.get_feature_names_out().astype(str), "0123456789")
+    by_block = sorted(a[names == name] @ b[names == name] for name in set(names))
+    *blocks, _ = stc.explain_similarity(model, *PHRASES[:2], k=20)
+    assert_allclose(sorted(pair.value for pair in blocks), by_block, atol=1e-5)
     groups = stc.top_factor_pairs(model, "drink")
     assert {"wine", "beer", "water"} & {w for g in groups for w in g.object_words}
 

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import re
+import zipfile
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -72,9 +73,16 @@ def test_every_sentence_is_read(form, batch, two, write, monkeypatch):
 def test_compressed_files(suffix, module, two, write):
     data, name = module.compress(two.encode()), "corpus.conllu" + suffix
     assert extract_triples(write(data, name)).rows() == [CAT, OWL]
-    for damaged in (data[:-12], two):
-        with pytest.raises(ValueError, match=f"{name}.*cut short, damaged"):
-            extract_triples(write(damaged, name))
+    for misnamed in (write(two, name), write(data, "corpus.conllu")):
+        assert extract_triples(misnamed).rows() == [CAT, OWL]
+    with pytest.raises(ValueError, match=f"{name} is cut short or damaged"):
+        extract_triples(write(data[:-12], name))
+
+
+def test_a_zip_of_one_file(two, tmp_path):
+    with zipfile.ZipFile(tmp_path / "corpus.zip", "w") as archive:
+        archive.writestr("corpus.conllu", two)
+    assert extract_triples(tmp_path / "corpus.zip").rows() == [CAT, OWL]
 
 
 GOOD = line(1, "a", "a", "NOUN", 0, "root")

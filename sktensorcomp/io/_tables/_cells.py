@@ -1,5 +1,7 @@
 """A column's cells as words, numbers or labels."""
 
+from operator import methodcaller
+
 import narwhals.stable.v2 as nw
 import polars as pl
 
@@ -113,3 +115,17 @@ def to_float(text: pl.Series, decimal: str, group: str) -> pl.Series:
     if decimal == ",":
         text = text.str.replace_many([",", "."], [".", ","])
     return text.cast(pl.Float64, strict=False)
+
+
+def repeats_in_frame(cells: pl.DataFrame, labels: dict[str, str]) -> pl.Series:
+    """The rows that hold each column's own label, in a frame read from joined files.
+
+    A frame has no lines by which to refuse a doubtful row, so only sure ones count.
+    """
+    same = pl.repeat(True, len(cells), eager=True)
+    for name, label in labels.items():
+        if not holds_text(cells[name]) or not same.any():
+            return pl.repeat(False, len(cells), eager=True)
+        forms = [label, label.lower(), label.upper(), label.title(), f"\ufeff{label}"]
+        same &= rows_where(cells[name], methodcaller("is_in", forms))
+    return same

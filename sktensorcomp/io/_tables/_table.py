@@ -8,7 +8,15 @@ from typing import Any
 import polars as pl
 
 from ..._utils import check_option
-from ._cells import WrongType, as_labels, column_at, holds_text, is_blank, to_float
+from ._cells import (
+    WrongType,
+    as_labels,
+    column_at,
+    holds_text,
+    is_blank,
+    repeats_in_frame,
+    to_float,
+)
 from ._coded import by_value, coded, decoded, rows_where
 from ._columns import choose_columns
 from ._expected import COUNT, Columns, Expected, Value, checked_columns
@@ -76,7 +84,8 @@ class Table:
         blank = pl.DataFrame([is_blank(column) for column in cells])
         filled = blank.select(~pl.all_horizontal(pl.all())).to_series()
         if grid.places is None and has_names(grid.keys, expected):
-            filled &= ~self._repeat_the_names(cells)
+            labels = {name: str(grid.header[found[name]]) for name in self.names}
+            filled &= ~repeats_in_frame(cells, labels)
         if not filled.any():
             raise ValueError(f"{self.origin} has no rows.")
         self._cells, self._blank = cells.filter(filled), blank.filter(filled)
@@ -140,18 +149,6 @@ class Table:
             row = wrong.arg_true()[0]
             value = reprlib.repr(self._cells[name][row])
             raise ValueError(f"{self._place(row)}: the {name} {value} {cause}")
-
-    def _repeat_the_names(self, cells: pl.DataFrame) -> pl.Series:
-        """A frame that was read from joined files has their headers among its rows."""
-        same = pl.repeat(True, len(cells), eager=True)
-        for name in self.names:
-            label = str(self._grid.header[self._positions[name]])
-            if not holds_text(cells[name]) or not same.any():
-                return pl.repeat(False, len(cells), eager=True)
-            forms = [label, label.lower(), label.upper(), label.title()]
-            forms.append(f"\ufeff{label}")
-            same &= rows_where(cells[name], methodcaller("is_in", forms))
-        return same
 
     def _place(self, row: int) -> str:
         row, places = self._is_kept.arg_true()[row], self._grid.places

@@ -39,6 +39,9 @@ class FillerModel(VerbModel):
         verbs = np.arange(len(self.verbs))
         return self.typical_word(verbs, 0).T @ self.typical_word(verbs, 1) / len(verbs)
 
+    def noun_space(self, table: WordTable) -> np.ndarray:
+        return self.fillers
+
     def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
         """Return the slot's strings as fillers of roles."""
         nouns = centred_rows(self.fillers, phrases.ids(slot))
