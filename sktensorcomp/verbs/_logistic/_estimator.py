@@ -66,8 +66,8 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         The most Newton steps or epochs for one verb.
     tol : float, default=1e-4
         Newton stops when the optimality condition holds for each example's
-        probability to within this. ADADELTA stops after three epochs that lower the
-        held-out loss by less.
+        probability to within this; long noun vectors or a large ``C`` need a smaller
+        one. ADADELTA stops after three epochs that lower the held-out loss by less.
     handle_unknown : {"warn", "ignore", "error"}, default="warn"
         What to do about unknown words. ``fit`` leaves their triples out, and
         predictions use the mean vector or matrix.
