@@ -16,7 +16,8 @@ def new_axes(width: float, height: float, n_columns: int = 1) -> Any:
     """Axes side by side on a new figure."""
     pyplot = import_extra("matplotlib.pyplot", "plot")
     size = width * n_columns, height
-    return pyplot.subplots(1, n_columns, figsize=size, layout="constrained")[1]
+    figure = pyplot.figure(figsize=size, layout="constrained")
+    return figure.subplots(1, n_columns, gridspec_kw={"wspace": 0.12})
 
 
 def shorten(word: str) -> str:
