@@ -4,7 +4,10 @@ import os
 import sys
 from importlib import import_module
 
-PARTS = ("klnmf", "verbs", "phrases", "search", "counting", "tables", "startup")
+PARTS = (
+    *("klnmf", "verbs", "phrases", "search", "counting", "tables", "startup"),
+    "scipy_versions",
+)
 
 
 def main(parts: list[str]) -> None:
