@@ -46,6 +46,8 @@ def upgraded_verb_step(state: dict) -> dict:
     """Today's attributes of a pickled verb step."""
     if "latent_verbs" in state:
         state = {"rank": None, **state}
+        if "core_" in state:
+            state["_own_core"] = state.pop("core_")
     if {"_model", "verbs_"} <= state.keys() and "model_" not in state:
         state["model_"] = state.pop("_model")
     return state

@@ -97,6 +97,8 @@ def _pick_labels(frame: nw.DataFrame, names: Sequence[str], expected: str) -> li
     found, own = find_columns(labels, names), set(folded) & set(names)
     if len(found) < len(names) and not own and is_in_order(found, names):
         has_other = names == SLOTS and len(labels) == 4 and is_no_count(labels[3])
+        if names == SLOTS and len(labels) > 3 and not has_other:
+            _check_is_fourth_a_count(frame)
         return labels[:3] if has_other else labels
     wanted = [*names, "count"] if names == SLOTS else names
     if len(found) < len(names) or any(folded.count(name) > 1 for name in wanted):
@@ -121,6 +123,18 @@ def _pick_labels(frame: nw.DataFrame, names: Sequence[str], expected: str) -> li
             _check_counts(_frame_column(frame.get_column(counts[0])))
             return picked + counts
     return picked
+
+
+def _check_is_fourth_a_count(frame: nw.DataFrame) -> None:
+    """With no names to go by, anything else leaves open which columns are the slots."""
+    with suppress(TypeError, ValueError):
+        np.array(_frame_column(frame[:, 3]), dtype=np.float64)
+        if len(frame.columns) == 4:
+            return
+    raise ValueError(
+        f"Cannot tell which of the columns {frame.columns!r:.200} are the subject, the "
+        "verb and the object. Give them those names, or select the three in that order."
+    )
 
 
 def _frame_column(column: nw.Series) -> Any:

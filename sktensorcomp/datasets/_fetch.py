@@ -218,7 +218,10 @@ def _fetch(
     folder = Path(home or Path(get_data_home(), "sktensorcomp")).expanduser()
     names = [source.filename, *(url.rpartition("/")[2] for url in source.urls)]
     path = next((folder / n for n in names if (folder / n).exists()), folder / names[0])
-    way_out = f"Get it from {' or '.join(source.urls)} and save it as {path}."
+    way_out = (
+        f"Get it from {' or '.join(source.urls)} and save it as {path}; or name a "
+        "folder that has it, by data_home or the variable SKTENSORCOMP_DATA."
+    )
     if not path.exists():
         if not download:
             raise FileNotFoundError(f"{source.filename} is missing. {way_out}")

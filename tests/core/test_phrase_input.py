@@ -98,6 +98,8 @@ def test_a_missing_word_is_named_by_row_and_column(missing, wrap):
         ),
         (FRAME.set_axis(["relation", "drug", "disease"], axis=1), "Rename them"),
         (FRAME.set_axis(["tail", "x", "head"], axis=1), "Rename them"),
+        (pl.DataFrame({n: ["a"] for n in ("sent", "who", "did", "what")}), "'did'"),
+        (pd.DataFrame([[*ROWS[0], 1, 2]]), "Give them those names, or select"),
         ([("caf\udce9", "serve", "tea")], "Row 0, column 'subject' .* not decoded"),
         ([], "empty"),
         (FRAME[:0], "empty"),

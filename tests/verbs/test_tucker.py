@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import tensorly
@@ -104,3 +106,16 @@ def test_triples_at_chance_warn():
     table = WordTable(["a", "b"], np.eye(2))
     with pytest.warns(UserWarning, match="weighting='count'"):
         make_pipeline(WordLookup(table), TuckerCoreBuilder()).fit([("a", "v", "b")])
+
+
+@pytest.mark.parametrize("rank", [None, 0.5])
+def test_a_pickle_holds_the_core_once(corpus, rank):
+    phrases = WordLookup(corpus.contexts).fit_transform(corpus.triples)
+    step = TuckerCoreBuilder(latent_verbs=True).fit(phrases)
+    assert step.core_.shape == (40, 40, 40)
+    step.set_params(latent_verbs=False, rank=rank).fit(phrases)
+    assert len(step.core_) == 12
+    for _ in range(2):
+        data = pickle.dumps(step)
+        assert data.count(step.core_.tobytes()) == 1
+        step = pickle.loads(data)

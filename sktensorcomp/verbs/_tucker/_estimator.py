@@ -119,20 +119,29 @@ class TuckerCoreBuilder(BaseVerbStep):
                 UserWarning,
                 stacklevel=2,
             )
-        self.core_ = matrices = tucker_core(
+        matrices = tucker_core(
             tensor,
             self._noun_factors,
             verb_factors=self._verb_factors,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
         )
+        self._own_core = None
         if self._verb_factors is not None:
-            matrices = on_numpy(mode_dot, self.core_, self._verb_factors, mode=0)
+            self._own_core = matrices
+            matrices = on_numpy(mode_dot, matrices, self._verb_factors, mode=0)
         model = compress(verbs, matrices, shape)
         if shape is not None:
-            self.core_ = model.arrays["core"]
-            self._verb_factors = model.arrays.get("verb_factors")
+            self._own_core, self._verb_factors = None, model.arrays.get("verb_factors")
         return model
+
+    @property
+    def core_(self) -> np.ndarray:
+        """The core: mostly the model's own array, which a pickle then holds once."""
+        if self._own_core is not None:
+            return self._own_core
+        arrays = self.model_.arrays
+        return arrays["core" if "core" in arrays else "matrices"]
 
     def to_tucker(self) -> TuckerTensor:
         """Return the core and its factors as TensorLy's ``TuckerTensor``.
