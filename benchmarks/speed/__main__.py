@@ -5,8 +5,14 @@ import sys
 from importlib import import_module
 
 PARTS = (
-    *("klnmf", "verbs", "phrases", "search", "counting", "tables", "startup"),
-    "scipy_versions",
+    "klnmf",
+    "verbs",
+    "phrases",
+    "search",
+    "counting",
+    "tables",
+    "startup",
+    "bootstrap",
 )
 
 

@@ -4,7 +4,10 @@ Both minimise ``sum(costs * cross_entropy) + |V|^2 / 2``. S and O hold the examp
 subject and object vectors as rows.
 """
 
+from functools import partial
+
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit
 
 from ._features import KroneckerFeatures, bilinear, weighted_outer_sum
@@ -65,25 +68,16 @@ def _newton_step(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Solve ``(I + curvature G) step = -residual``; return the step and ``G step``.
 
-    These are conjugate gradients, in the inner product weighted by ``1 / curvature``,
-    until the residual would shrink twentyfold. SciPy's ``cg`` cannot stop on that norm,
-    and leaves ``G step`` to one more product; docs/speed.md has the cost.
+    In ``y = step / curvature`` the system is symmetric and has the same residual, so
+    conjugate gradients stop when that would shrink twentyfold. A stop on a weighted
+    residual leaves verbs unsolved at a large C.
     """
-    step, change = np.zeros_like(residual), np.zeros_like(residual)
-    remainder, goal = -residual, residual @ residual / 20**2
-    direction, size = remainder, remainder @ (remainder / curvature)
-    for _ in range(2 * len(step)):
-        product = features.times_gram(direction)
-        image = direction + curvature * product
-        length = size / (direction @ (image / curvature))
-        step += length * direction
-        change += length * product
-        remainder = remainder - length * image
-        if remainder @ remainder <= goal:
-            break
-        size, previous = remainder @ (remainder / curvature), size
-        direction = remainder + size / previous * direction
-    return step, change
+    n = len(residual)
+    operator = partial(LinearOperator, (n, n), dtype=residual.dtype)
+    system = operator(lambda y: curvature * (y + features.times_gram(curvature * y)))
+    preconditioner = operator(lambda remainder: remainder / curvature)
+    y, _ = cg(system, -residual, rtol=1 / 20, maxiter=2 * n, M=preconditioner)
+    return curvature * y, features.times_gram(curvature * y)
 
 
 def solve_adadelta(

@@ -1,0 +1,41 @@
+"""The interval of Spearman's rho, beside the same resamples through SciPy."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.stats import spearmanr
+
+import sktensorcomp as stc
+from sktensorcomp._utils import bootstrap_interval
+
+from ._measure import Comparison, require, timed
+
+N_PAIRS, N_RATERS, N_RESAMPLES = 200, 12, 2000
+
+
+def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
+    rng = np.random.default_rng(0)
+    groups = np.repeat(np.arange(N_PAIRS), N_RATERS)
+    scores = rng.normal(size=N_PAIRS)[groups]
+    ratings = np.round(4 + scores + rng.normal(size=len(groups))).clip(1, 7)
+    rows_of_pair = np.arange(len(groups)).reshape(N_PAIRS, N_RATERS)
+
+    def ours() -> tuple[float, float]:
+        draws = np.random.RandomState(0)
+        return bootstrap_interval(scores, ratings, groups, 0.95, N_RESAMPLES, draws)
+
+    def peer() -> np.ndarray:
+        draws = np.random.RandomState(0).randint(N_PAIRS, size=(N_RESAMPLES, N_PAIRS))
+        samples = rows_of_pair[draws].reshape(N_RESAMPLES, -1)
+        rhos = [spearmanr(scores[rows], ratings[rows]).statistic for rows in samples]
+        return np.percentile(rhos, [2.5, 97.5])
+
+    (seconds, interval), (peer_seconds, expected) = timed(ours), timed(peer)
+    require(np.allclose(interval, expected), f"{interval} against {expected}")
+    yield Comparison(
+        f"The interval of rho over {len(groups):,} ratings, {N_RESAMPLES:,} resamples",
+        "scipy.stats.spearmanr on each",
+        seconds,
+        peer_seconds,
+        note="ours sorts once and weights the rows, which spearmanr cannot",
+    )
