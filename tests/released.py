@@ -1,20 +1,13 @@
 """Small models of every kind, made through the names that release 311eef5 offered.
 
-``python tests/released.py NAME`` records their pickles and outputs as
-``tests/stored/NAME.zip``. Run it on the oldest allowed scikit-learn, whose pickles the
-newer ones read.
+``stored/311eef5.zip`` holds that release's pickles of them, and their outputs.
+``released_0_2.py`` records them for a later release.
 """
 
-import json
-import pickle
-import sys
-import warnings
-import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
-import numpy as np
 from scipy import sparse
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
@@ -210,18 +203,3 @@ def outputs(name, model):
         found["parts"] = [pair.value for pair in parts]
         found["largest part"] = str(parts[0][:4])
     return found
-
-
-def record(path):
-    expected = {}
-    with zipfile.ZipFile(path, "x", zipfile.ZIP_LZMA) as archive:
-        for name, model in objects():
-            archive.writestr(f"{name}.pickle", pickle.dumps(model))
-            found = outputs(name, model).items()
-            expected[name] = {key: np.asarray(value).tolist() for key, value in found}
-        archive.writestr("outputs.json", json.dumps(expected))
-
-
-if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    record(Path(__file__).parent / "stored" / f"{sys.argv[1]}.zip")

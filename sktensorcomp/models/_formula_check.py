@@ -1,7 +1,6 @@
 """Noticing that a user's formula wants verb matrices, which it cannot declare."""
 
 import warnings
-from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any, NoReturn
 
@@ -37,9 +36,8 @@ def warn_if_matrices_are_needed(pipeline: Any) -> None:
 
 def _applies_verb(formula: Any, phrase: Phrases) -> bool:
     probe = _Probe(**{each.name: getattr(phrase, each.name) for each in fields(phrase)})
-    with suppress(Exception):  # any other fault of the formula is for transform to show
-        try:
-            formula.transform(probe)
-        except _AppliesVerb:
-            return True
+    try:
+        formula.transform(probe)
+    except Exception as error:  # any other fault is for transform to show
+        return isinstance(error, _AppliesVerb)
     return False

@@ -193,9 +193,9 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
             )
         if np.ptp(similarities) == 0:  # NaN would spoil a search's mean over folds
             return 0.0
-        return spearman(
-            similarities, ratings, check_weights(sample_weight, len(ratings))
-        )
+        if sample_weight is not None:
+            sample_weight = check_weights(sample_weight, len(ratings))
+        return spearman(similarities, ratings, sample_weight)
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Return the featurizer's plausibility of each single phrase.

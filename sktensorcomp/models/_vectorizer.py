@@ -339,7 +339,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             name: self._configured(name) for name in ("words", "verbs", "composition")
         }
         self.pipeline_ = fit_on_corpus(steps, corpus, self.memory, self.random_state)
-        if self.verbs is None and type(self._step("verbs")) is _VERB_STEP_FOR["roles"]:
+        if self._has_default_roles():
             warn_if_matrices_are_needed(self.pipeline_)
         self._note_columns(X)
         return self
@@ -457,13 +457,17 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         # The others serve a grid that crosses their parameters with compositions.
         return [*steps, *(step() for step in _VERB_STEP_FOR.values())]
 
+    def _has_default_roles(self) -> bool:
+        return (
+            self.verbs is None and type(self._step("verbs")) is _VERB_STEP_FOR["roles"]
+        )
+
     def _has_pretrained_verbs(self) -> bool:
         """They are roles, and suit the pretrained words only as those are."""
         return (
             self._is_pretrained()
-            and self.verbs is None
             and self._step("words") == "passthrough"
-            and type(self._step("verbs")) is _VERB_STEP_FOR["roles"]
+            and self._has_default_roles()
         )
 
     def _configured(self, name: str) -> Any:

@@ -29,10 +29,12 @@ def sample(n_groups, n_raters):
 @given(st.lists(st.tuples(st.integers(-3, 3), st.integers(1, 7)), min_size=1))
 def test_rho_is_scipys(rows):
     scores, ratings = np.array(rows, dtype=float).T
-    if np.ptp(scores) and np.ptp(ratings):
-        assert spearman(scores, ratings) == pytest.approx(spearmanr(scores, ratings)[0])
-    else:
-        assert np.isnan(spearman(scores, ratings))
+    for weights in (None, np.ones(len(rows))):  # with weights, the code is our own
+        rho = spearman(scores, ratings, weights)
+        if np.ptp(scores) and np.ptp(ratings):
+            assert rho == pytest.approx(spearmanr(scores, ratings)[0])
+        else:
+            assert np.isnan(rho)
 
 
 def test_interval_is_that_of_a_plain_bootstrap_over_groups():
