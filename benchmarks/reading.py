@@ -22,7 +22,6 @@ from sktensorcomp import (
     WordLookup,
     describe_phrases,
 )
-from sktensorcomp.core import with_modifiers
 
 from .report import markdown_table, publish, short
 from .wikipedia import DATA, wide_corpus
@@ -47,7 +46,7 @@ def two_word_rows(model: SVOVectorizer) -> dict[str, list[str]]:
     table = model.pipeline_["words"].table_
     ways = {
         "The head alone": (table, "{1}"),
-        "With the modifier's own row": (with_modifiers(table, None), "{0} {1}"),
+        "With the modifier's own row": (table.with_modifiers(None), "{0} {1}"),
         "With its typical nouns too": (table, "{0} {1}"),
     }
     rows: dict[str, list[str]] = {name: [] for name in ways}

@@ -86,7 +86,7 @@ def paraphrase_task(corpus: Corpus) -> tuple[Corpus, np.ndarray, np.ndarray]:
             for s, o in map(table.nouns.take, frames[[yes, no]]):
                 pairs.append((s, table.verbs[v], o, s, table.verbs[other], o))
 
-    clauses = corpus.counts.clauses()  # the triples come first
+    clauses = corpus.counts.clauses  # the triples come first
     kept = np.ones(len(clauses), dtype=bool)
     kept[np.flatnonzero(eligible)[held_out]] = False
     training = Corpus.from_tables(table, clauses[kept])

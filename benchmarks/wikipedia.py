@@ -16,11 +16,11 @@ from sktensorcomp.core import (
     UNKNOWN_ID,
     Vocabulary,
     add_up,
-    as_phrases,
     compact,
     encoded,
     triple_keys,
 )
+from sktensorcomp.reading import as_phrases
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("SKTENSORCOMP_BENCHMARK_DATA", ROOT.parent / "shared/data"))

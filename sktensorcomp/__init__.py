@@ -2,11 +2,9 @@
 
 import lazy_loader
 
-from . import _compat
+from . import _migrations  # which lets pickle find the modules that have moved
 
 __version__ = "0.2.0"
 
 # The names in __init__.pyi load on first use, so `--help` needs no numeric stack.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-
-_compat.provide_released_modules()

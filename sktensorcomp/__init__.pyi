@@ -1,9 +1,9 @@
 from ._utils import clear_cache as clear_cache
 from .compose import SVOComposer as SVOComposer
 from .core import ABSENT as ABSENT
-from .core import Corpus as Corpus
 from .core import Phrases as Phrases
 from .core import WordTable as WordTable
+from .corpus import Corpus as Corpus
 from .inspection import complete_phrase as complete_phrase
 from .inspection import describe_phrases as describe_phrases
 from .inspection import explain_similarity as explain_similarity
@@ -12,10 +12,12 @@ from .inspection import most_similar_verbs as most_similar_verbs
 from .inspection import most_similar_words as most_similar_words
 from .inspection import top_factor_pairs as top_factor_pairs
 from .models import PhraseSimilarity as PhraseSimilarity
+from .models import PretrainedVerbs as PretrainedVerbs
 from .models import SVOVectorizer as SVOVectorizer
 from .models import TextVectorizer as TextVectorizer
 from .models import load_model as load_model
 from .models import save_model as save_model
+from .reading import WordLookup as WordLookup
 from .text import count_corpus as count_corpus
 from .text import extract_phrases as extract_phrases
 from .text import extract_triples as extract_triples
@@ -30,6 +32,5 @@ from .words import OnWords as OnWords
 from .words import PMIWeighter as PMIWeighter
 from .words import TTestWeighter as TTestWeighter
 from .words import WhitenedSVD as WhitenedSVD
-from .words import WordLookup as WordLookup
 
 __version__: str

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sktensorcomp import Corpus, WordTable
-from sktensorcomp._utils import rounded_to_bytes
+from sktensorcomp._utils import quantized
 from sktensorcomp.core import (
     ABSENT_ID,
     PARTS,
@@ -17,7 +17,8 @@ from sktensorcomp.core import (
     is_complete,
     used_words,
 )
-from sktensorcomp.io import phrases_to_contents, write_model
+from sktensorcomp.io import phrases_to_contents
+from sktensorcomp.models import write_model
 
 from ..wikipedia import ROOT
 from . import verbs, words
@@ -36,14 +37,14 @@ def word_table(frequencies: dict[str, dict[str, float]], rows: words.Rows) -> Wo
         counts = np.array(list(frequencies[part].values()))
         lengths = (1 + counts / FREQUENT[part]) ** -0.5
         fields[f"{part}s"] = Vocabulary(frequencies[part])
-        fields[f"{part}_rows"] = rounded_to_bytes(rows[part] * lengths[:, None])
+        fields[f"{part}_rows"] = quantized(rows[part] * lengths[:, None])
         fields[f"{part}_frequencies"] = counts
     return WordTable(**fields)
 
 
 def known_clauses(corpus: Corpus, table: WordTable) -> Phrases:
     """The clauses in the table's nouns, with any other noun left absent."""
-    clauses = corpus.counts.clauses()
+    clauses = corpus.counts.clauses
     verbs = used_words(clauses.verbs, clauses.codes["verb"])
     clauses = encoded(clauses, table.nouns, verbs)
     codes = {slot: np.maximum(ids, ABSENT_ID) for slot, ids in clauses.codes.items()}

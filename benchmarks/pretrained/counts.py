@@ -5,7 +5,7 @@ from functools import cache
 import polars as pl
 
 from sktensorcomp import Corpus
-from sktensorcomp.core import STRAY, lemma
+from sktensorcomp.reading import STRAY, lemma
 
 from ..wikipedia import DATA
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from sktensorcomp._utils import rounded_to_bytes, unit_rows
-from sktensorcomp.core import ARGUMENTS, Phrases, cooccurrences, word_table
+from sktensorcomp._utils import quantized, unit_rows
+from sktensorcomp.core import ARGUMENTS, Phrases, cooccurrences
 from sktensorcomp.verbs import (
     CompactRoles,
     by_their_verbs,
@@ -26,7 +26,7 @@ def filler_vectors(
     clauses: Phrases, counts: np.ndarray, n_axes: int = N_AXES
 ) -> np.ndarray:
     """Each noun by its contexts, its verbs and its word vector, partly whitened."""
-    table = word_table(clauses)
+    table = clauses.word_table
     by_role = [cooccurrences(clauses, slot, "verb", np.float32) for slot in ARGUMENTS]
     roles = sparse.hstack(by_role, format="csr")
     by_verbs = by_their_verbs(roles, np.random.RandomState(0), None, False)
@@ -40,7 +40,7 @@ def filler_vectors(
 
 def verb_model(clauses: Phrases, fillers: np.ndarray) -> CompactRoles:
     """Learn from the common nouns alone, since names would take over the axes."""
-    table, names = word_table(clauses), np.append(_names(clauses), False)
+    table, names = clauses.word_table, np.append(_names(clauses), False)
     codes = {
         s: np.where(names[clauses.codes[s]], -1, clauses.codes[s]) for s in ARGUMENTS
     }
@@ -68,9 +68,7 @@ def verb_model(clauses: Phrases, fillers: np.ndarray) -> CompactRoles:
         arrays[name] = arrays[name][kept]
     arrays["pair_starts"] = np.append(0, kept.cumsum())[arrays["pair_starts"]]
     large = "fillers", "slopes", "centres", "cores", "closeness", "pair_logs"
-    arrays |= {
-        name: rounded_to_bytes(arrays[name]) for name in (*large, "pair_weights")
-    }
+    arrays |= {name: quantized(arrays[name]) for name in (*large, "pair_weights")}
     arrays |= {
         "neighbors": neighbors.astype(np.uint16),
         "pair_nouns": arrays["pair_nouns"].astype(np.uint16),

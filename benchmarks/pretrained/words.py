@@ -9,7 +9,8 @@ from sklearn.preprocessing import Normalizer
 
 from sktensorcomp import Corpus, PMIWeighter, WhitenedSVD, WordTable
 from sktensorcomp._utils import unit_rows
-from sktensorcomp.core import PARTS, Vocabulary, lemma
+from sktensorcomp.core import PARTS, Vocabulary
+from sktensorcomp.reading import lemma
 
 from .teachers import TEACHERS, encode_words
 from .wording import infinitive

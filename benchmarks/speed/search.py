@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import Bunch
 
 import sktensorcomp as stc
-from sktensorcomp._utils import _memo
+from sktensorcomp._utils import uncached
 from sktensorcomp.datasets import fetch_gs2011
 
 from ..wikipedia import DATA
@@ -32,10 +32,7 @@ def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     one_job, two_jobs = np.median([[run[0] for run in each] for each in runs], axis=0)
     with empty_cache_and_no_workers():
         cold, scores = timed_search(corpus, gs, n_jobs=2)
-    with (
-        mock.patch.dict(os.environ, SKTENSORCOMP_CACHE_MB="0"),
-        mock.patch.object(_memo, "MAX_ENTRIES", 0),
-    ):
+    with uncached():
         repeated, expected = timed_search(corpus, gs, n_jobs=None)
     found = [scores, *(run[1] for run in runs[0])]
     require(np.allclose(found, expected, atol=1e-4), "the scores differ")

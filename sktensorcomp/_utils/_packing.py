@@ -1,4 +1,4 @@
-"""Float arrays that a byte for each value holds exactly, and storing them so."""
+"""Quantizing float arrays to int8, and storing such arrays in a quarter of the room."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,14 +10,14 @@ _STEP_BITS = np.uint32(0xFFFFFF00)  # leaves a product with any code exact in fl
 _WORTH_PACKING = 4096  # values
 
 
-def rounded_to_bytes(array: np.ndarray) -> np.ndarray:
-    """The nearest float32 array that ``packed`` stores in a quarter of the room."""
+def quantized(array: np.ndarray) -> np.ndarray:
+    """Round to the values of int8, with one scale for each row."""
     codes, steps = _split(array.astype(np.float32))
     return codes * steps
 
 
 def packed(contents: Mapping[str, Any]) -> dict[str, Any]:
-    """With ``name.codes`` and ``name.steps`` for each array that they give exactly."""
+    """Replace each quantized array by ``name.codes`` and ``name.steps``."""
     result = dict(contents)
     for name, value in contents.items():
         if not (
@@ -34,7 +34,7 @@ def packed(contents: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def unpacked(contents: Mapping[str, Any]) -> dict[str, Any]:
-    """The inverse of ``packed``."""
+    """Undo ``packed``."""
     result = dict(contents)
     for name in (n.removesuffix(".codes") for n in contents if n.endswith(".codes")):
         result[name] = result.pop(f"{name}.codes") * result.pop(f"{name}.steps")
@@ -42,7 +42,7 @@ def unpacked(contents: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _split(array: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Signed bytes, and the step that they count in along each row."""
+    """Return the int8 codes, and each row's scale."""
     steps = np.abs(array).max(axis=-1, keepdims=True) / np.float32(_LARGEST_CODE)
     steps = (steps.view(np.uint32) & _STEP_BITS).view(np.float32)
     with np.errstate(invalid="ignore"):  # NaN and infinity then fail the comparison

@@ -13,7 +13,7 @@ from scipy.stats import rankdata, spearmanr
 def spearman(
     scores: np.ndarray, ratings: np.ndarray, weights: np.ndarray | None = None
 ) -> float:
-    """Spearman's rho, with rows repeated by weight; NaN if either side is constant."""
+    """Compute rho, with rows repeated by weight; NaN if either side is constant."""
     if weights is not None:
         return weighted_spearman(scores, ratings)(weights)
     is_constant = np.ptp(scores) == 0 or np.ptp(ratings) == 0  # of which SciPy warns
@@ -23,7 +23,7 @@ def spearman(
 def weighted_spearman(
     scores: np.ndarray, ratings: np.ndarray
 ) -> Callable[[np.ndarray], float]:
-    """Rho as a function of the rows' weights, which SciPy's does not take.
+    """Return rho as a function of the rows' weights, which SciPy's does not take.
 
     It sorts nothing again; docs/speed.md has what that saves a bootstrap.
     """
@@ -33,7 +33,7 @@ def weighted_spearman(
 def weighted_auc(
     scores: np.ndarray, labels: np.ndarray
 ) -> Callable[[np.ndarray], float]:
-    """The same for ROC AUC, where the greater label is the positive one."""
+    """Return ROC AUC in the same way. The greater label is the positive one."""
     levels, positive = _levels(scores), labels == labels.max()
 
     def auc(weights: np.ndarray) -> float:
@@ -53,7 +53,7 @@ def bootstrap_interval(
     n_resamples: int,
     rng: np.random.RandomState,
 ) -> tuple[float, float]:
-    """The percentile interval of rho when groups are drawn with replacement."""
+    """Return the percentile interval of rho, drawing groups with replacement."""
     rho = weighted_spearman(scores, ratings)
     return percentile_interval(rho, groups, confidence_level, n_resamples, rng)
 
@@ -65,7 +65,7 @@ def percentile_interval(
     n_resamples: int,
     rng: np.random.RandomState,
 ) -> tuple[float, float]:
-    """The same for any function of the rows' weights."""
+    """Bootstrap a function of the rows' weights, drawing groups with replacement."""
     values, n_groups = np.empty(n_resamples), groups.max() + 1
     for i in range(n_resamples):
         draws = np.bincount(rng.randint(n_groups, size=n_groups), minlength=n_groups)
@@ -86,7 +86,7 @@ def shuffling_p_value(
     n_resamples: int,
     rng: np.random.RandomState,
 ) -> float:
-    """Two-sided p of the difference in rho, swapping the models within groups."""
+    """Test the difference in rho, two-sided, by swapping the models within groups."""
     # Ranks are swapped: a mix of two models' raw scales would be mostly noise.
     a, b = ((2 * rankdata(scores)).astype(np.intp) for scores in (scores_a, scores_b))
     levels, ones = _levels(ratings), np.ones(len(ratings))
@@ -108,7 +108,7 @@ def _levels(values: np.ndarray) -> np.ndarray:
 
 
 def _weighted_rho(a: np.ndarray, b: np.ndarray, weights: np.ndarray) -> float:
-    """Rho of two rows of small integers, each place repeated `weights` times."""
+    """Compute rho of two rows of small integers, with these repeats."""
 
     def centred_ranks(levels: np.ndarray) -> np.ndarray:
         totals = np.bincount(levels, weights)

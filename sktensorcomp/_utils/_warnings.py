@@ -1,4 +1,4 @@
-"""Keeping the warnings of a fit, so that they can be given again with its result."""
+"""Recording one thread's warnings, which ``catch_warnings`` alone cannot do."""
 
 import threading
 import warnings
@@ -25,7 +25,7 @@ class _Recorded(Warning, metaclass=_MatchesWhileRecording):
 
 
 def with_warnings(function: Callable[[], T]) -> tuple[T, list[Warning]]:
-    """The function's result, and its warnings, whatever the filters say."""
+    """Return the function's result and its warnings, whatever the filters say."""
     caught: list[Warning] = []
     with _lock:  # overlapping callers share one change of the process's settings
         if not _recorders:
@@ -47,10 +47,3 @@ def with_warnings(function: Callable[[], T]) -> tuple[T, list[Warning]]:
 def _route(show: Callable[..., None], message: Any, *details: Any) -> None:
     log = _log.get()
     show(message, *details) if log is None else log.append(message)
-
-
-def warn_again(result: T, caught: list[Warning]) -> T:
-    """The inverse of ``with_warnings``."""
-    for warning in caught:
-        warnings.warn(warning, stacklevel=2)
-    return result

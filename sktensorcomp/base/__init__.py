@@ -1,15 +1,33 @@
 """The extension interface: subclass these to add a step of your own."""
 
 from .._utils import publish
-from ..core import VerbMatrices, VerbModel, Vocabulary
-from ._batches import empty_features, fill_features
-from ._blocks import Block, feature_names, weights_of, word_block
+from ..core import Vocabulary
+from ._calibration import rarity
 from ._check import check_step
-from ._composition import BaseComposition, read_ids
-from ._frequency_buckets import FrequencyBuckets
-from ._mixins import GivesPhrases, TakesPhrases
-from ._verb_step import BaseVerbStep, StoredVerbs
-from ._word_step import BaseWordStep
+from ._held_out import FrequencyBuckets
+from ._steps import (
+    BaseComposition,
+    BaseVerbStep,
+    BaseWordStep,
+    Block,
+    StoredVerbs,
+    feature_names,
+    features_of,
+    plausibilities,
+    read_ids,
+    verb_model_of,
+    weights_of,
+    word_block,
+)
+from ._verb_model import (
+    KINDS,
+    Role,
+    VerbMatrices,
+    VerbModel,
+    bilinear_scores,
+    check_matrices_fit,
+    role_fit,
+)
 
 __all__ = [
     "BaseComposition",

@@ -9,20 +9,11 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from .._utils import cloned_parts, dense_floats
-from ..core import (
-    ABSENT,
-    ARGUMENTS,
-    SLOTS,
-    Phrases,
-    VerbMatrices,
-    VerbModel,
-    WordTable,
-    as_phrases,
-)
-from ._composition import BaseComposition
-from ._verb_step import BaseVerbStep
-from ._word_step import BaseWordStep
+from .._utils import cloned_parts, dense_floats, uncached
+from ..core import ABSENT, ARGUMENTS, SLOTS, Phrases, WordTable
+from ..reading import as_phrases
+from ._steps import BaseComposition, BaseVerbStep, BaseWordStep
+from ._verb_model import VerbMatrices, VerbModel
 
 _NOUNS, _VERBS, _K = [f"noun{i}" for i in range(30)], ["chase", "eat", "see"], 6
 
@@ -55,8 +46,11 @@ def check_step(step: Any) -> None:
         raise TypeError(f"Expected an instance of a base class's child; got {step!r}.")
     name, step = type(step).__name__, clone(step)
     for part in cloned_parts(step):
-        if part.get_params(deep=False).get("random_state", 0) is None:
+        params = part.get_params(deep=False)
+        if params.get("random_state", 0) is None:
             part.set_params(random_state=0)
+        if isinstance(part, BaseComposition):  # the probes have unknown words
+            part.handle_unknown = "ignore"
 
     def require(holds: Any, rule: str) -> None:
         if not holds:
@@ -81,7 +75,8 @@ def check_step(step: Any) -> None:
 
     expected = _values(output := step.transform(probes))
     require(np.isfinite(expected).all(), "give finite values, for any word or ABSENT")
-    again = clone(step).fit(_phrases(step)[0], labels)  # which nothing remembers
+    with uncached():
+        again = clone(step).fit(training, labels)
     require_same(_values(again.transform(probes)), "after each seeded fit")
     alone = [_values(step.transform(probes[row])) for row in range(len(probes))]
     require_same(np.vstack(alone), "for a phrase alone as in a batch")
@@ -100,7 +95,7 @@ def check_step(step: Any) -> None:
 
 
 def _phrases(step: Any) -> list[Phrases]:
-    """Phrases to fit on and phrases to try, as the earlier steps would give them."""
+    """Make phrases to fit on and to try, as the earlier steps would give them."""
     rng = np.random.default_rng(0)
     rows = rng.gamma(1, size=(len(_NOUNS) + len(_VERBS), _K))
     table = WordTable(_NOUNS, rows[: len(_NOUNS)], _VERBS, rows[len(_NOUNS) :])
@@ -109,13 +104,13 @@ def _phrases(step: Any) -> list[Phrases]:
     odd = [(ABSENT, "eat", "noun1"), (ABSENT, "see", ABSENT), ("?", "?", "noun2")]
     earlier: Any = {"verb_model": model} if isinstance(step, BaseComposition) else {}
     return [
-        replace(as_phrases(X), table=table, reported=True, **earlier)
+        replace(as_phrases(X), table=table, **earlier)
         for X in (training, [*training[:9].tolist(), *odd])
     ]
 
 
 def _values(output: Any) -> np.ndarray:
-    """All that later steps can read, a row for each phrase."""
+    """Collect all that later steps can read, a row for each phrase."""
     if not isinstance(output, Phrases):
         return dense_floats(output)
     parts = [output.vectors(slot) for slot in SLOTS]

@@ -12,32 +12,52 @@ from ..core import (
     ARGUMENTS,
     Phrases,
     Vocabulary,
+    WordTable,
     add_up,
     encoded,
     is_complete,
     noun_totals,
     triple_keys,
-    with_unit_vectors,
-    word_table,
 )
-from ._frequency_buckets import FrequencyBuckets
+
+BUCKET_SIZE = 10
 
 # The verbs and the sorted keys of the triples seen in fit, and each noun's total count.
 Training = tuple[Vocabulary, np.ndarray, np.ndarray]
 
 
+class FrequencyBuckets:
+    """The nouns in order of frequency, cut into runs of ``BUCKET_SIZE``.
+
+    A table with no frequencies goes by ``totals``, the nouns' counts in the triples.
+    """
+
+    def __init__(self, table: WordTable, totals: np.ndarray) -> None:
+        frequencies = (
+            totals if table.noun_frequencies is None else table.noun_frequencies
+        )
+        self._order = np.argsort(-frequencies, kind="stable")
+        self._size = min(BUCKET_SIZE, len(frequencies))
+        rank = np.argsort(self._order)
+        # The last bucket reaches back, so that it is full too.
+        self._start = np.minimum(rank - rank % self._size, len(rank) - self._size)
+
+    def peers(self, nouns: np.ndarray) -> np.ndarray:
+        """List the nouns of each noun's bucket, itself among them."""
+        return self._order[self._start[nouns, None] + np.arange(self._size)]
+
+
 def note_training(phrases: Phrases) -> Training:
     """Remember the triples that must be neither scored nor corruptions."""
     verbs = Vocabulary(sorted(set(phrases.verbs)))
-    phrases = encoded(phrases, word_table(phrases).nouns, verbs)
+    phrases = encoded(phrases, phrases.word_table.nouns, verbs)
     keys = triple_keys(phrases)[is_complete(phrases) & (phrases.counts > 0)]
     return verbs, np.sort(keys), noun_totals(phrases)
 
 
 def held_out_accuracy(phrases: Phrases, training: Training, random_state: Any) -> float:
-    """The count-weighted share of triples that beat their corruption."""
-    table = word_table(phrases)
-    phrases = replace(phrases, index=None, reported=True)
+    """Return the count-weighted share of triples that beat their corruption."""
+    table = phrases.word_table
     phrases = phrases[is_complete(phrases) & (phrases.counts > 0)]
     if len(phrases) == 0:
         raise ValueError("There is no triple to score. Give complete, counted phrases.")
@@ -74,7 +94,7 @@ def corrupt(
     The phrases are in the table's nouns, in key order. A row that has no such
     corruption stays as it is.
     """
-    buckets = FrequencyBuckets(word_table(phrases), training[2])
+    buckets = FrequencyBuckets(phrases.word_table, training[2])
     held_out, best_draw = triple_keys(phrases), np.full(len(phrases), np.inf)
     codes = {slot: codes.copy() for slot, codes in phrases.codes.items()}
     for slot in ARGUMENTS:
@@ -91,13 +111,13 @@ def corrupt(
 
 
 def verb_scores(phrases: Phrases) -> np.ndarray:
-    """The verb model's score; without one, ``v's + v'o`` for unit nouns."""
+    """Return the verb model's score; without one, ``v's + v'o`` for unit nouns."""
     scores = np.empty(len(phrases))
-    for rows in batches(len(phrases), word_table(phrases).n_columns):
+    for rows in batches(len(phrases), phrases.word_table.n_columns):
         if phrases.verb_model is not None:
             scores[rows] = phrases.verb_model.score(phrases[rows])
         else:
-            P = with_unit_vectors(phrases[rows], ARGUMENTS)
+            P = phrases[rows].with_unit_vectors()
             scores[rows] = np.vecdot(P.vectors("verb"), sum(map(P.vectors, ARGUMENTS)))
     return scores
 

@@ -21,7 +21,7 @@ from ._options import (
 from ._terminal import printable, show
 
 if TYPE_CHECKING:
-    from ..core import Corpus
+    from ..corpus import Corpus
 
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 Nouns = Annotated[int | None, Option(min=1, help="Keep this many frequent nouns.")]
@@ -236,7 +236,7 @@ def _stop_list(stop_words: str | None, encoding: str) -> str | list[str] | None:
 def _load_corpus(
     source: Path | None, options: dict[str, Any], heads: bool = False
 ) -> "Corpus":
-    from ..core import Corpus
+    from ..corpus import Corpus
     from ..datasets import load_wikipedia
 
     if source is None:
@@ -268,7 +268,7 @@ def _is_saved(path: Path) -> bool:
 
 
 def _sizes(corpus: "Corpus") -> dict[str, int]:
-    from ..core import summary
+    from ..corpus import summary
 
     return {name: size for name, (size, _) in summary(corpus).items()}
 

@@ -53,9 +53,9 @@ def embed(
     suffix = output_suffix(output, as_json, _WRITERS, model, phrases)
 
     from .._utils import batches, progress
-    from ..models import ModelView
+    from ..models import view_of
 
-    view = ModelView(open_model(model))
+    view = view_of(open_model(model))
     assert view.composition is not None
     words = read_phrases(phrases, table_options(columns, header, encoding))
     read = view.report(view.read(words))  # once, so that unknown words warn once

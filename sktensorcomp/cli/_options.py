@@ -83,8 +83,8 @@ def check_output(output: Path, *inputs: str | Path | None) -> None:
     """Refuse an output that cannot be written, before the work and not after it."""
     from .._utils import writable_target
 
-    target, old = writable_target(output)
-    paths = (os.path.expanduser(path) for path in inputs if path and old)
+    target = writable_target(output)
+    paths = (os.path.expanduser(path) for path in inputs if path and target.exists())
     # By identity, since a disk may ignore letter case and a file may have two names.
     if any(os.path.exists(path) and target.samefile(path) for path in paths):
         raise ValueError(f"{output} is also an input. Give another --output.")

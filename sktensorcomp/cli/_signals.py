@@ -60,8 +60,6 @@ def _end(number: int, _: FrameType | None) -> None:
 
 
 def _tidy_up() -> None:
-    with suppress(KeyError, AttributeError):  # not yet imported, so nothing is written
-        sys.modules["sktensorcomp._utils"].delete_unfinished()
     for worker in _workers():
         with suppress(OSError):
             worker.terminate()

@@ -1,8 +1,6 @@
 """The built-in compositions, and the step that applies them."""
 
 from .._utils import publish
-from ._composer import SVOComposer
-from ._formulas import FORMULAS
-from ._marks import add_marks
+from ._composer import FORMULAS, SVOComposer
 
 publish(globals())

@@ -1,15 +1,28 @@
-"""The last step: from phrases to features."""
+"""The last step: its formulas, and the hashed features that it adds to any of them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from .._utils import check_option, overrides
-from ..base import BaseComposition, Block, word_block
-from ..core import Phrases, with_unit_vectors, word_table
-from ._formulas import FORMULAS, Formula
-from ._marks import add_marks
+from .._utils import (
+    check_option,
+    group_rows,
+    hashed_integers,
+    number_distinct,
+    unit_rows,
+)
+from ..base import BaseComposition, Block, read_ids, word_block
+from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases
+from ._roles import contextual, contextual_blocks, role_blocks, roles
+
+# The lengths of hashed features, beside the row's own.
+_FLAGS = {"<negation>": 0.6, "<no agent>": 0.3}
+_OTHER_WORDS = 0.3
+_FEATURES_PER_WORD = 32
 
 
 class SVOComposer(BaseComposition):
@@ -142,11 +155,11 @@ class SVOComposer(BaseComposition):
 
     def blocks(self, phrases: Phrases) -> dict[str, Block]:
         """Describe the method's features."""
-        formula, table = self._formula(), word_table(phrases)
+        formula, table = self._formula(), phrases.word_table
         shape = (table.n_columns,) * formula.n_axes
         own = {self.method: word_block(self.method, shape, table)}
         own = own if formula.blocks is None else formula.blocks(phrases)
-        if not overrides(self, "compose"):
+        if type(self).compose is SVOComposer.compose:
             return own
         return {  # a subclass's formula keeps the weights of the blocks that it keeps
             name: block._replace(weight=own.get(name, block).weight)
@@ -158,12 +171,169 @@ class SVOComposer(BaseComposition):
         formula = self._formula()
         if not self.normalize:
             return formula.compose(phrases)
-        phrases = with_unit_vectors(phrases, formula.product_of)
+        phrases = phrases.with_unit_vectors(formula.product_of)
         return (formula.scale_free or formula.compose)(phrases)
 
     def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
-        add_marks(self, features, rows, phrases)
+        """Add hashed features for negation and for a predicate's other words.
 
-    def _formula(self) -> Formula:
-        check_option(self.method, "method", FORMULAS)
+        A verb's matrix cannot say that a phrase is denied, nor tell *to* from *from*
+        where the corpus has only *go*. A fixed direction for each can.
+        """
+        is_unknown, slots = (
+            read_ids(self, phrases)["verb"] == UNKNOWN_ID,
+            phrases.predicates,
+        )
+        has_own = slots.has_stand_ins and is_unknown.any()
+        if not (slots.readings or has_own or phrases.arguments.readings):
+            return
+        flags = {"<negation>": phrases.negated, "<no agent>": phrases.false_agents}
+        codes, first, repeats = np.unique(phrases.codes["verb"], True, True)
+        pairs = zip(codes.tolist(), is_unknown[first].tolist(), strict=True)
+        words = [_other_words(phrases, *pair) for pair in pairs]
+        has_words = np.fromiter(map(bool, words), bool)[repeats]
+        if not len(moved := np.flatnonzero(np.any([*flags.values(), has_words], 0))):
+            return
+        own, width = features[rows[moved]], features.shape[1]
+        hashed = _hashed_words(words, width)[repeats[moved]].astype(own.dtype).toarray()
+        for name, flag in flags.items():
+            positions, values = _direction(name, width)
+            hashed[np.flatnonzero(flag[moved])[:, None], positions] += (
+                _FLAGS[name] * values
+            )
+        if not self.normalize:  # which would have made each row's length one, or zero
+            hashed *= np.linalg.norm(own.astype(float), axis=1, keepdims=True)
+        own += hashed
+        features[rows[moved]] = unit_rows(own) if self.normalize else own
+
+    def _formula(self) -> "Formula":
+        if not (isinstance(self.method, str) and self.method in FORMULAS):
+            check_option(self.method, "method", FORMULAS)
         return FORMULAS[self.method]
+
+
+class Formula(NamedTuple):
+    """A formula, and what it needs and gives."""
+
+    compose: Callable[[Phrases], Any]
+    verb_as: str = "matrix"
+    n_axes: int = 1  # each of length K
+    slots: tuple[str, ...] = SLOTS
+    product_of: tuple[str, ...] = ARGUMENTS  # scaling these only scales the result
+    scale_free: Callable[[Phrases], Any] | None = None  # the same, up to its length
+    blocks: Callable[[Phrases], dict[str, Block]] | None = None  # if several
+
+
+def _outer(A: np.ndarray, B: np.ndarray) -> np.ndarray:
+    return A[:, :, None] * B[:, None, :]
+
+
+def _relational(P: Phrases) -> np.ndarray:
+    Z, model = _outer(P.vectors("subject"), P.vectors("object")), P.verb_model
+    for verb, rows in group_rows(P.ids("verb")):
+        Z[rows] *= model.matrix(verb) if verb >= 0 else model.mean_matrix
+    return Z
+
+
+def _verb_object(P: Phrases) -> np.ndarray:
+    return P.apply_verb("object")
+
+
+def _copy_subject(P: Phrases) -> np.ndarray:
+    return P.vectors("subject") * _verb_object(P)
+
+
+def _copy_object(P: Phrases) -> np.ndarray:
+    return P.apply_verb("subject") * P.vectors("object")
+
+
+def _of_copies(product: Callable[..., np.ndarray], n_axes: int) -> Formula:
+    """Make a formula in which V occurs twice, so that a tiny V would underflow."""
+    return Formula(
+        lambda P: product(_copy_subject(P), _copy_object(P)),
+        n_axes=n_axes,
+        scale_free=lambda P: product(
+            unit_rows(_copy_subject(P)), unit_rows(_copy_object(P))
+        ),
+    )
+
+
+def _add(P: Phrases) -> np.ndarray:
+    s, v, o = (P.vectors(slot, absent=0) for slot in SLOTS)
+    return s + v + o
+
+
+def _multiply(P: Phrases) -> np.ndarray:
+    s, v, o = map(P.vectors, SLOTS)
+    return s * v * o
+
+
+def _kronecker(P: Phrases) -> np.ndarray:
+    s, v, o = map(P.vectors, SLOTS)
+    return _outer(s * v, o * v)
+
+
+FORMULAS = {
+    "roles": Formula(roles, "roles", product_of=(), blocks=role_blocks),
+    "contextual": Formula(contextual, "roles", product_of=(), blocks=contextual_blocks),
+    "relational": Formula(_relational, n_axes=2),
+    "copy_object": Formula(_copy_object),
+    "copy_subject": Formula(_copy_subject),
+    "frobenius_add": Formula(lambda P: _copy_subject(P) + _copy_object(P)),
+    "frobenius_multiply": _of_copies(np.multiply, 1),
+    "frobenius_outer": _of_copies(_outer, 2),
+    "verb_object": Formula(
+        _verb_object, slots=("verb", "object"), product_of=("object",)
+    ),
+    "add": Formula(_add, "vector", product_of=()),
+    "multiply": Formula(_multiply, "vector", product_of=SLOTS),
+    "kronecker": Formula(_kronecker, "vector", n_axes=2, product_of=SLOTS),
+    "verb": Formula(
+        lambda P: P.vectors("verb"), "vector", slots=("verb",), product_of=()
+    ),
+}
+
+
+def _other_words(phrases: Phrases, code: int, is_unknown: bool) -> tuple[str, ...]:
+    """List the words of a predicate that its verb's matrix says nothing of."""
+    slots = phrases.predicates
+    reading = slots.active[code] if slots.readings else None
+    rest, unknown = (reading.rest, reading.unknown) if reading else ((), ())
+    if not slots.has_stand_ins:
+        return rest
+    own = [phrases.verbs[code]] * is_unknown  # or all would be the mean matrix
+    return tuple(dict.fromkeys((*rest, *own, *unknown)))
+
+
+def _hashed_words(words: list[tuple[str, ...]], width: int) -> sparse.csr_array:
+    """Add up the directions of each predicate's words, with falling weights."""
+    distinct, columns = number_distinct(chain.from_iterable(words))
+    if not distinct:
+        return sparse.csr_array((len(words), width))
+    starts = np.cumsum([0, *map(len, words)])
+    ranks = np.arange(len(columns)) - starts[:-1].repeat(np.diff(starts))
+    weights = sparse.csr_array(
+        (1 / (1 + ranks), columns, starts), (len(words), len(distinct))
+    )
+    positions, values = zip(
+        *[_direction(word, width) for word in distinct], strict=True
+    )
+    cells = (
+        np.concatenate(values),
+        np.concatenate(positions),
+        np.cumsum([0, *map(len, values)]),
+    )
+    hashed = weights @ sparse.csr_array(cells, (len(distinct), width))
+    rows = np.arange(len(words)).repeat(np.diff(hashed.indptr))
+    hashed.data *= _OTHER_WORDS / np.sqrt(np.bincount(rows, hashed.data**2))[rows]
+    return hashed
+
+
+@lru_cache(2**14)
+def _direction(word: str, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """Hash a word to a few features with positive values, as NMF's are."""
+    picks, sizes = hashed_integers(word, 2 * _FEATURES_PER_WORD).reshape(2, -1)
+    n = min(_FEATURES_PER_WORD, max(width // 4, 1))
+    positions, first = np.unique(picks[:n] % width, return_index=True)
+    values = 0.5 + sizes[first] / 2**32
+    return positions, values / np.linalg.norm(values)

@@ -7,31 +7,32 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 
 from ._phrases import ARGUMENTS, SLOTS, Phrases
-from ._vocabulary import ABSENT_ID, Vocabulary
-from ._word_table import WordTable
+from ._words import ABSENT_ID, Vocabulary, WordTable
 
-_ROLE_CONTEXTS = ("subject_of", "object_of", "subject", "object")
+ROLE_CONTEXTS = ("subject_of", "object_of", "subject", "object")
 
 
 def encoded(phrases: Phrases, nouns: Vocabulary, verbs: Vocabulary) -> Phrases:
-    """The phrases in other vocabularies. Drop those with a code of ``UNKNOWN_ID``."""
+    """Recode phrases in other vocabularies, in which a word may be ``UNKNOWN_ID``."""
     codes = {s: phrases.ids(s, verbs if s == "verb" else nouns) for s in SLOTS}
-    return replace(phrases, nouns=nouns, verbs=verbs, codes=codes)
+    return Phrases(
+        nouns, verbs, codes, phrases.counts, None, phrases.table, phrases.verb_model
+    )
 
 
 def is_complete(phrases: Phrases) -> np.ndarray:
-    """Which rows have a word of the vocabulary in every slot."""
+    """Find the rows that have a word of the vocabulary in every slot."""
     return np.all([codes >= 0 for codes in phrases.codes.values()], axis=0)
 
 
 def used_words(words: Vocabulary, *codes: np.ndarray) -> Vocabulary:
-    """The words that some code stands for, sorted."""
+    """Return the words that some code stands for, sorted."""
     used = sum(np.bincount(some[some >= 0], minlength=len(words)) for some in codes)
     return Vocabulary(sorted(set(words.take(np.flatnonzero(used)))))
 
 
 def concatenate(first: Phrases, second: Phrases) -> Phrases:
-    """The rows and counts of both, with the first's table."""
+    """Join the rows and counts of both, with the first's table."""
     nouns, verbs = (
         a if a is b else Vocabulary(sorted({*a, *b}))
         for a, b in ((first.nouns, second.nouns), (first.verbs, second.verbs))
@@ -43,7 +44,7 @@ def concatenate(first: Phrases, second: Phrases) -> Phrases:
 
 
 def triple_keys(phrases: Phrases) -> np.ndarray:
-    """One integer for each row, ordered by verb, then subject, then object."""
+    """Number the rows in order of verb, then subject, then object."""
     keys = phrases.codes["verb"].astype(np.int64)
     for slot in ARGUMENTS:
         keys *= len(phrases.nouns) + 1  # room for ABSENT_ID
@@ -52,7 +53,7 @@ def triple_keys(phrases: Phrases) -> np.ndarray:
 
 
 def add_up(phrases: Phrases) -> Phrases:
-    """The distinct rows whose total count is positive, in key order."""
+    """Return the distinct rows whose total count is positive, in key order."""
     keys = triple_keys(phrases)
     if not (keys[1:] > keys[:-1]).all():
         order = np.argsort(keys)
@@ -63,7 +64,7 @@ def add_up(phrases: Phrases) -> Phrases:
 
 
 def compact(phrases: Phrases) -> Phrases:
-    """The one form of some counted phrases, whatever their order and repeats."""
+    """Put counted phrases in a canonical form, whatever their order and repeats."""
     phrases = Phrases(phrases.nouns, phrases.verbs, phrases.codes, phrases.counts)
     phrases = phrases[phrases.counts > 0]
     nouns = used_words(phrases.nouns, *(phrases.codes[slot] for slot in ARGUMENTS))
@@ -74,7 +75,7 @@ def compact(phrases: Phrases) -> Phrases:
 def cooccurrences(
     phrases: Phrases, row_slot: str, column_slot: str, dtype: DTypeLike
 ) -> sparse.csr_array:
-    """Total counts by the words in two slots, over the phrases that have both."""
+    """Add up the counts by the words in two slots, where a phrase has both."""
     slots = row_slot, column_slot
     shape = [len(phrases.verbs if s == "verb" else phrases.nouns) for s in slots]
     rows, columns = (phrases.codes[slot] for slot in slots)
@@ -84,7 +85,7 @@ def cooccurrences(
 
 
 def noun_totals(phrases: Phrases) -> np.ndarray:
-    """How often each noun occurs, as subject or as object."""
+    """Count how often each noun occurs, as subject or as object."""
     totals = np.zeros(len(phrases.nouns))
     for nouns in (phrases.codes[slot] for slot in ARGUMENTS):
         present = nouns >= 0
@@ -105,7 +106,7 @@ def role_contexts(phrases: Phrases) -> WordTable:
         for slots in (("subject", "verb"), ("object", "verb"), ARGUMENTS)
     )
     no_verbs = sparse.csr_array((len(verbs), 2 * len(verbs)), dtype=np.float32)
-    roles = dict(zip(_ROLE_CONTEXTS, (verbs, verbs, nouns, nouns), strict=True))
+    roles = dict(zip(ROLE_CONTEXTS, (verbs, verbs, nouns, nouns), strict=True))
     return WordTable(
         nouns,
         sparse.hstack([subject_of, object_of, with_object.T, with_object]),
@@ -115,8 +116,3 @@ def role_contexts(phrases: Phrases) -> WordTable:
         noun_frequencies=noun_totals(phrases),
         verb_frequencies=np.bincount(phrases.codes["verb"], phrases.counts),
     )
-
-
-def is_from_roles(table: WordTable) -> bool:
-    """Say whether a table's contexts are those of ``role_contexts``."""
-    return all(c.partition(":")[0] in _ROLE_CONTEXTS for c in table.columns or [""])

@@ -1,37 +1,111 @@
 """What passes between the steps of a pipeline."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from .._utils import check_option, derived, freeze, group_rows
-from ._blend import blend
-from ._reading import reading_of
-from ._senses import sense_flags, swapped_rows
-from ._unknown import report_unknown, unknown_words
-from ._vocabulary import (
-    ABSENT,
-    ABSENT_ID,
-    Vocabulary,
-    translate,
-    with_readings,
-    words_for,
-)
-from ._word_table import WordTable, space_of
-
-if TYPE_CHECKING:
-    from ._verb_model import VerbModel
+from .._migrations.pickles import Migrating
+from .._utils import check_option, fingerprint, freeze, group_rows, unit_rows
+from ._words import ABSENT, ABSENT_ID, Space, Vocabulary, WordTable
 
 SLOTS = ("subject", "verb", "object")
 ARGUMENTS = ("subject", "object")
+_LARGEST_MOVE = 0.8  # of all the modifiers together, beside a head of length one
+
+
+class Candidate(NamedTuple):
+    """A verb under which a model may know a predicate, and what that leaves over."""
+
+    verb: str
+    swapped: bool = False  # whether subject and object then change places
+    agentless: bool = False  # whether what then is the subject did not do it
+    negated: bool = False
+    rest: tuple[str, ...] = ()
+    literal: bool = False  # whether it is the very string, which then is not read
+
+
+class Reading(NamedTuple):
+    """What a string says. A predicate's last fields are its chosen candidate's."""
+
+    word: str  # the head or the verb, as the table has it if it does
+    n_words: int = 1  # not counting function words
+    unknown: tuple[str, ...] = ()
+    stood_in_for: str = ""  # the user's unknown word, if `word` stands in for it
+    preposition: str = ""  # that opens an argument
+    passive: bool = False
+    candidates: tuple[Candidate, ...] = ()  # the best first
+    swapped: bool = False
+    agentless: bool = False
+    negated: bool = False
+    rest: tuple[str, ...] = ()
+    literal: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Slots:
+    """The distinct strings of the arguments, or of the predicates, and their readings.
+
+    A read string is a row of ``weights`` over tokens, and a token is a row of
+    ``tokens`` over a table's words. Neither depends on the words' vectors, so they hold
+    after any word step. A last, empty row serves ``ABSENT`` and every later code.
+    """
+
+    written: tuple[str, ...] = ()
+    readings: tuple[Reading | None, ...] = ()  # None for a plain word; empty if all are
+    has_stand_ins: bool = False  # whether unknown words were given vectors
+    heads: Any = None  # the token that leads each string, or 0 for its own word
+    weights: Any = None
+    tokens: Any = None
+
+    @cached_property
+    def active(self) -> list[Reading | None]:
+        """The readings, less those of strings that a model knows as they are."""
+        return [*(None if r and r.literal else r for r in self.readings), None]
+
+    @cached_property
+    def table_words(self) -> Vocabulary:
+        """The verbs as a table has them, where a model's *go_to* may be only *go*."""
+        return Vocabulary(reading.word if reading else "" for reading in self.readings)
+
+    @cached_property
+    def _memo(self) -> dict[Any, Any]:
+        return {}  # since each batch of a call asks again
+
+    def flags(self, name: str, codes: np.ndarray) -> np.ndarray:
+        """Return a boolean field of the strings' readings, or "weighted"."""
+        if not self.readings:
+            return np.zeros(len(codes), dtype=bool)
+        if name not in self._memo:
+            flags = np.array([bool(r and getattr(r, name, True)) for r in self.active])
+            if name == "weighted":
+                flags &= (self.heads > 0) | (np.diff(self.weights.indptr) > 0)
+            self._memo[name] = flags
+        return self._memo[name][np.minimum(codes, len(self.readings))]
+
+    def move(self, vectors: np.ndarray, codes: np.ndarray, space: Space) -> np.ndarray:
+        """Add each string's modifiers to its head's direction, in place."""
+        if not len(rows := self.flags("weighted", codes).nonzero()[0]):
+            return vectors
+        if space not in self._memo:
+            self._memo[space] = space.combine(self.tokens)
+        directions, token_lengths = self._memo[space]
+        codes, first, repeats = np.unique(codes[rows], True, True)
+        own, heads = vectors[rows[first]], self.heads[codes]
+        lengths = np.vecdot(own.copy(), unit_rows(own))  # tiny squares would underflow
+        own[heads > 0] = directions[heads[heads > 0]]
+        lengths[heads > 0] = token_lengths[heads[heads > 0]]
+        moves = self.weights[codes] @ directions
+        sizes = np.maximum(np.sqrt(np.vecdot(moves, moves)), _LARGEST_MOVE)
+        own += moves * (_LARGEST_MOVE / sizes)[:, None]
+        vectors[rows] = (unit_rows(own) * lengths[:, None])[repeats]
+        return vectors
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Phrases:
+class Phrases(Migrating):
     """Phrases on their way through a pipeline. The steps make them.
 
     A *slot* is ``"subject"``, ``"verb"`` or ``"object"``. Vectors are computed on
@@ -63,11 +137,11 @@ class Phrases:
     counts: np.ndarray
     index: Any = None
     table: WordTable | None = None
-    verb_model: "VerbModel | None" = None
+    verb_model: Any = None
     language: str | None = None  # in which to lemmatise
     slot_vectors: dict[str, np.ndarray] = field(default_factory=dict)  # not the table's
-    reported: bool = False  # whether handle_unknown has had its say
-    in_bulk: bool = False  # whether their call is large enough to repay numba's start
+    arguments: Slots = Slots()  # the users' strings behind the nouns
+    predicates: Slots = Slots()
 
     def words(self, slot: str) -> np.ndarray:
         """Return the n words in a slot, as they are looked up, or ``ABSENT``.
@@ -75,9 +149,8 @@ class Phrases:
         Of several words, that is the head or the verb. A passive's arguments have
         changed places.
         """
-        words, codes = self._slot(slot)
-        found = [ABSENT if code < 0 else words[code] for code in codes.tolist()]
-        return np.array(found, dtype=object)
+        words, codes = self.vocabulary(slot), self.codes[slot].tolist()
+        return np.array([ABSENT if c < 0 else words[c] for c in codes], dtype=object)
 
     def vectors(self, slot: str, *, absent: float = 1.0) -> np.ndarray:
         """Return a new n x K array of the slot's word vectors.
@@ -91,17 +164,15 @@ class Phrases:
             Fills the row of an ``ABSENT`` argument. Ones suit a product; give 0 for a
             sum.
         """
-        table = word_table(self)
+        table = self.word_table
         ids = self.ids(slot, table.verbs if slot == "verb" else None)
-        self._warn(slot, ids)
         if slot in self.slot_vectors:
             vectors = self.slot_vectors[slot].copy()
         elif slot != "verb" or table.verbs:
-            vectors = (table.verb_vectors if slot == "verb" else table.noun_vectors)(
-                ids
-            )
-            if words_for(self, slot).readings:
-                blend(vectors, *self._slot(slot), space_of(table))
+            gather = table.verb_vectors if slot == "verb" else table.noun_vectors
+            vectors = gather(ids)
+            if self.slots(slot).readings:
+                self.slots(slot).move(vectors, self.codes[slot], table.space)
         else:
             raise ValueError("The table has nouns only. Add rows for verbs to it.")
         vectors[ids == ABSENT_ID] = absent
@@ -122,8 +193,7 @@ class Phrases:
                 "These phrases have passed no verb step. Put one, such as "
                 "TuckerCoreBuilder(), before the composition."
             )
-        self._warn("verb", verbs := self.ids("verb"))
-        vectors = self.vectors(slot)
+        verbs, vectors = self.ids("verb"), self.vectors(slot)
         if (known := verbs >= 0).all():
             return np.require(model.apply(verbs, vectors, slot), vectors.dtype, "W")
         mean = model.mean_matrix
@@ -142,16 +212,20 @@ class Phrases:
         vocabulary : Vocabulary, default=None
             None is the table's nouns; for verbs, the verb model's or else the table's.
         """
-        if vocabulary is not None:
-            words, codes = self._slot(slot)
-            if words.readings and self.table and vocabulary is self.table.verbs:
-                words = _as_in_table(words)
-            return freeze(translate(codes, words, vocabulary).view())
-        if (ids := self._ids.get(slot)) is None:
-            table = word_table(self)
-            known = (self.verb_model or table).verbs if slot == "verb" else table.nouns
-            ids = self._ids[slot] = self.ids(slot, known)
-        return ids
+        if vocabulary is None:
+            if slot not in self.memo:
+                table = self.word_table
+                known = (
+                    (self.verb_model or table).verbs if slot == "verb" else table.nouns
+                )
+                self.memo[slot] = self.ids(slot, known)
+            return self.memo[slot]
+        ids = self.vocabulary(slot).translate(codes := self.codes[slot], vocabulary)
+        in_table = slot == "verb" and self.table and vocabulary is self.table.verbs
+        if in_table and self.predicates.readings:
+            own = self.predicates.table_words.translate(codes, vocabulary)
+            ids = np.where(self.flags("word"), own, ids)
+        return freeze(ids.view())
 
     def by_verb(self) -> "dict[str, Phrases]":
         """Return each verb's phrases, in alphabetical order of the verbs."""
@@ -161,34 +235,144 @@ class Phrases:
     @property
     def negated(self) -> np.ndarray:
         """Which of the n phrases are denied, by the predicate or by an argument."""
-        negated = sense_flags(self, "negated")
-        if self.nouns.readings:
-            readings = chain(self.nouns.readings, [None])  # the last is for ABSENT
-            flags = (bool(each and each.negated) for each in readings)
-            nouns = derived(self.nouns, "negated", lambda: np.fromiter(flags, bool))
-            negated |= nouns[self.codes["subject"]] | nouns[self.codes["object"]]
-        return negated
+        s, v, o = (self.flags("negated", slot) for slot in SLOTS)
+        return s | v | o
 
     @property
     def shape(self) -> tuple[int, int]:
         """``(n_phrases, 3)``."""
         return len(self), len(SLOTS)
 
+    # The rest is for the package's own steps.
+
+    @property
+    def word_table(self) -> WordTable:
+        if self.table is None:
+            raise ValueError(
+                "This step needs word vectors, but no word step comes before it. Start "
+                "the pipeline with PMIWeighter() and KLNMF(), or use SVOVectorizer."
+            )
+        return self.table
+
+    @property
+    def fingerprint(self) -> str:
+        codes = map(self.codes.get, SLOTS)
+        return fingerprint(self.nouns, self.verbs, self.counts, *codes)
+
+    @property
+    def false_agents(self) -> np.ndarray:
+        """Which rows have for their subject what followed a passive with no agent."""
+        return self.flags("agentless") & (self.codes["subject"] != ABSENT_ID)
+
+    def vocabulary(self, slot: str) -> Vocabulary:
+        if slot not in SLOTS:
+            check_option(slot, "slot", SLOTS)
+        return self.verbs if slot == "verb" else self.nouns
+
+    def slots(self, slot: str) -> Slots:
+        return self.predicates if slot == "verb" else self.arguments
+
+    def flags(self, name: str, slot: str = "verb") -> np.ndarray:
+        return self.slots(slot).flags(name, self.codes[slot])
+
+    def rows(self) -> np.ndarray:
+        """Return the n x 3 words, a form that any transformer can take."""
+        return np.stack([self.words(slot) for slot in SLOTS], axis=1)
+
+    def written_rows(self) -> np.ndarray:
+        """Return the n x 3 strings that would be read as these phrases."""
+        rows, swapped = self.rows(), self.flags("swapped")
+        for column, slot in enumerate(SLOTS):
+            slots = self.slots(slot)
+            kept = slots.written if self.table is None else slots.readings
+            for row, code in enumerate(self.codes[slot].tolist()):
+                if 0 <= code < len(kept) and kept[code]:
+                    rows[row, column] = slots.written[code]
+        rows[swapped] = rows[swapped, ::-1]
+        return rows
+
+    def own_words(self, slot: str) -> Vocabulary:
+        """Return a slot's vocabulary, with the user's words in place of stand-ins."""
+        words = list(self.vocabulary(slot))
+        for code, reading in enumerate(self.slots(slot).active):
+            if reading and reading.stood_in_for:
+                words[code] = reading.stood_in_for
+        return Vocabulary(words)
+
+    def with_codes(self, **codes: np.ndarray) -> "Phrases":
+        return replace(self, codes=self.codes | codes)
+
+    def with_words(self, slot: str, words: Iterable[str], slots: Slots) -> "Phrases":
+        words = words if isinstance(words, Vocabulary) else Vocabulary(words)
+        if slot == "verb":
+            return replace(self, verbs=words, predicates=slots)
+        return replace(self, nouns=words, arguments=slots)
+
+    def with_each_word(self, slot: str, words: Vocabulary) -> "Phrases":
+        """Repeat the first phrase, once for each of these known words in the slot."""
+        phrases, codes = self[np.zeros(len(words), np.intp)], np.arange(len(words))
+        if slot == "verb":
+            return phrases.with_words(slot, words, Slots()).with_codes(verb=codes)
+        phrases = phrases.with_words(slot, self.nouns + words, self.arguments)
+        return phrases.with_codes(**{slot: codes + len(self.nouns)})
+
+    def with_candidates(self, choose: Callable[[Reading], Candidate]) -> "Phrases":
+        """Put each predicate under a candidate, and turn its arguments to match."""
+        if not self.predicates.readings:
+            return self
+        verbs, readings = list(self.verbs), list(self.predicates.readings)
+        for code, reading in enumerate(readings):
+            if reading:
+                verbs[code], *chosen = choose(reading)
+                readings[code] = Reading(*reading[: -len(chosen)], *chosen)
+        slots = replace(self.predicates, readings=tuple(readings))
+        new = self.with_words("verb", verbs, slots)
+        turned = self.flags("swapped") != new.flags("swapped")
+        s, o = self.codes["subject"], self.codes["object"]
+        return new.with_codes(
+            subject=np.where(turned, o, s), object=np.where(turned, s, o)
+        )
+
+    def with_unit_vectors(self, slots: Iterable[str] = ARGUMENTS) -> "Phrases":
+        """Scale these slots to unit length, so that products stay within float32."""
+        vectors = {slot: unit_rows(self.vectors(slot)) for slot in slots}
+        return replace(self, slot_vectors=self.slot_vectors | vectors)
+
+    def without(self, slots: Iterable[str], rows: Any = slice(None)) -> "Phrases":
+        """Make these arguments ``ABSENT`` in some rows."""
+        codes = {slot: self.codes[slot].copy() for slot in slots}
+        for each in codes.values():
+            each[rows] = ABSENT_ID
+        return self.with_codes(**codes)
+
+    def without_false_agents(self) -> "Phrases":
+        """Drop the subject of a passive that has no agent."""
+        rows = self.predicates.readings and self.false_agents
+        return self.without(["subject"], rows) if np.any(rows) else self
+
     @cached_property
-    def _ids(self) -> dict[str, np.ndarray]:
-        """Every block of a composition asks for them again."""
-        return {}
-
-    def _slot(self, slot: str) -> tuple[Vocabulary, np.ndarray]:
-        check_option(slot, "slot", SLOTS)
-        return words_for(self, slot), self.codes[slot]
-
-    def _warn(self, slot: str, ids: np.ndarray) -> None:
-        if not self.reported:
-            report_unknown(unknown_words(self, {slot: ids}), "warn")
+    def memo(self) -> dict[Any, Any]:
+        return {}  # since every block of a composition asks again
 
     def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in vars(self).items() if k not in ("_ids", "derived")}
+        state = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        for name in ("arguments", "predicates"):  # so that it names no private class
+            slots = {f: getattr(state[name], f) for f in Slots.__dataclass_fields__}
+            slots["readings"] = [
+                r and r._asdict() | {"candidates": list(map(tuple, r.candidates))}
+                for r in slots["readings"]
+            ]
+            state[name] = slots
+        return state
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        def reading(candidates: list[tuple], **fields: Any) -> Reading:
+            return Reading(**fields, candidates=tuple(map(Candidate._make, candidates)))
+
+        for name in ("arguments", "predicates"):
+            readings = tuple(r and reading(**r) for r in state[name]["readings"])
+            state[name] = Slots(**state[name] | {"readings": readings})
+        vars(self).update(state)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -216,70 +400,7 @@ class Phrases:
         )
 
     def __repr__(self) -> str:
-        rows = ", ".join(repr(tuple(row)) for row in word_rows(self[:3]))
+        rows = ", ".join(repr(tuple(row)) for row in self[:3].rows())
         more = ", ..." * (len(self) > 3)
         carried = [f"; {part!r}" for part in (self.table, self.verb_model) if part]
         return f"Phrases({len(self):,} rows: [{rows}{more}]{''.join(carried)})"
-
-
-def _as_in_table(words: Vocabulary) -> Vocabulary:
-    """A verb model may have *go_to* where the table has only *go*."""
-    pairs = zip(words, map(reading_of, words.readings), strict=True)
-    found = (reading.word if reading else word for word, reading in pairs)
-    return derived(words, "in_table", lambda: Vocabulary(found))
-
-
-def phrases_from_ids(
-    nouns: Iterable[str], verbs: Iterable[str], ids: np.ndarray, **fields: Any
-) -> Phrases:
-    """Phrases from the n x 3 codes in which files hold them."""
-    codes = dict(zip(SLOTS, np.ascontiguousarray(ids.T), strict=True))
-    return Phrases(Vocabulary(nouns), Vocabulary(verbs), codes, **fields)
-
-
-def word_table(phrases: Phrases, who: str = "This") -> WordTable:
-    """The phrases' table, or an error that says how to get one."""
-    if phrases.table is None:
-        raise ValueError(
-            f"{who} needs word vectors, but no word step comes before it. Start the "
-            "pipeline with PMIWeighter() and KLNMF(), say, or use SVOVectorizer."
-        )
-    return phrases.table
-
-
-def word_rows(phrases: Phrases) -> np.ndarray:
-    """The n x 3 strings: the form of phrases that any transformer can take."""
-    return np.stack([phrases.words(slot) for slot in SLOTS], axis=1)
-
-
-def written_rows(phrases: Phrases) -> np.ndarray:
-    """The n x 3 strings that would be read as these phrases."""
-    rows = word_rows(phrases)
-    for column, slot in enumerate(SLOTS):
-        words = words_for(phrases, slot)
-        unread = phrases.table is None and words.written
-        for row, code in enumerate(phrases.codes[slot].tolist()):
-            if code >= 0 and (unread or (words.readings and words.readings[code])):
-                rows[row, column] = words.written[code]
-    swapped = swapped_rows(phrases)
-    rows[swapped] = rows[swapped, ::-1]
-    return rows
-
-
-def with_each_word(phrase: Phrases, slot: str, words: Vocabulary) -> Phrases:
-    """One phrase, once for each of these known words in the slot."""
-    phrases, codes = phrase[np.zeros(len(words), np.intp)], np.arange(len(words))
-    if slot == "verb":
-        return replace(phrases, verbs=words, codes=phrases.codes | {slot: codes})
-    own = phrase.nouns
-    readings = own.readings and (*own.readings, *[None] * len(words))
-    nouns = with_readings((*own, *words), (), readings, own.filled)
-    return replace(phrases, nouns=nouns, codes=phrases.codes | {slot: codes + len(own)})
-
-
-def without_arguments(phrases: Phrases, rows: Any = slice(None)) -> Phrases:
-    """The phrases, with only the bare verb in these rows."""
-    codes = {slot: codes.copy() for slot, codes in phrases.codes.items()}
-    for slot in ARGUMENTS:
-        codes[slot][rows] = ABSENT_ID
-    return replace(phrases, codes=codes)

@@ -9,7 +9,6 @@ from ._phrase_sets import (
     load_labelled_phrases,
     load_rated_phrases,
 )
-from ._pretrained import load_pretrained, pretrained_words_with_counts
 from ._rated_pairs import RatedPairs, rated_pairs
 from ._synthetic import make_corpus
 from ._wikipedia import load_wikipedia

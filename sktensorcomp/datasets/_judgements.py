@@ -4,7 +4,8 @@ import numpy as np
 from sklearn.utils import Bunch
 
 from .._utils import StrPath
-from ..core import PAIR_COLUMNS, Columns
+from ..io import Columns
+from ..reading import PAIR_COLUMNS
 from ._phrase_sets import RATING, read_judgements
 from ._rated_pairs import rated_pairs
 

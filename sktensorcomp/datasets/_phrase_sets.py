@@ -8,8 +8,8 @@ import numpy as np
 from sklearn.utils import Bunch
 
 from .._utils import StrPath
-from ..core import ABSENT, SLOTS, ColumnRule, Columns, Value
-from ..io import Table
+from ..core import ABSENT, SLOTS
+from ..io import ColumnRule, Columns, Table, Value
 
 RATING = Value("rating", ("score", "rating", "similarity", "input"))
 _LABEL = Value("label", ("label", "plausible", "typical"))

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._utils import check_judgements, number_distinct
-from ..core import as_phrase_pairs, word_rows, written_rows
+from ..reading import as_phrase_pairs
 
 
 class RatedPairs(NamedTuple):
@@ -21,13 +21,13 @@ class RatedPairs(NamedTuple):
 def rated_pairs(X: Any, y: Any, fitted: Any = None) -> RatedPairs:
     """Check n x 6 words and their n ratings, and index them by pair."""
     both = as_phrase_pairs(X, fitted)
-    phrases = list(map(tuple, word_rows(both)))
+    phrases = list(map(tuple, both.rows()))
     left, right = phrases[: len(phrases) // 2], phrases[len(phrases) // 2 :]
     ratings = check_judgements(y, len(left))
     pairs, pair_ids = number_distinct(zip(left, right, strict=True))
     _, groups = number_distinct(map(frozenset, pairs))
     means = np.bincount(pair_ids, ratings) / np.bincount(pair_ids)
     firsts = np.unique(pair_ids, return_index=True)[1]
-    words = np.hstack([written_rows(both[firsts + n]) for n in (0, len(left))])
+    words = np.hstack([both[firsts + n].written_rows() for n in (0, len(left))])
     words = words.astype(str)
     return RatedPairs(words, groups, means, ratings, pair_ids)

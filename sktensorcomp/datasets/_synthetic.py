@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from sklearn.utils import check_random_state, check_scalar
 
-from ..core import Corpus
+from ..corpus import Corpus
 
 _NOISE = 0.02  # a word's weight outside its topic
 

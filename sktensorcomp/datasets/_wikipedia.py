@@ -8,20 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils import cache_bound, on_disk
-from ..core import (
-    ABSENT_ID,
-    Corpus,
-    Phrases,
-    Vocabulary,
-    WordTable,
-    assemble_corpus,
-    compact,
-    with_modifiers,
-)
-
-# In a smaller cache, the decoded counts would push out the fits on them.
-_MIN_CACHE_BYTES = 500e6
+from .._utils import cached
+from ..core import ABSENT_ID, Phrases, Vocabulary, WordTable, compact
+from ..corpus import Corpus, assemble_corpus
 
 
 @cache
@@ -36,8 +25,8 @@ def load_wikipedia() -> Corpus:
     Returns
     -------
     Corpus
-        The same object on every call, so that its remembered fits are shared. Later
-        processes read it from the disk cache, which is quicker than decoding it.
+        The same object on every call. Later processes read it from the disk cache,
+        which is quicker than decoding it.
 
     See Also
     --------
@@ -53,11 +42,9 @@ def load_wikipedia() -> Corpus:
     >>> corpus.triples.filter(subject="band").sort("count").row(-1)
     ('band', 'release', 'album', ...)
     """
-    if cache_bound() < _MIN_CACHE_BYTES:
-        return _decode()
     data = files(__package__) / "data"
     contents = ((data / f"{n}.npz").read_bytes() for n in ("wikipedia", "modifiers"))
-    return on_disk(tuple(hashlib.sha256(c).hexdigest() for c in contents), _decode)
+    return cached(tuple(hashlib.sha256(c).hexdigest() for c in contents), _decode)
 
 
 def _decode() -> Corpus:
@@ -76,7 +63,7 @@ def _decode() -> Corpus:
             verb_frequencies=arrays["verb_frequencies"],
         )
         counts = (_phrases(arrays, name, nouns, verbs) for name in ("triples", "pairs"))
-        return assemble_corpus(with_modifiers(table, _modifiers(nouns)), *counts)
+        return assemble_corpus(table.with_modifiers(_modifiers(nouns)), *counts)
 
 
 def _modifiers(nouns: Vocabulary) -> Phrases:

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core import as_phrase_pairs, written_rows
 from ..datasets import rated_pairs
 from ..models import as_similarity
+from ..reading import as_phrase_pairs
 from ._common import (
     agreement,
     check_resampling,
@@ -65,7 +65,7 @@ def evaluate_labelled_pairs(
     1.0
     """
     check_resampling(confidence_level, n_resamples)
-    words = np.hstack(np.split(written_rows(as_phrase_pairs(X, model)), 2))
+    words = np.hstack(np.split(as_phrase_pairs(X, model).written_rows(), 2))
     target, metric = check_target(y, len(words))
     if metric == "rho":
         raise ValueError(

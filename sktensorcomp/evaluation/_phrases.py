@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.model_selection import check_cv
 from sklearn.preprocessing import normalize
 
-from ..core import as_phrases, written_rows
 from ..models import known_words, plausibility_of, starts_with_words, unwrapped
+from ..reading import as_phrases
 from ._common import (
     agreement,
     check_resampling,
@@ -66,7 +66,7 @@ def evaluate_plausibility(
     coverage: 100.0% of rows
     """
     check_resampling(confidence_level, n_resamples)
-    words = written_rows(phrases := as_phrases(X, model))
+    words = (phrases := as_phrases(X, model)).written_rows()
     target, metric = check_target(y, len(words))
     if hasattr(model, "score_samples") or starts_with_words(model):
         answers = plausibility_of(model, words)
@@ -137,7 +137,7 @@ def evaluate_features(
     1.0
     """
     check_resampling(confidence_level, n_resamples)
-    words = written_rows(phrases := as_phrases(X, featurizer))
+    words = (phrases := as_phrases(X, featurizer)).written_rows()
     target, metric = check_target(y, len(words))
     featurizer = unwrapped(featurizer)
     if not hasattr(featurizer, "transform"):  # a PhraseSimilarity holds one

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..base import BaseComposition
-from ..models import ModelView, SVOVectorizer
+from ..models import SVOVectorizer, view_of
 
 
 def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
@@ -52,7 +52,7 @@ def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
             "An SVOVectorizer learns from its whole corpus, so no triple of it is held "
             "out. Search over the pipeline of its steps instead."
         )
-    view = ModelView(estimator)
+    view = view_of(estimator)
     if not isinstance(view.composition, BaseComposition):
         raise ValueError(
             "The pipeline needs an SVOComposer, which notes the training triples so "

@@ -1,26 +1,16 @@
 """The words that best fill a phrase's empty slot."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from numbers import Integral
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
 
 from .._utils import overrides
-from ..core import (
-    ABSENT,
-    SLOTS,
-    Vocabulary,
-    sense_flags,
-    swapped_rows,
-    verb_model_of,
-    without_false_agents,
-    word_table,
-)
-from ..models import ModelView
+from ..base import verb_model_of
+from ..core import ABSENT, SLOTS, Vocabulary
+from ..models import model_parts, view_of
 from ._ranking import Phrase, best
 
 _BLANK = "?"
@@ -67,8 +57,10 @@ def complete_phrase(
     """
     check_scalar(k, "k", Integral, min_val=1)
     row, blank = _with_blank(phrase)
-    view = ModelView(model)
-    overriding = [part for part in view.parts if overrides(part, "score_samples")]
+    view = view_of(model)
+    overriding = [
+        part for part in model_parts(model) if overrides(part, "score_samples")
+    ]
 
     def filled(words: Sequence[str]) -> list[tuple[str, ...]]:
         return [(*row[:blank], word, *row[blank + 1 :]) for word in words]
@@ -87,23 +79,22 @@ def complete_phrase(
     if words is not None and len(words) <= _FEW_CANDIDATES:
         return best(words, read_and_score(words), k) if words else []
     verb_model = verb_model_of(query)
-    slot = SLOTS[2 - blank if swapped_rows(query)[0] else blank]
-    known = verb_model.verbs if slot == "verb" else word_table(query).nouns
+    slot = SLOTS[2 - blank if query.flags("swapped")[0] else blank]
+    known = verb_model.verbs if slot == "verb" else query.word_table.nouns
     # An object such as "to the city" lends its preposition to each verb.
     is_plain = slot != "verb" or len(query.verbs) == 1
     if not is_plain or overriding:
         return best(words or known, read_and_score(words or known), k)
-    if slot == "subject" and sense_flags(query, "agentless")[0]:
+    if slot == "subject" and query.flags("agentless")[0]:
         raise ValueError(
             f"The model knows {row[1]!r:.60} only as {query.words('verb')[0]!r}, so it "
             "cannot say what follows. Fit it on a corpus that has this predicate, as "
             "count_corpus makes, or use the pretrained model."
         )
 
-    given = SimpleNamespace(slots=[each for each in SLOTS if each != slot])
     if words is None or (ids := known.ids(words)).min() >= 0:  # or else it comes below
-        view.report(query, by=given)
-    query = replace(without_false_agents(query), reported=True)
+        view.report(query, [each for each in SLOTS if each != slot])
+    query = query.without_false_agents()
     scores = verb_model.completions(query, slot)
     if slot != "verb" and (denials := [w for w in _DENIALS if known.find(w) >= 0]):
         scores = np.array(scores)

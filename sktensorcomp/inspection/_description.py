@@ -5,18 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..core import (
-    ABSENT,
-    ABSENT_ID,
-    SLOTS,
-    Phrases,
-    own_words,
-    reading_of,
-    unknown_in_slot,
-    without_false_agents,
-    words_for,
-)
-from ..models import ModelView
+from ..core import ABSENT, ABSENT_ID, SLOTS, Phrases
+from ..models import view_of
+from ..reading import unknown_in_slot
 
 
 def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
@@ -59,7 +50,7 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
     >>> describe_phrases(model, [("Sly rats", "weren't chased by", "the cat")]).row(0)
     ('cat', 'chase', 'rat', True, True, False, 0.75, ['sly'])
     """
-    view = ModelView(model)
+    view = view_of(model)
     phrases = view.read(X)
     ids = {slot: phrases.ids(slot) for slot in SLOTS}
     ids["verb"] = phrases.ids("verb", view.verbs(phrases))
@@ -67,23 +58,19 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
     unknown = [[w for some in row for w in some] for row in zip(*by_slot, strict=True)]
     n_words = sum(_n_words(phrases, slot) for slot in SLOTS)
     n_unknown = np.array([len(words) for words in unknown])
-    readings = [reading_of(each) for each in phrases.verbs.readings]
-    readings = readings or [None] * len(phrases.verbs)
-    passive = np.array([bool(each and each.passive) for each in readings])
-    composed = np.array([bool(r and r.sense and r.sense.rest) for r in readings])
-    heads = without_false_agents(phrases)
+    heads = phrases.without_false_agents()
     subjects, predicates, objects = (
-        pl.Series([*own_words(words_for(heads, s)), str(ABSENT)]).gather(heads.codes[s])
-        for s in SLOTS
+        pl.Series([*heads.own_words(slot), str(ABSENT)]).gather(heads.codes[slot])
+        for slot in SLOTS
     )
     return pl.DataFrame(
         {
             "subject_head": subjects,
             "predicate": predicates,
             "object_head": objects,
-            "passive": passive[phrases.codes["verb"]],
+            "passive": phrases.flags("passive"),
             "negated": phrases.negated,
-            "composed": composed[phrases.codes["verb"]],
+            "composed": phrases.flags("rest"),
             "known_share": np.maximum(1 - n_unknown / n_words, 0),
             "unknown_words": pl.Series(unknown, dtype=pl.List(pl.String)),
         }
@@ -96,10 +83,6 @@ def _unknown(phrases: Phrases, slot: str, ids: np.ndarray) -> list[tuple[str, ..
 
 
 def _n_words(phrases: Phrases, slot: str) -> np.ndarray:
-    words = words_for(phrases, slot)
-    codes = phrases.codes[slot]
-    counts = np.ones(len(words) + 1, dtype=int)
-    for code, reading in enumerate(map(reading_of, words.readings)):
-        counts[code] = reading.n_words if reading else 1
-    counts[ABSENT_ID] = 0
-    return counts[codes]
+    codes, readings = phrases.codes[slot], phrases.slots(slot).active
+    counts = np.array([reading.n_words if reading else 1 for reading in readings])
+    return counts[np.minimum(codes, len(counts) - 1)] * (codes != ABSENT_ID)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
-from ..base import Block
-from ..core import without_arguments, word_table
-from ..models import ModelView, unwrapped
+from ..base import Block, word_block
+from ..core import ARGUMENTS, Phrases
+from ..models import unwrapped, view_of
 from ._factors import FactorPair, name_pair
 from ._neighbors import as_row
 from ._ranking import Phrase
@@ -75,7 +75,7 @@ def explain_similarity(
     (('cat', 'owl'), ('rat', 'hen'), 0.9...)
     """
     check_scalar(k, "k", Integral, min_val=1)
-    model, view = unwrapped(model), ModelView(model)
+    model, view = unwrapped(model), view_of(model)
     if any(hasattr(step, "transform") for step in view.later_steps):
         raise ValueError(
             "This model's features are not its composition's, so they do not belong to "
@@ -83,21 +83,31 @@ def explain_similarity(
         )
     phrases = view.read([as_row(first), as_row(second)])
     if not getattr(model, "contextualize_landmark", True):
-        phrases = without_arguments(phrases, 1)
+        phrases = phrases.without(ARGUMENTS, 1)
     phrases = view.report(phrases)
     features = view.compose(
         phrases, unit=getattr(model, "metric", "cosine") == "cosine"
     )
     contributions = features.prod(axis=0, dtype=np.float64)
 
-    blocks = view.blocks(phrases, len(contributions)).values()
+    blocks = _blocks(view.composer(phrases), phrases, len(contributions)).values()
     starts = _starts_of_terms(blocks)
     terms = np.add.reduceat(contributions, starts)
     top = np.argsort(-np.abs(terms), kind="stable")[:k].tolist()
-    table, ids = word_table(phrases), view.ids(phrases)
+    table, ids = phrases.word_table, view.ids(phrases)
     pairs = [name_pair(blocks, table, ids, starts[i], terms[i], n_words) for i in top]
     rest = float(contributions.sum()) - sum(pair.value for pair in pairs)
     return [*pairs, FactorPair(None, None, (), (), rest)]
+
+
+def _blocks(composition: Any, phrases: Phrases, n_features: int) -> dict[str, Block]:
+    """Say what the features are, as far as the composition does."""
+    blocks = composition.blocks(phrases) if hasattr(composition, "blocks") else {}
+    if sum(math.prod(block.shape) for block in blocks.values()) == n_features:
+        return blocks
+    K = phrases.word_table.n_columns
+    shape = (K, K) if n_features == K**2 else (n_features,)
+    return {"feature": word_block("another feature", shape, phrases.word_table)}
 
 
 def _starts_of_terms(blocks: Iterable[Block]) -> np.ndarray:

@@ -10,16 +10,8 @@ from sklearn.utils import check_scalar
 
 from .._utils import check_option, dense_floats, unit_rows
 from ..base import Block
-from ..compose import SVOComposer
-from ..core import (
-    ABSENT_ID,
-    ARGUMENTS,
-    Phrases,
-    WordTable,
-    without_arguments,
-    word_table,
-)
-from ..models import ModelView
+from ..core import ABSENT_ID, ARGUMENTS, SLOTS, Phrases, WordTable
+from ..models import view_of
 from ._neighbors import as_row
 from ._ranking import Phrase
 
@@ -111,10 +103,10 @@ def top_factor_pairs(
     """
     check_option(of, "of", ("phrase", "arguments", "verb"))
     check_scalar(k, "k", Integral, min_val=1)
-    view = ModelView(model)
+    view = view_of(model)
     query = view.read([as_row(phrase)])
-    table, verbs = word_table(query), query.verb_model
-    query = view.report(query, by=SVOComposer("relational" if verbs else "kronecker"))
+    table, verbs = query.word_table, query.verb_model
+    query = view.report(query, SLOTS)
     if query.ids("verb")[0] < 0 and of != "arguments":
         return []
     if verbs is None:
@@ -124,7 +116,7 @@ def top_factor_pairs(
         matrix, *loadings = verbs.factors(query.ids("verb")[0], table)
     block = Block(matrix.shape, None, dict(zip(ARGUMENTS, loadings, strict=True)))
 
-    query = without_arguments(query) if of == "verb" else query
+    query = query.without(ARGUMENTS) if of == "verb" else query
     nouns = np.outer(*(_noun(query, s, block.loadings[s]) for s in ARGUMENTS))
     values = np.abs(nouns) if of == "arguments" else nouns * matrix
     (values,) = unit_rows(values.reshape(1, -1))

@@ -3,24 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_scalar
 
 from .._utils import batches, check_option, unit_rows
-from ..core import (
-    ABSENT,
-    Phrases,
-    as_phrases,
-    unit_products,
-    without_arguments,
-    word_table,
-    words_for,
-    written_rows,
-)
-from ..models import ModelView
+from ..core import ABSENT, ARGUMENTS, Phrases, Slots
+from ..models import View, view_of
+from ..reading import as_phrases
 from ._ranking import Phrase, best
 
 
@@ -83,7 +74,7 @@ def most_similar_verbs(
     [('sketch', 0.9...), ('paint', 0.8...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
-    view = ModelView(model)
+    view = view_of(model)
     query = view.report(view.read([as_row(phrase)]))
     (target,) = view.compose(query, unit=True)
     if not target.any():
@@ -94,8 +85,8 @@ def most_similar_verbs(
     others = np.flatnonzero([_main_verb(verb) != own for verb in verbs])
     if contextualize_landmark is None:
         contextualize_landmark = getattr(view.composition, "verb_as", None) == "roles"
-    frames = (query if contextualize_landmark else without_arguments(query))[others * 0]
-    candidates = replace(frames, verbs=verbs, codes=frames.codes | {"verb": others})
+    frames = (query if contextualize_landmark else query.without(ARGUMENTS))[others * 0]
+    candidates = frames.with_words("verb", verbs, Slots()).with_codes(verb=others)
     return best(verbs.take(others), _cosines(view, candidates, target), k)
 
 
@@ -135,23 +126,21 @@ def most_similar_words(
     """
     check_scalar(k, "k", Integral, min_val=1)
     check_option(part, "part", ("noun", "verb"))
-    view, slot = ModelView(model), "subject" if part == "noun" else "verb"
+    view, slot = view_of(model), "subject" if part == "noun" else "verb"
     query = view.read(
         [(word, "be", ABSENT) if part == "noun" else (ABSENT, word, ABSENT)]
     )
-    table = word_table(query)
-    query = view.report(
-        replace(query, verb_model=None), by=SimpleNamespace(slots=[slot])
-    )
-    words = words_for(table, slot)
+    table = query.word_table
+    query = view.report(replace(query, verb_model=None), [slot])
+    words = table.nouns if part == "noun" else table.verbs
     (own,), (vector,) = query.ids(slot, words), unit_rows(query.vectors(slot, absent=0))
-    read, (code,) = words_for(query, slot), query.codes[slot]
+    read, (code,) = query.slots(slot), query.codes[slot]
     reading = read.readings[code] if read.readings and code >= 0 else None
     # A vector that only tells unknown strings apart has no neighbours that mean much.
     has_meaning = own >= 0 or (reading and reading.n_words > len(reading.unknown))
     if not (has_meaning and vector.any()):
         return []
-    cosines = unit_products(table, part, vector)
+    cosines = table.space.unit_products(part, vector)
     cosines[np.arange(len(words)) == own] = -np.inf
     return best(words, cosines, k)
 
@@ -194,8 +183,8 @@ def most_similar_phrases(
     [(('a physician', 'treats', 'the disease'), 0.8...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
-    view = ModelView(model)
-    written = written_rows(as_phrases(phrases, model))
+    view = view_of(model)
+    written = as_phrases(phrases, model).written_rows()
     rows = list(dict.fromkeys(map(tuple, written.tolist())))
     read = view.report(view.read([*rows, as_row(phrase)]))
     (target,) = view.compose(read[len(rows)], unit=True)
@@ -211,7 +200,7 @@ def _main_verb(predicate: str) -> str:
     return first if all(map(str.isalpha, others)) else predicate
 
 
-def _cosines(view: ModelView, phrases: Phrases, target: np.ndarray) -> np.ndarray:
+def _cosines(view: View, phrases: Phrases, target: np.ndarray) -> np.ndarray:
     cosines = np.empty(len(phrases))
     for rows in batches(len(phrases), len(target)):
         cosines[rows] = view.compose(phrases[rows], unit=True) @ target

@@ -5,12 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._migrations.pickles import Migrating
 from ._drawing import caption, draw_bars, new_axes, shorten
 from ._neighbors import most_similar_verbs
 from ._ranking import Phrase
 
 
-class SimilarVerbsDisplay:
+class SimilarVerbsDisplay(Migrating):
     """The verbs nearest to some phrases, side by side on one scale.
 
     Parameters
@@ -51,11 +52,6 @@ class SimilarVerbsDisplay:
     ) -> None:
         self.neighbors = neighbors
         self.titles = titles
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "neighbours" in state:  # in older pickles
-            state["neighbors"] = state.pop("neighbours")
-        vars(self).update(state)
 
     @classmethod
     def from_estimator(

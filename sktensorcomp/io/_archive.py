@@ -11,18 +11,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._migrations.files import upgrade_file
 from .._utils import StrPath, atomic_write
-from ..core import (
-    PARTS,
-    SLOTS,
-    Phrases,
-    Vocabulary,
-    WordTable,
-    compact,
-    phrases_from_ids,
-    table_fields,
-    with_modifiers,
-)
+from ..core import PARTS, SLOTS, Phrases, Vocabulary, WordTable, compact
 
 _MANIFEST = "manifest.json"
 _OPENERS = {"corpus": "Corpus.load", "model": "load_model"}
@@ -75,6 +66,7 @@ def read_archive(path: StrPath, kind: str, newest: int) -> Iterator[dict[str, An
                 data = io.BytesIO(archive.read(info))  # any: its name may be the damage
                 if info.filename.endswith(".npy"):
                     contents[info.filename[:-4]] = np.load(data, allow_pickle=False)
+        upgrade_file(kind, contents)
         yield contents
     except WrongFile as error:
         raise ValueError(f"{path} {error}") from None
@@ -100,7 +92,7 @@ def _check_header(manifest: dict[str, Any], kind: str, newest: int) -> None:
 
 def table_to_contents(table: WordTable) -> dict[str, Any]:
     """A word table as JSON values and dense arrays."""
-    contents = {**table_fields(table), "width": table.n_columns}
+    contents = {**table.fields, "width": table.n_columns}
     if table.verb_rows is table.noun_rows:
         del contents["verbs"], contents["verb_rows"]
     if not table.adjectives:
@@ -142,7 +134,7 @@ def table_from_contents(contents: Mapping[str, Any]) -> WordTable:
     )
     if "modifiers.ids" not in contents:
         return table
-    return with_modifiers(table, phrases_from_contents("modifiers", contents))
+    return table.with_modifiers(phrases_from_contents("modifiers", contents))
 
 
 def phrases_to_contents(name: str, phrases: Phrases) -> dict[str, Any]:
@@ -157,5 +149,7 @@ def phrases_to_contents(name: str, phrases: Phrases) -> dict[str, Any]:
 
 def phrases_from_contents(name: str, contents: Mapping[str, Any]) -> Phrases:
     """The inverse of ``phrases_to_contents``."""
-    fields = ("nouns", "verbs", "ids", "counts")
-    return compact(phrases_from_ids(**{f: contents[f"{name}.{f}"] for f in fields}))
+    nouns, verbs = (Vocabulary(contents[f"{name}.{f}"]) for f in ("nouns", "verbs"))
+    ids = np.ascontiguousarray(contents[f"{name}.ids"].T)
+    codes = dict(zip(SLOTS, ids, strict=True))
+    return compact(Phrases(nouns, verbs, codes, contents[f"{name}.counts"]))

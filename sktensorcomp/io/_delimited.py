@@ -12,7 +12,8 @@ from statistics import median_high
 
 import polars as pl
 
-from ..core import INVISIBLE, ColumnRule
+from .._utils import INVISIBLE
+from ._column_rule import ColumnRule
 from ._grid import HEAD_ROWS, Grid, first_rows, grid_of_rows, named_header
 from ._streams import MAX_LINE_LENGTH, numbered_lines
 

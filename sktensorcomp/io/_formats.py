@@ -13,9 +13,11 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import polars as pl
 
-from .._utils import check_polars_can_run, import_extra
-from ..core import INVISIBLE, SLOTS, ColumnRule, fields_of, named_columns
+from .._utils import INVISIBLE, check_polars_can_run, import_extra
+from ..core import SLOTS
+from ._column_rule import ColumnRule
 from ._delimited import read_delimited
+from ._frames import fields_of, named_columns
 from ._grid import NESTED, Grid, first_rows, grid_of_rows
 from ._streams import Stream, damage_named, open_stream, read_text
 

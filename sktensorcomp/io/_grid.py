@@ -8,15 +8,8 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from ..core import (
-    COUNT,
-    KNOWN_NAMES,
-    ColumnRule,
-    column_key,
-    is_count,
-    is_unnamed,
-    is_value,
-)
+from ._column_names import KNOWN_NAMES, column_key, is_count, is_unnamed
+from ._column_rule import COUNT, ColumnRule, is_value
 
 HEAD_ROWS = 100
 MAX_COLUMNS = 2_000

@@ -10,18 +10,11 @@ import narwhals.stable.v2 as nw
 import polars as pl
 
 from .._utils import check_option
-from ..core import (
-    COUNT,
-    KNOWN_NAMES,
-    SLOTS,
-    ColumnRule,
-    Columns,
-    column_key,
-    distinct_cells,
-    is_value,
-    text_of,
-)
+from ..core import SLOTS
+from ._column_names import KNOWN_NAMES, column_key
+from ._column_rule import COUNT, ColumnRule, Columns, is_value
 from ._formats import open_grid
+from ._frames import distinct_cells, text_of
 from ._grid import NESTED
 
 _LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}

@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from .._utils import StrPath
-from ..core import is_count, is_no_count, is_number
+from ._column_names import is_count, is_no_count
+from ._column_rule import is_number
 from ._streams import MAX_LINE_LENGTH, Stream, numbered_lines, open_stream, read_text
 
 _SAMPLE_ROWS = 100

@@ -3,6 +3,7 @@
 import os
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from numbers import Integral
 from typing import Any
 
@@ -10,18 +11,9 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
-from ..core import (
-    ABSENT,
-    Corpus,
-    Vocabulary,
-    WordTable,
-    is_count,
-    is_no_count,
-    is_text,
-    normalize_word,
-    word_set,
-)
-from ..reading import check_has_vectors, encode
+from .._utils import import_extra
+from ..core import ABSENT, Vocabulary, WordTable, is_text, normalize_word, word_set
+from ._column_names import is_count, is_no_count
 from ._vector_files import read_vector_file
 
 # Where gensim, torchtext and fastText list their words.
@@ -53,8 +45,8 @@ def table_from_vectors(
 
 
 def _words_of(words: Any) -> set[str]:
-    if isinstance(words, Corpus):
-        parts = words.contexts, words.counts.clauses()
+    if hasattr(words, "contexts") and hasattr(words, "counts"):  # a Corpus
+        parts = words.contexts, words.counts.clauses
         words = [(part.nouns, part.verbs) for part in parts]
     return word_set(words, "words") - {ABSENT}
 
@@ -219,3 +211,46 @@ def _finite(words: list[str], vectors: np.ndarray) -> np.ndarray:
             "Correct it or leave the word out."
         )
     return vectors
+
+
+def encode(encoder: Any, words: Sequence[str]) -> np.ndarray:
+    """A float32 row for each word; zeros where a spaCy pipeline has no vector."""
+    if hasattr(encoder := load_encoder(encoder), "encode"):
+        rows = np.array(encoder.encode(list(words)), dtype=np.float32)
+    else:
+        vocab = encoder.vocab
+        check_has_vectors(vocab.vectors)
+        spellings = (w if vocab.has_vector(w) else w.lower() for w in words)
+        rows = np.array([vocab.get_vector(w) for w in spellings], dtype=np.float32)
+    if rows.ndim != 2 or len(rows) != len(words) or not np.isfinite(rows).all():
+        raise ValueError(
+            f"encode gave an array of shape {rows.shape} for {len(words):,} words. It "
+            "must give a row of finite numbers for each."
+        )
+    return rows
+
+
+def load_encoder(encoder: Any) -> Any:
+    """An object that ``encode`` takes, from that or a sentence-transformers name."""
+    if isinstance(encoder, str):
+        return _by_name(encoder)
+    if not (hasattr(encoder, "encode") or hasattr(encoder, "vocab")):
+        raise TypeError(
+            "encoder must have encode(list of str), or be a spaCy pipeline or the name "
+            f"of a sentence-transformers model; got {encoder!r:.60}."
+        )
+    return encoder
+
+
+@cache
+def _by_name(name: str) -> Any:
+    return import_extra("sentence_transformers", "encoder").SentenceTransformer(name)
+
+
+def check_has_vectors(vectors: Any) -> None:
+    """Refuse spaCy's table of vectors if it is empty."""
+    if not vectors.size:
+        raise ValueError(
+            "This spaCy pipeline has no word vectors. Use one that has, such as "
+            "en_core_web_md."
+        )

@@ -1,17 +1,21 @@
 """Whole models, their storage, and one way to look into any of them."""
 
 from .._utils import publish
+from ._model_file import write_model
+from ._presets import PretrainedVerbs, load_pretrained
 from ._similarity import PhraseSimilarity, as_similarity
 from ._storage import load_model, save_model
 from ._text_vectorizer import TextVectorizer
 from ._vectorizer import SVOVectorizer
 from ._view import (
-    ModelView,
+    View,
     fitted_steps,
     known_words,
+    model_parts,
     plausibility_of,
     starts_with_words,
     unwrapped,
+    view_of,
 )
 
 publish(globals())

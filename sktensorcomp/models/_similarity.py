@@ -21,23 +21,17 @@ from .._utils import (
     spearman,
     unit_rows,
 )
-from ..base import BaseComposition, BaseWordStep, TakesPhrases
-from ..core import (
-    Phrases,
-    as_phrase_pairs,
-    without_arguments,
-    word_rows,
-    written_rows,
-)
-from ..words import WordLookup
+from ..base import BaseComposition, BaseWordStep
+from ..core import ARGUMENTS, Phrases
+from ..reading import TakesPhrases, WordLookup, as_phrase_pairs
 from ._vectorizer import SVOVectorizer
 from ._view import (
-    ModelView,
     fitted_steps,
     known_words,
     plausibility_of,
     starts_with_words,
     unwrapped,
+    view_of,
 )
 
 
@@ -230,15 +224,15 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
         phrases = as_phrase_pairs(X, self)
         if self.contextualize_landmark:
             return phrases
-        return without_arguments(phrases, slice(len(phrases) // 2, None))
+        return phrases.without(ARGUMENTS, slice(len(phrases) // 2, None))
 
     def _featurizer_of_rows(
         self, phrases: Phrases
     ) -> tuple[Callable[[np.ndarray], np.ndarray], int]:
-        """A function from row numbers to fresh dense features, and their width."""
+        """Return a function from row numbers to dense features, and their width."""
         unit = self.metric == "cosine"
         model = self.featurizer_
-        view = ModelView(model) if starts_with_words(model) else None
+        view = view_of(model) if starts_with_words(model) else None
         if view and view.composition is not None and not view.later_steps:
             phrases = view.report(view.read(phrases))  # so unknown words warn only once
         else:
@@ -260,7 +254,7 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
 
 
 def as_similarity(model: Any) -> PhraseSimilarity:
-    """The fitted PhraseSimilarity in or around a fitted model."""
+    """Return the fitted PhraseSimilarity in or around a fitted model."""
     model = unwrapped(model)
     if isinstance(model, PhraseSimilarity):
         return model
@@ -275,8 +269,8 @@ def as_similarity(model: Any) -> PhraseSimilarity:
 
 
 def _strings(phrases: Phrases, featurizer: Any) -> np.ndarray:
-    """As written for a featurizer that is ours throughout, and else in lower case."""
-    return (written_rows if _reads_strings(featurizer) else word_rows)(phrases)
+    """Give our own featurizers the strings as written, and others in lower case."""
+    return phrases.written_rows() if _reads_strings(featurizer) else phrases.rows()
 
 
 def _reads_strings(featurizer: Any) -> bool:

@@ -6,15 +6,14 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from .._utils import StrPath, cloned_parts, overrides
-from ..base import BaseWordStep, StoredVerbs, TakesPhrases, weights_of
+from ..base import BaseWordStep, StoredVerbs, weights_of
 from ..compose import SVOComposer
-from ..core import SLOTS, word_table
-from ..io import read_model, write_model
-from ..reading import checked_function_words
-from ..words import WordLookup
+from ..core import SLOTS
+from ..reading import TakesPhrases, WordLookup, checked_function_words
+from ._model_file import read_model, write_model
 from ._similarity import PhraseSimilarity
 from ._text_vectorizer import TextVectorizer
-from ._view import ModelView, fitted_steps, starts_with_words, unwrapped
+from ._view import fitted_steps, model_parts, starts_with_words, unwrapped, view_of
 
 _RUN_AFTER_FIT = ("transform", "predict", "score_samples", "compose", "blocks")
 
@@ -53,8 +52,8 @@ def save_model(model: Any, path: StrPath) -> None:
     True
     """
     _check_is_no_container(model)
-    model, view = unwrapped(model), ModelView(model)
-    takes_text = any(isinstance(part, TextVectorizer) for part in view.parts)
+    model, view, parts = unwrapped(model), view_of(model), list(model_parts(model))
+    takes_text = any(isinstance(part, TextVectorizer) for part in parts)
     if view.composition is None or view.later_steps or takes_text:
         raise ValueError(
             "save_model stores the steps from phrases to an SVOComposer's features, "
@@ -63,7 +62,7 @@ def save_model(model: Any, path: StrPath) -> None:
             "skops.io.dump; make_pipeline joins them after loading. Or use pickle."
         )
     # All that a word step does to phrases is in the table.
-    parts = [part for part in view.parts if not isinstance(part, BaseWordStep)]
+    parts = [part for part in parts if not isinstance(part, BaseWordStep)]
     own_code = [part for part in parts if overrides(part, *_RUN_AFTER_FIT)]
     own_code += [step for step in view.readers if not starts_with_words(step)]
     composer = view.composition
@@ -79,7 +78,7 @@ def save_model(model: Any, path: StrPath) -> None:
             "A saved model holds no code, and would lose this one's encoder. Use "
             "pickle, or fit with encoder=None and handle_unknown='subword'."
         )
-    phrases = view.sample()
+    phrases = view.read([SLOTS])
     weights = weights_of(composer.blocks(phrases), composer.block_weights_) or None
     settings: dict[str, Any] = {
         "language": phrases.language,
@@ -91,7 +90,7 @@ def save_model(model: Any, path: StrPath) -> None:
         settings["feature_names"] = model.feature_names_in_.tolist()
     if isinstance(model, PhraseSimilarity):
         settings["similarity"] = _settings(model, "contextualize_landmark", "metric")
-    write_model(path, word_table(phrases), phrases.verb_model, settings)
+    write_model(path, phrases.word_table, phrases.verb_model, settings)
 
 
 def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:

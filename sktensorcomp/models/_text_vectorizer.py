@@ -13,8 +13,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from .._utils import check_fits_in_memory, check_option, dense_floats
-from ..base import TakesPhrases
 from ..core import ABSENT, SLOTS
+from ..reading import TakesPhrases
 from ..text import (
     is_document,
     iterate,
@@ -87,7 +87,6 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     """
 
     _step_names = ("featurizer",)
-    units = "triples"  # the pickles of 0.1.0 lack it
 
     def __init__(
         self,
@@ -172,14 +171,15 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def _fitted_featurizer(self) -> Any:
         return getattr(self, "featurizer_", self.featurizer)
 
-    def _defaults(self, name: str) -> list[Any]:
-        # The pretrained words have no parameters, so setting any means learning them.
-        return [SVOVectorizer.pretrained(), SVOVectorizer()]
+    def _step(self, name: str) -> Any:
+        return (
+            SVOVectorizer.pretrained() if self.featurizer is None else self.featurizer
+        )
 
     def _extract(
         self, X: Any, is_training: bool = False
     ) -> tuple[pl.DataFrame, np.ndarray, int]:
-        """The triples, the text that each is from, and the number of texts."""
+        """Return the triples, the text that each is from, and the number of texts."""
         check_option(self.pooling, "pooling", _POOLINGS)
         check_option(self.units, "units", ("phrases", "triples"))
         texts = _texts_in(X)
@@ -243,7 +243,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
 
 def _texts_in(X: Any) -> list[Any]:
-    """The texts of a list, a series, or any table of one column."""
+    """List the texts of a list, a series, or any table of one column."""
     if isinstance(X, str) or is_document(X):
         raise ValueError("Expected several texts but got one. Put it in a list.")
     if getattr(X, "shape", ())[1:] == (1,):
@@ -256,7 +256,7 @@ def _texts_in(X: Any) -> list[Any]:
 
 
 def _with_every_text(phrases: pl.DataFrame, texts: list[Any]) -> pl.DataFrame:
-    """A text whose sentences were all left out still has its opening words."""
+    """Add the opening words of each text whose sentences were all left out."""
     rows = []
     for position in np.setdiff1d(
         range(len(texts)), phrases["text"].to_numpy()

@@ -2,38 +2,47 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import TransformerMixin, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils import check_random_state
 
-from .._utils import check_fitted, check_option, cloned_parts, disk_cache, output_arrays
+from .._utils import cached_fit, check_option, cloned_parts, output_arrays, use_store
 from ..base import (
     BaseComposition,
     BaseVerbStep,
     BaseWordStep,
     StoredVerbs,
-    TakesPhrases,
     feature_names,
+    features_of,
+    plausibilities,
 )
 from ..compose import SVOComposer
-from ..core import SLOTS, Corpus, Phrases, as_phrases, has_counts
-from ..datasets import load_pretrained, load_wikipedia, pretrained_words_with_counts
-from ..reading import check_lengths, check_verb_column
+from ..core import SLOTS, UNKNOWN_ID, Phrases
+from ..corpus import Corpus
+from ..datasets import load_wikipedia
+from ..reading import (
+    TakesPhrases,
+    WordLookup,
+    as_phrases,
+    check_fitted,
+    check_lengths,
+    check_verb_column,
+)
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
-from ..words import OnWords, WordLookup
+from ..words import OnWords
 from . import _presets
-from ._corpus_fit import fit_on_corpus
-from ._formula_check import check_needs_no_matrices
 from ._nested_params import DefaultSteps
-from ._parts import compose_in_parts, count_parts
-from ._view import ModelView, formulas_in, reported
+from ._view import formulas_in, silenced, view_of
 
-_VERB_STEP_FOR = {"roles": RoleVectorBuilder, "matrix": TuckerCoreBuilder}
 _PRETRAINED = "pretrained"
 _UNKNOWN_POLICIES = ("subword", "warn", "ignore", "error")
+_MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sample
 
 
 class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
@@ -44,23 +53,24 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     This is the pipeline of :class:`WordLookup`, word steps, verb step and
     :class:`SVOComposer`. ``fit`` learns from the corpus and not from ``X``, so it
-    can stand in front of any classifier. The corpus remembers its last few seeded
-    fits, and a disk cache shares them among processes, so a search repeats none.
+    can stand in front of any classifier. Seeded fits are cached, in memory and on disk,
+    so a search repeats none.
 
     Parameters
     ----------
     corpus : Corpus or "pretrained", default=None
         None is the bundled :func:`~sktensorcomp.datasets.load_wikipedia`. "pretrained"
-        stands for the arrays of :meth:`pretrained`, whose steps are then the defaults.
+        is its counts with the word vectors of :meth:`pretrained`.
     words : transformer or "passthrough", default=None
         Any matrix transformer from context counts to word vectors. None is
         ``make_pipeline(PMIWeighter(smoothing=0.75), WhitenedSVD(), Normalizer())``,
         or ``StandardScaler`` and ``Normalizer`` for a corpus of ready vectors. The
-        nested parameters of every default can be set too, except those of the
-        pretrained words, which are "passthrough".
+        pretrained words are "passthrough". ``get_params`` shows the nested parameters
+        of every default step, and they can be set.
     verbs : verb step or "passthrough", default=None
         None is what the composition needs: ``TuckerCoreBuilder()`` for verb matrices,
-        no step for verb vectors, or else ``RoleVectorBuilder()``.
+        no step for verb vectors, or else ``RoleVectorBuilder()``, which on the
+        pretrained words is ``PretrainedVerbs()``.
     composition : str or transformer, default=None
         A method of :class:`SVOComposer`, or any transformer of :class:`Phrases`, such
         as a ``FunctionTransformer`` or a :class:`~sktensorcomp.base.BaseComposition`.
@@ -127,8 +137,6 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     """
 
     _step_names = ("words", "composition", "verbs")  # each default follows the last
-    function_words: Any = None  # older pickles have neither
-    encoder: Any = None
 
     def __init__(
         self,
@@ -161,7 +169,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     @classmethod
     def pretrained(cls, **params: Any) -> Self:
-        """The most accurate model for English, whose ``fit`` only loads shipped arrays.
+        """Make the most accurate model for English, whose ``fit`` only loads arrays.
 
         It knows common nouns, names, adjectives and predicates of several words, and
         gives any other word a vector from its parts. Its features may improve between
@@ -217,7 +225,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def van_de_cruys_2013(
         cls, corpus: Corpus | None = None, n_components: int = 300, **params: Any
     ) -> Self:
-        """The 2013 paper's model: PPMI, KL-NMF, a Tucker core and ``relational``.
+        """Make the 2013 paper's model: PPMI, KL-NMF, a Tucker core, ``relational``.
 
         Parameters
         ----------
@@ -261,7 +269,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def polajnar_2014(
         cls, corpus: Corpus | None = None, n_components: int = 300, **params: Any
     ) -> Self:
-        """The 2014 paper's model: tTest and SVD, *reg* and ``frobenius_add``.
+        """Make the 2014 paper's model: tTest and SVD, *reg* and ``frobenius_add``.
 
         Parameters
         ----------
@@ -325,8 +333,11 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
         # Checking would use an iterator up.
         phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
-        with disk_cache(self.memory is None):
-            corpus = self._corpus()
+        steps = {
+            name: self._configured(name) for name in ("words", "verbs", "composition")
+        }
+        with use_store(None if self.memory is None else False):
+            corpus = self._corpus(steps["verbs"])
         if phrases is not None:
             check_lengths(phrases, corpus.contexts)
             check_verb_column(X, corpus.contexts, self.language)
@@ -337,13 +348,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             handle_unknown="subword" if self.handle_unknown == "subword" else "mean",
             encoder=self.encoder,
         )
-        steps = {"lookup": lookup} | {
-            name: self._configured(name) for name in ("words", "verbs", "composition")
-        }
-        pipeline = fit_on_corpus(steps, corpus, self.memory, self.random_state)
-        if self._has_default_roles():
-            check_needs_no_matrices(pipeline)
-        self.pipeline_ = pipeline
+        with use_store(self.memory):
+            self._fit_steps(corpus, lookup, **steps)
+        self.pipeline_ = Pipeline([("lookup", lookup), *steps.items()])
         self._note_columns(X)
         return self
 
@@ -359,19 +366,13 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         -------
         ndarray of shape (n_phrases, n_features)
         """
-        check_fitted(self, "pipeline_")
-        (_, lookup), *_, (_, composition) = self.pipeline_.steps
-        phrases = as_phrases(X, self)
-        settings = (getattr(part, "__dict__", ()) for part in formulas_in(composition))
-        if any("handle_unknown" not in each for each in settings):  # so not handed down
-            phrases = reported(self._read(phrases), composition, self.handle_unknown)
-            return composition.transform(phrases)
-        # An encoder would meet the same unknown words in each part.
-        may_split = type(composition) is SVOComposer and lookup.encoder is None
-        if may_split and (n_parts := count_parts(phrases)) > 1:
-            check_lengths(phrases, lookup.table_)  # which names a row
-            return compose_in_parts(phrases, n_parts, self._read, composition)
-        return composition.transform(self._read(phrases))
+        phrases, composition = self._check_phrases(X), self.pipeline_.steps[-1][1]
+        if type(composition) is SVOComposer:
+            return features_of(composition, phrases, self._read)
+        # Any other may need all the rows at once, and may not report unknown words.
+        return silenced(composition).transform(
+            view_of(self).report(self._read(phrases))
+        )
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Return how plausible each phrase is, by the verb step and with no labels.
@@ -398,8 +399,14 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         >>> SVOVectorizer.pretrained().fit().score_samples(phrases).round()
         array([10.,  2.])
         """
-        check_fitted(self, "pipeline_")
-        return ModelView(self).plausibility(X)
+        phrases, (*_, (_, verbs), (_, last)) = (
+            self._check_phrases(X),
+            self.pipeline_.steps,
+        )
+        if type(last) is not SVOComposer:
+            return view_of(self).plausibility(phrases)
+        n_jobs = getattr(verbs, "n_jobs", self.n_jobs)
+        return plausibilities(phrases, last.handle_unknown, n_jobs, self._read)
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None
@@ -408,24 +415,52 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_fitted(self, "pipeline_")
         with suppress(AttributeError):  # it, or a part of it, has no names
             return self.pipeline_[-1].get_feature_names_out()
-        view = ModelView(self.pipeline_)
-        (row,) = view.compose(replace(view.read([SLOTS]), reported=True))
-        return feature_names({"composition": row.shape})
+        view = view_of(self.pipeline_)
+        return feature_names({"composition": view.compose(view.read([SLOTS]))[0].shape})
+
+    def _check_phrases(self, X: Any) -> Phrases:
+        check_fitted(self, "pipeline_")
+        phrases = as_phrases(X, self)
+        check_lengths(phrases, self.pipeline_.steps[0][1].table_)  # before any chunk
+        return phrases
 
     def _read(self, phrases: Phrases) -> Phrases:
         for _, step in self.pipeline_.steps[:-1]:  # Pipeline takes twice as long
             phrases = phrases if step == "passthrough" else step.transform(phrases)
         return phrases
 
-    def _is_pretrained(self) -> bool:
-        return isinstance(self.corpus, str) and self.corpus == _PRETRAINED
-
-    def _corpus(self) -> Corpus:
-        if self._is_pretrained():
-            is_ready = (
-                self._has_pretrained_verbs() or self._step("verbs") == "passthrough"
+    def _step(self, name: str) -> Any:
+        step, is_pretrained = getattr(self, name), self.corpus == _PRETRAINED
+        if name == "composition" and step is None:
+            step = "contextual" if is_pretrained else "roles"
+            step = "add" if self.verbs == "passthrough" else step
+        if name == "composition" and isinstance(step, str):
+            return SVOComposer(step)
+        if step is not None:
+            return step
+        if name == "words":
+            has_counts = (
+                not isinstance(self.corpus, Corpus) or self.corpus.contexts.has_counts
             )
-            return load_pretrained()[0] if is_ready else pretrained_words_with_counts()
+            return (
+                "passthrough" if is_pretrained else _presets.default_words(has_counts)
+            )
+        needs = set()
+        for part in formulas_in(self._step("composition")):
+            with suppress(ValueError):  # fit names a method that does not exist
+                needs.add(part.verb_as if isinstance(part, BaseComposition) else None)
+        if needs == {"vector"}:
+            return "passthrough"
+        if "matrix" in needs and "roles" not in needs:
+            return TuckerCoreBuilder()
+        is_shipped = is_pretrained and self._step("words") == "passthrough"
+        return _presets.PretrainedVerbs() if is_shipped else RoleVectorBuilder()
+
+    def _corpus(self, verbs: Any) -> Corpus:
+        if isinstance(self.corpus, str) and self.corpus == _PRETRAINED:
+            if isinstance(verbs, StoredVerbs | str):  # which need no counts
+                return _presets.load_pretrained()[0]
+            return _presets.pretrained_words_with_counts()
         corpus = load_wikipedia() if self.corpus is None else self.corpus
         if not isinstance(corpus, Corpus):
             raise TypeError(
@@ -434,78 +469,93 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             )
         return corpus
 
-    def _step(self, name: str) -> Any:
-        value = super()._step(name)
-        is_method = name == "composition" and isinstance(value, str)
-        return SVOComposer(value) if is_method else value
-
-    def _defaults(self, name: str) -> list[Any]:
-        if name == "composition":
-            method = "contextual" if self._is_pretrained() else "roles"
-            return [SVOComposer("add" if self.verbs == "passthrough" else method)]
-        if name == "words" and self._is_pretrained():
-            return ["passthrough", _presets.default_words(False)]
-        if name == "words":
-            counts = not isinstance(self.corpus, Corpus) or has_counts(
-                self.corpus.contexts
-            )
-            return [_presets.default_words(each) for each in (counts, not counts)]
-        needs = set()
-        for part in formulas_in(self._step("composition")):
-            with suppress(ValueError):  # fit names a method that does not exist
-                needs.add(part.verb_as if isinstance(part, BaseComposition) else None)
-        steps = [step() for need, step in _VERB_STEP_FOR.items() if need in needs]
-        if needs == {"vector"}:
-            steps.append("passthrough")
-        # The others serve a grid that crosses their parameters with compositions.
-        return [*steps, *(step() for step in _VERB_STEP_FOR.values())]
-
-    def _has_default_roles(self) -> bool:
-        return (
-            self.verbs is None and type(self._step("verbs")) is _VERB_STEP_FOR["roles"]
-        )
-
-    def _has_pretrained_verbs(self) -> bool:
-        """They are roles, and suit the pretrained words only as those are."""
-        return (
-            self._is_pretrained()
-            and self._step("words") == "passthrough"
-            and self._has_default_roles()
-        )
-
     def _configured(self, name: str) -> Any:
-        """A clone of a step, with this vectorizer's settings handed down."""
+        """Clone a step, and hand this vectorizer's settings down to it."""
         step = self._step(name)
         if isinstance(step, str) and step == "passthrough":
             return step
-        if name == "verbs" and self._has_pretrained_verbs():
-            return StoredVerbs(load_pretrained()[1])
         if not hasattr(step, "transform") or isinstance(step, type):
             raise TypeError(
                 f"{name} must be a transformer instance or 'passthrough'; got "
                 f"{step!r}. Wrap a function in FunctionTransformer."
             )
         step = OnWords(clone(step)) if name == "words" else clone(step)
+        policy = "ignore" if self.handle_unknown == "subword" else self.handle_unknown
         for part in cloned_parts(step):
-            self._hand_down(part)
+            params = part.get_params(deep=False)
+            unset = [n for n in ("random_state", "n_jobs") if params.get(n, 0) is None]
+            if self.verbose and isinstance(part, BaseWordStep | BaseVerbStep):
+                unset += params.keys() & {"verbose"}
+            part.set_params(**{n: getattr(self, n) for n in unset})
+            # "error" is about the user's phrases, not about the corpus's.
+            is_silent = (
+                isinstance(part, BaseVerbStep) and self.handle_unknown == "ignore"
+            )
+            follows = is_silent or isinstance(part, BaseComposition)
+            if follows and params.get("handle_unknown") == "warn":
+                part.set_params(handle_unknown=policy)
         output_arrays(step)
         return step
 
-    def _hand_down(self, part: BaseEstimator) -> None:
-        params = part.get_params(deep=False)
-        for name in ("random_state", "n_jobs"):
-            if params.get(name, 0) is None:
-                part.set_params(**{name: getattr(self, name)})
-        if (
-            self.verbose
-            and isinstance(part, BaseWordStep | BaseVerbStep)
-            and "verbose" in params
-        ):
-            part.set_params(verbose=self.verbose)
-        # "error" is about the user's phrases, not about the corpus's.
-        policy = "ignore" if self.handle_unknown == "subword" else self.handle_unknown
-        concerned = isinstance(part, BaseComposition) or (
-            isinstance(part, BaseVerbStep) and self.handle_unknown == "ignore"
-        )
-        if concerned and params.get("handle_unknown") == "warn":
-            part.set_params(handle_unknown=policy)
+    def _fit_steps(
+        self,
+        corpus: Corpus,
+        lookup: WordLookup,
+        words: Any,
+        verbs: Any,
+        composition: Any,
+    ) -> None:
+        sample = corpus.counts.triples or corpus.counts.pairs
+        if len(sample) == 0:
+            raise ValueError(
+                "The corpus has no triples. Count more text, or limit it less."
+            )
+        if len(sample) > _MAX_COMPOSITION_ROWS:
+            rng = check_random_state(self.random_state)
+            sample = sample[rng.randint(len(sample), size=_MAX_COMPOSITION_ROWS)]
+        sample = lookup.fit_transform(sample)
+        if words != "passthrough":
+            sample = words.fit_transform(sample)
+        table = sample.word_table
+
+        def fit_verbs(step: Any) -> None:
+            step.fit(
+                replace(lookup.transform(corpus.counts.clauses), table=table), None
+            )
+
+        if isinstance(verbs, StoredVerbs):
+            sample = verbs.fit_transform(sample)
+        elif verbs != "passthrough":
+            # Keyed by the corpus, since listing and reading its clauses is slow.
+            counts, language = corpus.counts, self.language
+            cached_fit(
+                verbs,
+                lambda: (table.fingerprint, counts.fingerprint, language),
+                fit_verbs,
+            )
+            sample = verbs.transform(sample)
+        is_known = np.all([sample.ids(slot) != UNKNOWN_ID for slot in SLOTS], axis=0)
+        composition.fit(sample[is_known] if is_known.any() else sample, None)
+        if sample.verb_model and sample.verb_model.is_rank_one:
+            _refuse_apply_verb(composition, sample[:1])
+
+
+def _refuse_apply_verb(composition: Any, phrase: Phrases) -> None:
+    """Refuse a formula that needs real matrices, which it has no way to declare."""
+    refusal = ValueError(
+        "The composition calls apply_verb, but these verbs' matrices have rank one, so "
+        "the argument would only scale the result. Pass verbs=TuckerCoreBuilder()."
+    )
+
+    def refuse(*args: Any) -> None:
+        raise refusal
+
+    probe = copy(phrase)
+    vars(probe)["apply_verb"] = refuse
+    for formula in formulas_in(composition):
+        try:
+            if not isinstance(formula, BaseComposition):
+                formula.transform(probe)
+        except Exception as error:  # any other fault is for transform to show
+            if error is refusal:
+                raise

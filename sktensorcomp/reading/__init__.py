@@ -1,7 +1,29 @@
-"""Reading a slot's string: its head or predicate, its other words and its flags."""
+"""From users' strings to weights over a table's rows, and flags."""
 
-from ._corpus_words import in_common_words
-from ._encoder import EncodedWords, check_has_vectors, encode, encode_table
+from .._utils import publish
+from ._evidence import as_evidence, in_head_words
 from ._grammar import checked_function_words, make_grammar
-from ._reader import check_lengths, read_phrases
-from ._roles_check import check_verb_column
+from ._input import (
+    PAIR_COLUMNS,
+    GivesPhrases,
+    TakesPhrases,
+    as_phrase_pairs,
+    as_phrases,
+    check_fitted,
+    check_verb_column,
+    encode_written,
+    holds_phrases,
+    note_names,
+)
+from ._lexicon import STRAY, check_language, is_in_dictionary, lemma
+from ._reader import WordLookup, check_lengths, read_phrases, with_model_verbs
+from ._unknown import (
+    Unknown,
+    check_handle_unknown,
+    report_unknown,
+    unknown_heads,
+    unknown_in_slot,
+    unknown_words,
+)
+
+publish(globals())

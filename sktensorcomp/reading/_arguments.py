@@ -1,12 +1,17 @@
 """A subject or an object: its head, and the words that move it."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
-from ..core import NO_MIXTURE, STRAY, Mixture, Reading
+from ..core import Reading
 from ._grammar import Grammar
+from ._lexicon import STRAY, Lexicon, Weights
+from ._stand_ins import Words
 from ._tokens import PUNCTUATION
-from ._words import Words
+
+# A reading, the token that leads it unless its word does, and its weighted modifiers.
+Parse = tuple[Reading, Weights, Sequence[Weights], Sequence[float]]
 
 # A modifier's weight beside the head, and how that falls with each word between them.
 _NEAR = 0.75, 0.8
@@ -17,10 +22,10 @@ _LABEL = re.compile(r"[A-Za-z]\d*")  # as in "vitamin B12"
 _JOINS = {"conjunctions", "punctuation"}
 
 
-def read_argument(text: str, tokens: list[str], words: Words) -> Reading:
+def read_argument(text: str, tokens: list[str], words: Words) -> Parse:
     """Read the tokens of a string, which with stand-ins also counts as a whole."""
     grammar = words.grammar
-    classes = _classes(tokens, grammar)
+    classes = _classes(tokens, words.lexicon)
     content = [i for i, kind in enumerate(classes) if kind is None]
     if not content:  # "that", "The Who", "???"
         dropped = PUNCTUATION.union(grammar.possessives)
@@ -29,13 +34,12 @@ def read_argument(text: str, tokens: list[str], words: Words) -> Reading:
     negated = _is_negated(tokens, classes, content[0], words)
     preposition = tokens[0] if classes[0] == "prepositions" else ""
     if len(content) > 1 and (joined := _joined(tokens[content[0] :], words)):
-        return Reading(
-            joined, NO_MIXTURE, (), (), len(content), (), negated, preposition
-        )
+        reading = Reading(joined, len(content), (), "", preposition, negated=negated)
+        return reading, (), (), ()
 
     phrase = _first_phrase(tokens, classes, content, words)
     head = _head(tokens, phrase, words)
-    word, mixture, known = _read_head(tokens[head], len(content) == 1, words)
+    word, rows, known = _read_head(tokens[head], len(content) == 1, words)
     modifiers, weights, unknown = _read_modifiers(tokens, content, phrase, head, words)
     written = tokens[head].lower()
     unknown = unknown if known else (written, *unknown)
@@ -44,14 +48,14 @@ def read_argument(text: str, tokens: list[str], words: Words) -> Reading:
     if is_hashed and (bare := _bare(text, grammar)) != written:
         modifiers += (words.subwords.hashed(bare),)
         weights += (_WHOLE_STRING_WEIGHT,)
-    if not (known or mixture) and modifiers:  # better than the mean vector
-        mixture = modifiers[weights.index(max(weights))]
-    fields = word, mixture, modifiers, weights, len(content), unknown, negated
-    return Reading(*fields, preposition, stood_in_for="" if known else written)
+    if not (known or rows) and modifiers:  # better than the mean vector
+        rows = modifiers[weights.index(max(weights))]
+    fields = word, len(content), unknown, "" if known else written, preposition
+    return Reading(*fields, negated=negated), rows, modifiers, weights
 
 
 def _joined(tokens: list[str], words: Words) -> str | None:
-    """The table's one noun for all these words, such as *ice_cream*."""
+    """Find the table's one noun for all these words, such as *ice_cream*."""
     if not words.lexicon.has_joined_nouns:
         return None
     return words.lexicon.noun("_".join(tokens)) or words.lexicon.noun(" ".join(tokens))
@@ -59,24 +63,25 @@ def _joined(tokens: list[str], words: Words) -> str | None:
 
 def _read_modifiers(
     tokens: list[str], content: list[int], phrase: list[int], head: int, words: Words
-) -> tuple[tuple[Mixture, ...], tuple[float, ...], tuple[str, ...]]:
-    """The words beside the head, their weights, and those that the table lacks."""
+) -> tuple[tuple[Weights, ...], tuple[float, ...], tuple[str, ...]]:
+    """Return the other words' rows and weights, and the words that the table lacks."""
     modifiers, weights, unknown = [], [], []
     for distance, position in enumerate(content, -content.index(head)):
         if position == head:
             continue
-        mixture, known = words.modifier(tokens[position])
+        rows, known = words.modifier(tokens[position])
         if not known:
             unknown.append(tokens[position].lower())
-        if mixture:
+        if rows:
             weight, decay = _NEAR if position <= phrase[-1] else _FAR
-            modifiers.append(mixture)
+            modifiers.append(rows)
             weights.append(weight * decay ** (abs(distance) - 1))
     return tuple(modifiers), tuple(weights), tuple(unknown)
 
 
-def _classes(tokens: list[str], grammar: Grammar) -> list[str | None]:
-    """Each token's class of function word, or None for a content word."""
+def _classes(tokens: list[str], lexicon: Lexicon) -> list[str | None]:
+    """Find each token's class of function word, or None for a content word."""
+    grammar = lexicon.grammar
     classes: list[str | None] = []
     for i, token in enumerate(tokens):
         kind = grammar.class_of.get(token.lower())
@@ -89,12 +94,13 @@ def _classes(tokens: list[str], grammar: Grammar) -> list[str | None]:
         classes.append(kind)
     if not tokens or tokens[0].lower() not in grammar.approximators:
         return classes
-    n_skipped = _n_approximators(list(map(str.lower, tokens)), grammar)
+    n_skipped = _n_approximators(list(map(str.lower, tokens)), lexicon)
     return ["approximators"] * n_skipped + classes[n_skipped:]
 
 
-def _n_approximators(words: list[str], grammar: Grammar) -> int:
+def _n_approximators(words: list[str], lexicon: Lexicon) -> int:
     """Count the words before the number in "more than a dozen people"."""
+    grammar = lexicon.grammar
     n = next((i for i, w in enumerate(words) if w not in grammar.approximators), 0)
     number = next((word for word in words[n:] if word not in grammar.articles), "")
     if n == 1 and number in grammar.numerals:  # "not one", "to two friends"
@@ -102,11 +108,11 @@ def _n_approximators(words: list[str], grammar: Grammar) -> int:
     is_comparison = (
         words[0] not in grammar.class_of and words[n - 1] in grammar.class_of
     )
-    return n if grammar.is_number(number) or is_comparison else 0
+    return n if lexicon.is_number(number) or is_comparison else 0
 
 
 def _is_name(tokens: list[str], position: int, kind: str) -> bool:
-    """Whether a function word with a capital is no such thing."""
+    """Tell whether a function word with a capital is no such thing."""
     token = tokens[position]
     return (
         kind == "modals"  # in May
@@ -117,7 +123,7 @@ def _is_name(tokens: list[str], position: int, kind: str) -> bool:
 def _is_negated(
     tokens: list[str], classes: list[str | None], start: int, words: Words
 ) -> bool:
-    """Whether a negation stands before the first content word, or alone."""
+    """Tell whether a negation stands before the first content word, or alone."""
     grammar, opening = words.grammar, classes[:start]
     if not any(classes):  # then they are content words, or only function words
         return tokens[0].lower() in grammar.denies_alone and (
@@ -135,22 +141,22 @@ def _is_negated(
 
 def _is_title(tokens: list[str], words: Words) -> bool:
     """Tell *No Country for Old Men* from *No Side Effects* and *Not Paris*."""
-    grammar = words.grammar
+    lexicon, grammar = words.lexicon, words.grammar
     first, *others = takewhile(lambda token: token not in PUNCTUATION, tokens)
     lower_case = grammar.class_of.keys() | grammar.pronouns
     content = [t for t in others if t.isalpha() and t.lower() not in lower_case]
     if not (content and all(map(str.istitle, (first, *content)))):
         return False
     is_noun_phrase = first.lower() in grammar.determiners and not any(
-        t.lower() in lower_case or grammar.is_participle(t.lower()) for t in others
+        t.lower() in lower_case or lexicon.is_participle(t.lower()) for t in others
     )
-    return not (is_noun_phrase or words.lexicon.is_name(content[0]))
+    return not (is_noun_phrase or lexicon.is_name(content[0]))
 
 
 def _first_phrase(
     tokens: list[str], classes: list[str | None], content: list[int], words: Words
 ) -> list[int]:
-    """The content words up to where a preposition, a list or a clause begins."""
+    """Find the content words before a preposition, a list or a clause begins."""
     while content[1:] and tokens[content[0]] in words.grammar.adverbs:
         content = content[1:]  # "just after dawn"
     phrase = [content[0]]
@@ -171,7 +177,7 @@ def _goes_on(
     classes: list[str | None],
     words: Words,
 ) -> bool:
-    """Whether a phrase takes in the function words up to its next content word."""
+    """Tell whether a phrase takes in the function words up to its next content word."""
     grammar, last, first_between = words.grammar, tokens[phrase[-1]], phrase[-1] + 1
     if classes[first_between] == "possessives":
         return True
@@ -179,7 +185,7 @@ def _goes_on(
     if link in grammar.of and last.lower() in grammar.partitives | grammar.numerals:
         return True  # "a number of cats"
     amount = (tokens[i].lower() for i in phrase)
-    if all(grammar.is_number(each) or each in grammar.approximators for each in amount):
+    if all(words.lexicon.is_number(w) or w in grammar.approximators for w in amount):
         is_range = classes[first_between] in ("determiners", "conjunctions")
         if is_range or link in grammar.of | grammar.infinitive:  # "5 to 10 cats"
             return True
@@ -191,12 +197,12 @@ def _goes_on(
 def _opens_clause(
     position: int, tokens: list[str], classes: list[str | None], words: Words
 ) -> bool:
-    """*She* in "the book she wrote", or *banning* in "a law banning guns"."""
+    """Detect *she* in "the book she wrote", or *banning* in "a law banning guns"."""
     lexicon, grammar = words.lexicon, words.grammar
     before, word, *after = tokens[position - 1 : position + 2]
     if word.lower() in grammar.pronouns:
         return True
-    if not (after and word.islower() and grammar.is_verb_form(word)):
+    if not (after and word.islower() and lexicon.is_verb_form(word)):
         return False
     noun, verb = lexicon.noun(before), lexicon.verb(word)
     if not (noun and verb) or verb == word or lexicon.is_adjective(before):
@@ -210,11 +216,11 @@ def _opens_clause(
         margin = STRAY if following is None else _MOSTLY
         return is_plural or following == "determiners" or as_verb > margin
     is_modifier = following is None and after[0].islower()  # "state owned firms"
-    return is_plural or grammar.is_progressive(word) or not is_modifier
+    return is_plural or lexicon.is_progressive(word) or not is_modifier
 
 
 def _head(tokens: list[str], phrase: list[int], words: Words) -> int:
-    """The word nearest the phrase's end that is, or may be, a noun."""
+    """Find the word nearest the phrase's end that is, or may be, a noun."""
     candidates = phrase[::-1] if words.grammar.head == "last" else phrase
     if len(candidates) > 1:
         for position in candidates:
@@ -232,28 +238,28 @@ def _may_be_head(token: str, words: Words) -> bool:
     if word in grammar.not_heads or token in grammar.adverbs:
         return False
     if noun := lexicon.noun(token):  # but "priced" is no form of the noun "price"
-        return noun.lower() == word or not grammar.is_verb_form(word)
+        return noun.lower() == word or not lexicon.is_verb_form(word)
     # Without function words, an unknown word may well be an article.
     return bool(grammar.class_of) and not (
-        grammar.is_number(token) or lexicon.knows(token) or grammar.is_adverb(word)
+        lexicon.is_number(token) or lexicon.knows(token) or lexicon.is_adverb(word)
     )
 
 
-def _read_head(token: str, alone: bool, words: Words) -> tuple[str, Mixture, bool]:
-    """Its word, its rows unless it has a noun's, and whether the table knows it."""
+def _read_head(token: str, alone: bool, words: Words) -> tuple[str, Weights, bool]:
+    """Return its word, its rows unless it has a noun's, and whether it is known."""
     lexicon, word = words.lexicon, token.lower()
     if noun := lexicon.noun(token):
-        return noun, NO_MIXTURE, True
+        return noun, (), True
     # Alone, a word that is known only as a verb or a modifier is an unknown noun.
     may_lead = not alone or words.has_stand_ins or lexicon.adjective(word)
-    if may_lead and lexicon.mixture(token):
+    if may_lead and lexicon.weights(token):
         return word, *words.modifier(token)
     stand_in = words.stand_in(token)
-    return stand_in.word or word, stand_in.mixture, False
+    return stand_in.word or word, stand_in.weights, False
 
 
 def _bare(text: str, grammar: Grammar) -> str:
-    """A string as far as it matters: not its case, its joints or its article."""
+    """Drop a string's letter case, its underscores and its article."""
     first, *rest = text.lower().replace("_", " ").split() or [text]
     is_article = grammar.class_of.get(first) == "determiners"
     return " ".join(rest if rest and is_article else [first, *rest])

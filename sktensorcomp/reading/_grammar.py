@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from functools import cache, cached_property
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -12,14 +12,12 @@ from .._utils import check_option
 from ..core import normalize_word
 
 _BUNDLED = ("en",)
-_NOTHING = "-"
-_SHORTEST_STEM = 2
 
 Words = tuple[str, ...]
 WordSet = frozenset[str]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Grammar:
     """docs/reading.md describes the classes. With none, every word is content."""
 
@@ -65,97 +63,37 @@ class Grammar:
     verb_endings: dict[str, Words] = field(default_factory=dict)
     irregular: dict[str, Words] = field(default_factory=dict)
 
-    @cached_property
-    def class_of(self) -> dict[str, str]:
-        """The words that have no vector to add, each with its class."""
-        classes = (
+    def __post_init__(self) -> None:
+        def by_word(*classes: str) -> dict[str, str]:
+            return {word: name for name in classes for word in getattr(self, name)}
+
+        # The words that have no vector to add, each with its class.
+        self.class_of = by_word(
             *("particles", "prepositions", "clause_openers", "conjunctions", "modals"),
             *("be", "have", "possessives", "determiners", "negations"),
         )
-        return {word: name for name in classes for word in getattr(self, name)}
-
-    @cached_property
-    def auxiliaries(self) -> dict[str, str]:
-        """Each auxiliary's class."""
-        classes = "modals", "get", "have", "be"
-        return {word: name for name in classes for word in getattr(self, name)}
-
-    @cached_property
-    def denies_alone(self) -> WordSet:
-        """The negations that deny as a whole argument: *nobody*, but not *no*."""
-        return self.negations - self.determiners
-
-    @cached_property
-    def relations(self) -> dict[str, Words]:
-        """The predicate for each joined pair of nouns, such as *birthplace*."""
-        return {
+        self.auxiliaries = by_word("modals", "get", "have", "be")
+        self.denies_alone = self.negations - self.determiners  # "nobody", but not "no"
+        self.relations = {  # the predicate for a pair of nouns, such as "birthplace"
             name: (*verb, *preposition)
             for event, verb in self.events.items()
             for kind, preposition in self.circumstances.items()
             for name in (event + kind, kind + event)
         }
-
-    @cached_property
-    def irregular_forms(self) -> dict[str, str]:
-        """The verb of each irregular form."""
-        forms = {f: verb for verb, forms in self.irregular.items() for f in forms}
-        paradigms = self.get, self.have, self.be
-        return forms | {form: each[0] for each in paradigms for form in each}
-
-    @cached_property
-    def irregular_participles(self) -> frozenset[str]:
-        """The irregular forms that can follow *have*."""
-        return frozenset(
-            f for each in self.irregular.values() for f in each[1:] or each
+        self.irregular_forms = {
+            **{form: verb for verb, forms in self.irregular.items() for form in forms},
+            **{f: forms[0] for forms in (self.get, self.have, self.be) for f in forms},
+        }
+        self.irregular_participles = frozenset(
+            form for forms in self.irregular.values() for form in forms[1:] or forms
         )
-
-    def is_participle(self, word: str) -> bool:
-        """Whether a word looks like a past participle."""
-        return word in self.irregular_participles or _ends(
-            word, self.participle_endings
-        )
-
-    def is_progressive(self, word: str) -> bool:
-        """Whether a word looks like a present participle."""
-        return _ends(word, self.progressive_endings)
-
-    def is_verb_form(self, word: str) -> bool:
-        """Whether a word looks like either participle."""
-        return self.is_participle(word) or self.is_progressive(word)
-
-    def is_adverb(self, word: str) -> bool:
-        """Whether a word is a listed adverb or looks like one."""
-        return word in self.adverbs or _ends(word, self.adverb_endings)
-
-    def is_number(self, word: str) -> bool:
-        """Whether a word starts with a digit or is a numeral."""
-        return word.lstrip("+-")[:1].isdigit() or word.lower() in self.numerals
-
-    def kind_of_number(self, word: str) -> str | None:
-        """The noun for what a number is, such as *year*."""
-        kinds = self.numbers.items()
-        return next((kind for kind, form in kinds if re.fullmatch(form, word)), None)
 
 
 _TYPES = {each.name: each.type for each in fields(Grammar)}
 
 
-def stems(word: str, endings: Mapping[str, Words]) -> Iterator[str]:
-    """What a word would be without each of the endings that it has."""
-    for ending, replacements in endings.items():
-        if word.endswith(ending, _SHORTEST_STEM):
-            stem = word.removesuffix(ending)
-            yield from (stem + each.strip(_NOTHING) for each in replacements)
-            if stem[-1] == stem[-2]:  # cutting
-                yield stem[:-1]
-
-
-def _ends(word: str, endings: Words) -> bool:
-    return word.endswith(endings, _SHORTEST_STEM)
-
-
 def checked_function_words(function_words: Any, language: str | None) -> Any:
-    """The name of a bundled list, or a mapping in the plain form that JSON holds."""
+    """Return the name of a bundled list, or a mapping in the form that JSON holds."""
     if function_words is None:
         return language if language in _BUNDLED else {}
     if isinstance(function_words, Mapping):
@@ -169,7 +107,7 @@ def checked_function_words(function_words: Any, language: str | None) -> Any:
 
 
 def make_grammar(function_words: Any) -> Grammar:
-    """The grammar of what ``checked_function_words`` returned."""
+    """Make the grammar of what ``checked_function_words`` returned."""
     if isinstance(function_words, str):
         return _bundled(function_words)
     classes = dict(function_words)

@@ -1,43 +1,44 @@
 """What a table has for a single word, in whichever form and case it is written."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from typing import Any
 
-from ..core import (
-    NO_MIXTURE,
-    PARTS,
-    STRAY,
-    Mixture,
-    WordTable,
-    cells_of,
-    first_rows,
-    is_in_dictionary,
-    lemma,
-    mixture_of,
-    name_key,
-)
-from ._grammar import Grammar, stems
-from ._modifiers import TOTAL_WEIGHT, Modifiers
+import numpy as np
+from scipy import sparse
+
+from ..core import PARTS, UNKNOWN_ID, Vocabulary, WordTable, name_key, normalize_word
+from ._grammar import Grammar
+
+# Rows of a table, with their weights. Nouns come first, then verbs, then adjectives,
+# and then the rows of `Modifiers.typical_nouns`.
+Weights = tuple[tuple[int, float], ...]
 
 REMEMBERED_WORDS = 2**16
-_PAST_OVER_BASE = (
-    4  # about how much oftener a predicate is a past tense than a base form
-)
+STRAY = 20  # an entry this many times rarer than its lemma is a tagger's error
+_PAST_OVER_BASE = 4  # how much more often a predicate is a past tense than a base form
+_SHORTEST_STEM = 2
+# benchmarks/reading.py measures these on the development set of two-word phrases.
+_TYPICAL_NOUNS = 64
+_TYPICAL_WEIGHT = 2.0  # beside 1 for the word's own row: a mean of unit rows is short
+_LITTLE_EVIDENCE = 20.0
 
 
 class Lexicon:
-    """Each answer is remembered, since words recur across strings and calls."""
+    """Each answer is cached, since words recur across strings and calls."""
 
     def __init__(self, table: WordTable, language: str | None, grammar: Grammar):
         self.table, self.language, self.grammar = table, language, grammar
-        self.first_rows = first_rows(table)
-        self._known = {part: getattr(table, f"{part}s") for part in self.first_rows}
+        self._known = {part: getattr(table, f"{part}s") for part in PARTS}
+        *starts, self.n_rows = np.cumsum([0, *map(len, self._known.values())]).tolist()
+        self.first_rows = dict(zip(PARTS, starts, strict=True))
         remember = lru_cache(REMEMBERED_WORDS)
         self.noun, self.verbs = remember(self._noun), remember(self._verbs)
-        self.verb, self.mixture = remember(self._verb), remember(self._mixture)
+        self.verb, self.weights = remember(self._verb), remember(self._weights)
 
     @cached_property
-    def modifiers(self) -> Modifiers:
+    def modifiers(self) -> "Modifiers":
         return Modifiers(self.table)
 
     @cached_property
@@ -53,55 +54,55 @@ class Lexicon:
         return "_" in text or " " in text
 
     def row(self, part: str, word: str) -> int:
-        """A known word's number among all the table's rows."""
+        """Return a known word's number among all the table's rows."""
         return self.first_rows[part] + self._known[part].find(word)
 
     def frequency(self, part: str, word: str) -> float:
-        """A known word's frequency, or 1 in a table that has none."""
+        """Return a known word's frequency, or 1 in a table that has none."""
         frequencies = getattr(self.table, f"{part}_frequencies")
         return 1.0 if frequencies is None else frequencies[self._known[part].find(word)]
 
     def knows(self, token: str) -> bool:
-        """Whether the table has a row for it, as any part of speech."""
+        """Tell whether the table has a row for it, as any part of speech."""
         word = token.lower()
         return bool(self.noun(token) or self.verb(word) or self.adjective(word))
 
     def evidence(self, token: str) -> float:
-        """From 0 for an unknown word to 1 for one that has a row."""
+        """Rate it from 0 for an unknown word to 1 for one that has a row."""
         if self.knows(token):
             return 1.0
-        return sum(weight for _, weight in cells_of(self.mixture(token))) / TOTAL_WEIGHT
+        return sum(weight for _, weight in self.weights(token)) / _TYPICAL_WEIGHT
 
     def adjective(self, word: str) -> str | None:
-        """The table's adjective or adverb."""
+        """Find the table's adjective or adverb."""
         if not self.table.adjectives:
             return None
         return self._first_known("adjective", self._forms(word, {}))
 
     def is_adjective(self, token: str) -> bool:
-        """Whether it is known as an adjective more than as a noun."""
+        """Tell whether it is known as an adjective more than as a noun."""
         share = self.modifiers.adjective_share(token.lower())
         if share is not None:
             return share > 0.5
         return bool(self.adjective(token.lower())) and not self.noun(token)
 
     def may_be_verb(self, word: str) -> bool:
-        """Whether a word could be a predicate's verb or its auxiliary."""
+        """Tell whether a word could be a predicate's verb or its auxiliary."""
         grammar = self.grammar
         if word in grammar.auxiliaries or word in grammar.also_verbs:
             return True
-        is_verb = self.verb(word) or grammar.is_participle(word)
+        is_verb = self.verb(word) or self.is_participle(word)
         return bool(is_verb) and word not in grammar.class_of
 
     def is_mostly_noun(self, word: str, margin: float = 1) -> bool:
-        """Whether it is a noun, and so many times as frequent as any verb of it."""
+        """Tell whether it is a noun, so many times as frequent as its verb."""
         if self.table.nouns.find(word) < 0:
             return False
         verb, as_noun = self.verb(word), self.frequency("noun", word)
         return not verb or as_noun > margin * self.frequency("verb", verb)
 
     def is_name(self, token: str) -> bool:
-        """Whether a word would have a capital wherever it stood."""
+        """Tell whether a word would have a capital wherever it stood."""
         word, name = token.lower(), name_key(token)
         if self.table.nouns.find(name) < 0:
             return not self.knows(word)
@@ -112,12 +113,12 @@ class Lexicon:
         )
 
     def is_past_tense(self, word: str) -> bool:
-        """Whether it is an irregular form of another of the table's verbs."""
+        """Tell whether it is an irregular form of another of the table's verbs."""
         verb = self.grammar.irregular_forms.get(word, word)
         return verb != word and self.table.verbs.find(verb) >= 0
 
     def is_base_verb(self, word: str) -> bool:
-        """Whether the dictionary has a participle of it, as *sawing* is of *saw*."""
+        """Tell whether the dictionary has a participle of it, such as *sawing*."""
         endings = *self.grammar.participle_endings, *self.grammar.progressive_endings
         forms = (s + e for s in (word, word[:-1], word + word[-1:]) for e in endings)
         return any(self.lemma_of(form) == word for form in forms)
@@ -127,8 +128,35 @@ class Lexicon:
         is_listed = self.language and is_in_dictionary(word, self.language)
         return lemma(word, self.language) if is_listed else word
 
+    def is_participle(self, word: str) -> bool:
+        """Tell whether a word looks like a past participle."""
+        return word in self.grammar.irregular_participles or _ends(
+            word, self.grammar.participle_endings
+        )
+
+    def is_progressive(self, word: str) -> bool:
+        """Tell whether a word looks like a present participle."""
+        return _ends(word, self.grammar.progressive_endings)
+
+    def is_verb_form(self, word: str) -> bool:
+        """Tell whether a word looks like either participle."""
+        return self.is_participle(word) or self.is_progressive(word)
+
+    def is_adverb(self, word: str) -> bool:
+        """Tell whether a word is a listed adverb or looks like one."""
+        return word in self.grammar.adverbs or _ends(word, self.grammar.adverb_endings)
+
+    def is_number(self, word: str) -> bool:
+        """Tell whether a word starts with a digit or is a numeral."""
+        return word.lstrip("+-")[:1].isdigit() or word.lower() in self.grammar.numerals
+
+    def kind_of_number(self, word: str) -> str | None:
+        """Return the noun for what a number is, such as *year*."""
+        kinds = self.grammar.numbers.items()
+        return next((kind for kind, form in kinds if re.fullmatch(form, word)), None)
+
     def _noun(self, token: str) -> str | None:
-        """The table's noun or name: a capital asks for the name, if there is one."""
+        """Find the table's noun, or its name for a word with a capital."""
         word = token.lower()
         noun = self._first_known("noun", self._forms(word, self.grammar.noun_endings))
         if token.isupper() and word in self.grammar.rewrites:  # the US
@@ -144,11 +172,11 @@ class Lexicon:
         return noun if commoner else name
 
     def _verb(self, word: str) -> str | None:
-        """The table's verb, for a form that has no auxiliary."""
+        """Find the table's verb, for a form that has no auxiliary."""
         return self._first_known("verb", self.verbs(word))
 
     def _verbs(self, word: str, inflected: bool = False) -> tuple[str, ...]:
-        """The verbs that a form may be of, the likeliest first; never none.
+        """List the verbs that a form may be of, the likeliest first; never none.
 
         After an auxiliary it is ``inflected``, so *has found* is not of *found*.
         """
@@ -170,7 +198,7 @@ class Lexicon:
         return tuple(dict.fromkeys([found[0], word] if is_form else [word, *found[:1]]))
 
     def _is_mostly_form(self, word: str, verb: str) -> bool:
-        """Whether one of the table's verbs, such as *found*, is mostly another's."""
+        """Tell whether a known verb, such as *found*, is mostly another's form."""
         grammar = self.grammar
         if word in grammar.irregular_forms:
             # A triple has an object, so "lay" is not of "lie". Word vectors have a row
@@ -186,15 +214,16 @@ class Lexicon:
         margin = 1 / _PAST_OVER_BASE if is_past else STRAY
         return self.frequency("verb", verb) > margin * self.frequency("verb", word)
 
-    def _mixture(self, token: str) -> Mixture:
-        """The rows by which a word moves its head; none if it is unknown."""
+    def _weights(self, token: str) -> Weights:
+        """Return the rows by which a word moves its head; none if it is unknown."""
         word = token.lower()
         noun, adjective = self.noun(token), self.adjective(word)
         spellings = word, (noun or adjective or word).lower()
-        share, typical = None, NO_MIXTURE
+        share, typical = None, []
         for each in spellings:
             if (share := self.modifiers.adjective_share(each)) is not None:
-                typical = self.modifiers.typical_nouns(each)
+                i = self.modifiers.words.find(each)
+                typical = [(self.n_rows + i, self.modifiers.strengths[i])]
                 break
         if not (noun and adjective):
             share = float(not noun)
@@ -208,7 +237,7 @@ class Lexicon:
         if not (noun or adjective):
             own = [("verb", self.verb(word), 1.0)]
         rows = [(self.row(part, w), weight) for part, w, weight in own if w and weight]
-        return mixture_of(rows) + typical
+        return (*rows, *(cell for cell in typical if cell[1]))
 
     def _forms(self, word: str, endings: dict[str, tuple[str, ...]]) -> Iterator[str]:
         yield word
@@ -222,3 +251,126 @@ class Lexicon:
             if self._known[part].find(word) >= 0:
                 return word
         return None
+
+
+class Modifiers:
+    """The nouns that each modifier is seen with: *red* moves a noun towards those."""
+
+    def __init__(self, table: WordTable) -> None:
+        self.words = Vocabulary()
+        self.typical_nouns = sparse.csr_array((0, len(table.nouns)))
+        if (phrases := table.modifiers) is None:
+            return
+        folded = list(map(str.lower, phrases.nouns))
+        self.words = Vocabulary(sorted(set(folded)))
+        size, ids = len(self.words), self.words.ids(folded)[phrases.codes["subject"]]
+        nouns, counts = phrases.ids("object", table.nouns), phrases.counts
+        is_adjective = phrases.codes["verb"] == phrases.verbs.find("amod")
+        self._totals = np.bincount(ids, counts, size)
+        self._as_adjective = np.bincount(ids, counts * is_adjective, size)
+        cells = counts[nouns >= 0], (ids[nouns >= 0], nouns[nouns >= 0])
+        weights = _top_nouns(sparse.csr_array(cells, (size, len(table.nouns))))
+        sums = weights.sum(axis=1)
+        weights.data /= sums.repeat(np.diff(weights.indptr))
+        self.typical_nouns = weights
+        self.strengths = (_TYPICAL_WEIGHT * sums / (sums + _LITTLE_EVIDENCE)).tolist()
+
+    def adjective_share(self, word: str) -> float | None:
+        """Return how often it modifies as an adjective; None if it never modifies."""
+        if (i := self.words.find(word)) < 0 or not self._totals[i]:
+            return None
+        return self._as_adjective[i] / self._totals[i]
+
+
+def _top_nouns(counts: sparse.csr_array) -> sparse.csr_array:
+    """Weight by log count times positive PMI, and keep each row's best, in place."""
+    counts.eliminate_zeros()
+    rows = np.arange(counts.shape[0]).repeat(np.diff(counts.indptr))
+    noun_shares = counts.sum(axis=0) / max(counts.sum(), 1e-12)
+    pmi = np.log(counts.data / counts.sum(axis=1)[rows] / noun_shares[counts.indices])
+    counts.data = np.log1p(counts.data) * np.maximum(pmi, 0)
+    for row in np.flatnonzero(np.diff(counts.indptr) > _TYPICAL_NOUNS):
+        weights = counts.data[counts.indptr[row] : counts.indptr[row + 1]]
+        weights[np.argsort(-weights, kind="stable")[_TYPICAL_NOUNS:]] = 0
+    counts.eliminate_zeros()
+    return counts
+
+
+def check_language(language: Any) -> None:
+    """Refuse a language that the lemmatiser lacks."""
+    if language in ("en", None):
+        return
+    try:
+        lemma("a", language)
+    except (TypeError, ValueError):
+        raise ValueError(
+            f"simplemma has no language {language!r}. Give an ISO 639-1 code such as "
+            "'en', or None to look words up as they are."
+        ) from None
+
+
+def lemmatize(
+    words: Vocabulary,
+    known: Vocabulary,
+    language: str | None,
+    frequencies: np.ndarray | None = None,
+    skip: Sequence[Any] = (),
+) -> Vocabulary:
+    """Replace unknown words by their lemmas, where those are known and not to ``skip``.
+
+    Given the known words' frequencies, stray ones such as *saw* are replaced too.
+    """
+    if language is None:
+        return words
+    ids, found = known.ids(words), list(words)
+    for position in np.flatnonzero(ids == UNKNOWN_ID).tolist():
+        if skip and skip[position]:
+            continue
+        for spelling in other_spellings(words[position], language):
+            if spelling in known:
+                found[position] = spelling
+                break
+    if frequencies is not None and len(frequencies):
+        thresholds = STRAY * frequencies.take(ids, mode="clip")
+        for position in ((ids >= 0) & (thresholds < frequencies.max())).nonzero()[0]:
+            base = known.find(lemma(words[position], language))
+            if base >= 0 and frequencies[base] > thresholds[position]:
+                found[position] = known[base]
+    return words if tuple(found) == words else Vocabulary(found)
+
+
+def other_spellings(text: str, language: str | None) -> tuple[str, str, str]:
+    """Return a string's words joined, and then its lemmas, apart and joined."""
+    parts = text.split()
+    lemmas = [lemma(part, language) for part in parts] if language else parts
+    # Counting joins a verb to its particle, as in lay_off.
+    return "_".join(parts), " ".join(lemmas), "_".join(lemmas)
+
+
+def is_in_dictionary(word: str, language: str | None) -> bool:
+    """Say whether the lemmatiser lists a word."""
+    import simplemma
+
+    return language is not None and simplemma.is_known(word, language)
+
+
+@lru_cache(2**15)
+def lemma(word: str, language: str) -> str:
+    """Return simplemma's lemma, which does not depend on the part of speech."""
+    import simplemma  # its dictionary loads slowly, and common words never need it
+
+    return normalize_word(simplemma.lemmatize(word, language))
+
+
+def stems(word: str, endings: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
+    """Yield what a word would be without each of the endings that it has."""
+    for ending, replacements in endings.items():
+        if word.endswith(ending, _SHORTEST_STEM):
+            stem = word.removesuffix(ending)
+            yield from (stem + each.strip("-") for each in replacements)
+            if stem[-1] == stem[-2]:  # cutting
+                yield stem[:-1]
+
+
+def _ends(word: str, endings: tuple[str, ...]) -> bool:
+    return word.endswith(endings, _SHORTEST_STEM)

@@ -1,22 +1,29 @@
-"""A predicate: the verbs that a corpus may have it under, and its vector."""
+"""A predicate: its verb, voice and negation, and its candidates in a verb model."""
 
-from ..core import (
-    NO_MIXTURE,
-    Mixture,
-    Reading,
-    Sense,
-    first_known,
-    mixture_of,
-    other_spellings,
-)
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..core import Candidate, Reading
+from ._arguments import Parse
 from ._grammar import Grammar
-from ._lexicon import Lexicon
-from ._relations import is_relation_noun
-from ._verb_group import VerbGroup, parse
-from ._words import Words
+from ._lexicon import Lexicon, Weights, is_in_dictionary, other_spellings
+from ._stand_ins import Words
+from ._tokens import PUNCTUATION
 
 _TAIL_WEIGHT = 0.75  # "part" in "took part in"
 _ASIDE_WEIGHT = 0.3
+_FAR_COMMONER = 8
+
+
+class VerbGroup(NamedTuple):
+    """*Has not yet been laid off by* is a negated passive of *lay*, then *off by*."""
+
+    form: str  # the verb as written; empty for a relation that a noun names
+    verbs: tuple[str, ...]  # what it may be a form of
+    tail: list[str]
+    asides: list[str]  # adverbs, and the verbs before an infinitive
+    passive: bool
+    negated: bool
 
 
 def read_predicate(
@@ -26,94 +33,93 @@ def read_predicate(
     words: Words,
     is_label: bool,
     is_identifier: bool,
-) -> Reading:
+) -> Parse:
     """Read a predicate's tokens; ``path`` is the words that qualify a label."""
     lexicon, grammar = words.lexicon, words.grammar
-    group = parse(tokens, lexicon, is_label, is_identifier)
+    group = _parse(tokens, lexicon, is_label, is_identifier)
     if path:
         group.asides.extend(
             dict.fromkeys(word.lower() for word in path if len(word) > 2)
         )
-    senses = (_senses if group.form else _senses_of_noun)(group, lexicon)
-    in_table = first_known(senses, lexicon.table.verbs)
+    candidates = (_candidates if group.form else _candidates_of_noun)(group, lexicon)
+    in_table = next(
+        (c for c in candidates if lexicon.table.verbs.find(c.verb) >= 0), None
+    )
     verb = (
-        (in_table or senses[0]).verb if in_table or not group.form else group.verbs[0]
+        (in_table or candidates[0]).verb
+        if in_table or not group.form
+        else group.verbs[0]
     )
     content = [w for w in (*group.tail, *group.asides) if w not in grammar.class_of]
-    rest = (in_table or senses[-1 if group.form else 0]).rest
+    rest = (in_table or candidates[-1 if group.form else 0]).rest
     left_over = [w for w in content if _base(w, lexicon) in rest] if rest else []
-    mixtures, unknown = _read_words(left_over, group, words)
+    others, unknown = _read_words(left_over, group, words)
 
     # Without stand-ins an unknown verb is not listed, since the verb model may have it.
     is_light = group.verbs[0] in (*grammar.be[:1], *grammar.have[:1])
-    head, other = NO_MIXTURE, None
+    head: Weights = ()
+    other = None
     if words.has_stand_ins and not (in_table or is_light):
         other, head = _stand_in(group.form, verb, words)
         unknown.insert(0, group.form if other else verb)
-        senses += _senses(group._replace(verbs=(other,)), lexicon) if other else ()
+        candidates += (
+            _candidates(group._replace(verbs=(other,)), lexicon) if other else ()
+        )
     elif in_table is None or (is_light and len(left_over) == len(content)):
         # In "is the capital of", the noun says more than the verb.
-        leader = next((word for word in group.tail[::-1] if word in mixtures), "")
-        head = mixtures.pop(leader, NO_MIXTURE)
+        leader = next((word for word in group.tail[::-1] if word in others), "")
+        head = others.pop(leader, ())
     if words.has_stand_ins and not (in_table or head):
         head = words.subwords.hashed(verb, "verb")
-    weights = [_TAIL_WEIGHT if w in group.tail else _ASIDE_WEIGHT for w in mixtures]
+    weights = [_TAIL_WEIGHT if w in group.tail else _ASIDE_WEIGHT for w in others]
     n_words = len(content) + (not is_light or not content)
-    return Reading(
-        verb,
-        head,
-        tuple(mixtures.values()),
-        tuple(weights),
-        n_words,
-        tuple(unknown),
-        passive=group.passive,
-        stood_in_for=verb if other else "",
-        senses=_with_spellings(senses, spelt, group, lexicon),
-    )
+    fields = verb, n_words, tuple(unknown), verb if other else "", "", group.passive
+    reading = Reading(*fields, _with_spellings(candidates, spelt, group, lexicon))
+    return reading, head, tuple(others.values()), weights
 
 
 def _read_words(
     left_over: list[str], group: VerbGroup, words: Words
-) -> tuple[dict[str, Mixture], list[str]]:
-    """The mixtures of the words beside the verb, and those that the table lacks."""
-    mixtures, unknown = {}, []
+) -> tuple[dict[str, Weights], list[str]]:
+    """Return the rows of the words beside the verb, and the words that are unknown."""
+    others, unknown = {}, []
     for word in left_over:
         if word in words.grammar.verb_prefixes:
             continue
-        mixture, is_known = _modifier(word, word in group.asides, words)
-        if mixture:
-            mixtures[word] = mixture
+        rows, is_known = _modifier(word, word in group.asides, words)
+        if rows:
+            others[word] = rows
         if not is_known and word not in words.grammar.adverbs:
             unknown.append(word)
-    return mixtures, unknown
+    return others, unknown
 
 
-def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Mixture]:
-    """A known verb that it may stand for, or else its meaning as a noun, or neither."""
-    verb, mixture = words.stand_in(form, "verb")
+def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Weights]:
+    """Find a known verb that it may stand for, or else its meaning as a noun."""
+    verb, rows = words.stand_in(form, "verb")
     if verb is None and (
-        noun := next(filter(words.lexicon.mixture, (form, lemma)), "")
+        noun := next(filter(words.lexicon.weights, (form, lemma)), "")
     ):
-        mixture, _ = words.modifier(noun)
-    return verb, mixture
+        rows, _ = words.modifier(noun)
+    return verb, rows
 
 
-def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Mixture, bool]:
+def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Weights, bool]:
     lexicon = words.lexicon
     if is_aside and (verb := lexicon.verb(word)):  # "refused" in "refused to sign"
-        return mixture_of([(lexicon.row("verb", verb), 1.0)]), True
+        return ((lexicon.row("verb", verb), 1.0),), True
     return words.modifier(word)
 
 
 def _base(word: str, lexicon: Lexicon) -> str:
-    """The form in which a counted predicate has a word of its tail."""
+    """Return the form in which a counted predicate has a word of its tail."""
     if word in lexicon.grammar.class_of:
         return word
     return (lexicon.noun(word) or word).lower()
 
 
-def _senses(group: VerbGroup, lexicon: Lexicon) -> list[Sense]:
-    """The fullest first: *be_bring_up_in*, *be_bring_in*, *bring_up*, *bring*."""
+def _candidates(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
+    """List the fullest first: *be_bring_up_in*, *be_bring_in*, *bring_up*, *bring*."""
     grammar, passive, negated = lexicon.grammar, group.passive, group.negated
     tail = [_base(word, lexicon) for word in group.tail]
     asides = [_base(word, lexicon) for word in group.asides]
@@ -131,21 +137,23 @@ def _senses(group: VerbGroup, lexicon: Lexicon) -> list[Sense]:
         if is_state and grammar.be and kept[-1:] == tail[-1:]:
             for form in dict.fromkeys((*group.verbs, group.form)):
                 verb = f"{grammar.be[0]}_{form}{ending}"
-                states.append(Sense(verb, False, False, negated, rest))
+                states.append(Candidate(verb, False, False, negated, rest))
             if names_role:
                 rest = *rest, group.verbs[0]
                 states.append(
-                    Sense(grammar.be[0] + ending, False, False, negated, rest)
+                    Candidate(grammar.be[0] + ending, False, False, negated, rest)
                 )
         else:
             agentless = passive and not has_agent
             for verb in group.verbs:
-                events.append(Sense(verb + ending, passive, agentless, negated, rest))
+                events.append(
+                    Candidate(verb + ending, passive, agentless, negated, rest)
+                )
     return states + events
 
 
-def _senses_of_noun(group: VerbGroup, lexicon: Lexicon) -> list[Sense]:
-    """List the senses of *capital*: the object is the capital of the subject.
+def _candidates_of_noun(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
+    """List the candidates of *capital*: the object is the capital of the subject.
 
     They do not end in *have*, whose objects are mostly problems and effects. The last
     is a verb that no model knows, so the noun's vector says which objects suit it.
@@ -156,13 +164,13 @@ def _senses_of_noun(group: VerbGroup, lexicon: Lexicon) -> list[Sense]:
     name = "_".join([*group.verbs, *nouns])
     converse = "_".join([*grammar.be[:1], *nouns, *sorted(grammar.of)[:1]])
     return [
-        Sense(name, False, False, negated, (*nouns, *asides)),
-        Sense(converse, True, False, negated, asides),
+        Candidate(name, False, False, negated, (*nouns, *asides)),
+        Candidate(converse, True, False, negated, asides),
     ]
 
 
 def _shorter_tails(tail: list[str], grammar: Grammar) -> list[list[str]]:
-    """The words after the verb, then ever fewer of them, then none."""
+    """List the words after the verb, then ever fewer of them, then none."""
     if len(tail) <= 1:
         return [tail, []] if tail else [[]]
     last = tail[-1:] if tail[-1] in grammar.prepositions else []
@@ -179,12 +187,15 @@ def _shorter_tails(tail: list[str], grammar: Grammar) -> list[list[str]]:
 
 
 def _with_spellings(
-    senses: list[Sense], spelt: str, group: VerbGroup, lexicon: Lexicon
-) -> tuple[Sense, ...]:
-    """A model that has the very string, or its lemmas, as a verb reads it as that."""
-    own = {sense.verb: sense for sense in reversed(senses)}
+    candidates: list[Candidate], spelt: str, group: VerbGroup, lexicon: Lexicon
+) -> tuple[Candidate, ...]:
+    """Add the very string and its lemmas, which a model may have as verbs."""
+    own = {candidate.verb: candidate for candidate in reversed(candidates)}
     joined, *by_lemmas = other_spellings(spelt, lexicon.language)
-    lengths, verbs = [len(each.rest) for each in senses], [each.verb for each in senses]
+    lengths, verbs = (
+        [len(each.rest) for each in candidates],
+        [each.verb for each in candidates],
+    )
     n_full = lengths.count(lengths[0])
     first = spelt, joined, *verbs[:n_full]
     if lexicon.is_past_tense(group.form) and lexicon.table.verbs.find(joined) >= 0:
@@ -197,4 +208,256 @@ def _with_spellings(
             active = "_".join([verb, *group.tail])
             if active != spelt and active not in own:
                 order.pop(active, None)
-    return tuple([own.get(verb) or Sense(verb, literal=True) for verb in order])
+    return tuple([own.get(verb) or Candidate(verb, literal=True) for verb in order])
+
+
+# Finding the verb, its voice and its negation.
+
+
+def _parse(
+    tokens: list[str], lexicon: Lexicon, is_label: bool, is_identifier: bool = False
+) -> VerbGroup:
+    """Parse a predicate. A label, such as *birthPlace*, need not have a verb.
+
+    An identifier, such as *dbo:award*, is a noun if its word mostly is.
+    """
+    grammar, written = lexicon.grammar, [token.lower() for token in tokens]
+    if len(written) > 1 and written[0] in grammar.negating_prefixes:
+        group = _parse(tokens[1:], lexicon, is_label, is_identifier)
+        return group._replace(negated=not group.negated)
+    negated = _is_negated(written, is_label, grammar)
+    kept = [
+        word
+        for word in written
+        if word not in grammar.determiners
+        and word not in grammar.negations
+        and word not in PUNCTUATION
+    ]
+    if not kept:  # "not a"
+        kept = [grammar.be[0] if negated and grammar.be else written[0]]
+    words, asides = _without_adverbs(kept, lexicon)
+    after_articles = {word for a, word in pairwise(written) if a in grammar.articles}
+    nouns = _relation_nouns(words, is_label, is_identifier, lexicon)
+    if nouns and not (words[0] in grammar.have and after_articles):  # "had a party"
+        name = "".join(word for word in nouns if word not in grammar.of)
+        if name not in grammar.relations:
+            return VerbGroup("", grammar.have[:1], nouns, asides, False, negated)
+        words = list(grammar.relations[name])
+    elif grammar.be and _lacks_verb(words, is_label, lexicon):
+        words = [grammar.be[0], *words]  # "capital of", "atLocation"
+
+    start = _first_verb(words, lexicon)
+    asides += words[:start]
+    before = ""  # the auxiliary, or "to"
+    while step := _next_verb(words, start, lexicon):
+        if words[start + step] in after_articles:  # "is a modified version of"
+            break
+        passed = words[start : start + max(step - 1, 1)]
+        asides += [word for word in passed if word not in grammar.auxiliaries]
+        start += step
+        before = words[start - 1]
+    for word in asides:
+        negated ^= lexicon.verbs(word)[0] in grammar.negating_verbs
+    form, tail = words[start], words[start + 1 :]
+    if is_label:  # "basedInCity" ends in the kind of its object
+        ends = [i for i, word in enumerate(tail, 1) if word in grammar.prepositions]
+        end = ends[-1] if ends else len(tail)
+        tail, asides = tail[:end], asides + tail[end:]
+    passive = lexicon.is_participle(form) and _is_passive(before, form, tail, lexicon)
+    verbs = _verbs(before, form, tail, passive, lexicon)
+    return VerbGroup(form, verbs, tail, asides, passive, negated)
+
+
+def has_verb_prefix(token: str, lexicon: Lexicon) -> bool:
+    """Detect a verb like *co-write* or *hand-picked*, unlike *birth-place*."""
+    prefix, _, form = token.lower().partition("-")
+    if not (form and lexicon.verb(form)) or prefix in lexicon.grammar.auxiliaries:
+        return False
+    is_listed = prefix in lexicon.grammar.verb_prefixes
+    return is_listed or lexicon.is_participle(form)
+
+
+def _verbs(
+    before: str, form: str, tail: list[str], passive: bool, lexicon: Lexicon
+) -> tuple[str, ...]:
+    """List the verbs that a form may be of, given the words around it."""
+    grammar = lexicon.grammar
+    if before in grammar.modals or before in grammar.infinitive:  # "will saw"
+        is_other = lexicon.verbs(form)[0] != form and lexicon.is_base_verb(form)
+        return (form,) if is_other else lexicon.verbs(form)
+    is_past = form in grammar.irregular_forms and grammar.prepositions & {*tail[:1]}
+    return lexicon.verbs(form, bool(before or passive or is_past))
+
+
+def _is_passive(before: str, form: str, tail: list[str], lexicon: Lexicon) -> bool:
+    grammar = lexicon.grammar
+    if before:
+        if before in grammar.have and not tail:  # "'s eaten"
+            return False
+        return before in grammar.be or before in grammar.get
+    if not tail:
+        return False
+    if tail[-1] in grammar.agent:  # "written by", but not "led to demands by"
+        if not all(w in grammar.class_of or lexicon.is_participle(w) for w in tail):
+            return False
+        return lexicon.verbs(form, True)[0] not in grammar.never_passive
+    return tail[0] in grammar.prepositions and form in grammar.usually_passive
+
+
+def _is_negated(words: list[str], is_label: bool, grammar: Grammar) -> bool:
+    if grammar.negations.isdisjoint(words):
+        return False
+    if is_label and words[1:] and grammar.auxiliaries.keys().isdisjoint(words):
+        words = words[:-1]  # "serial_no"
+    return any(
+        word in grammar.negations
+        and not (following in grammar.not_negating or following[:1].isdigit())
+        for word, following in pairwise([*words, ""])
+    )
+
+
+def _without_adverbs(words: list[str], lexicon: Lexicon) -> tuple[list[str], list[str]]:
+    """Split adverbs and prefixes from the other words, of which one at least stays."""
+    kept: list[str] = []
+    asides: list[str] = []
+    for word, following in pairwise([*words, ""]):
+        if "-" in word and not lexicon.verb(word) and has_verb_prefix(word, lexicon):
+            prefix, _, word = word.partition("-")
+            asides.append(prefix)
+        (asides if _is_adverb(word, following, lexicon) else kept).append(word)
+    return (kept, asides) if kept else (asides[-1:], asides[:-1])
+
+
+def _is_adverb(word: str, following: str, lexicon: Lexicon) -> bool:
+    grammar, table = lexicon.grammar, lexicon.table
+    if word in grammar.adverbs or not lexicon.is_adverb(word):
+        return word in grammar.adverbs
+    if table.verbs is table.nouns:  # plain word vectors, in which any word is a verb
+        return bool(following) and (
+            following in grammar.auxiliaries
+            or lexicon.verbs(following, True)[0] != following
+        )
+    return word not in (lexicon.verb(word), (lexicon.noun(word) or "").lower())
+
+
+def _first_verb(words: list[str], lexicon: Lexicon) -> int:
+    for position, word in enumerate(words):
+        if lexicon.may_be_verb(word):
+            return position
+    return 0
+
+
+def _next_verb(words: list[str], start: int, lexicon: Lexicon) -> int:
+    """Return the distance to the verb that this one introduces, or 0 for none."""
+    grammar, kind = lexicon.grammar, lexicon.grammar.auxiliaries.get(words[start])
+    following, third, fourth = [*words[start + 1 : start + 4], "", "", ""][:3]
+    # "Refused to sign" is about signing, but "goes to school in" is about going.
+    if third and following in grammar.infinitive:
+        ends_there = not fourth and third not in grammar.class_of
+        return 2 if ends_there or _is_infinitive(third, lexicon) else 0
+    if kind is None and following in grammar.class_of and third in grammar.infinitive:
+        return 3 if _is_infinitive(fourth, lexicon) else 0  # "went on to become"
+    if kind == "be" and fourth and third in grammar.infinitive:  # "is able to cure"
+        ends_there = len(words) == start + 4 and lexicon.verb(fourth) == fourth
+        if ends_there or _is_infinitive(fourth, lexicon):
+            return 3
+    if not following or kind is None:
+        return 0
+    if kind == "modals":
+        is_verb = lexicon.verb(following) or lexicon.may_be_verb(following)
+        return int(bool(is_verb) or following not in grammar.class_of)
+    # "Is red" and "is king" only look inflected.
+    is_inflected = lexicon.verb(following) or lexicon.lemma_of(following) != following
+    is_verb = bool(is_inflected) or len(following) > 5
+    if lexicon.is_participle(following):
+        return int(is_verb or following in grammar.irregular_participles)
+    if kind == "have":
+        return int(following in grammar.be)
+    is_progressive = lexicon.is_progressive(following) and (
+        is_inflected or (is_verb and not lexicon.knows(following))
+    )
+    return int(kind == "be" and (bool(is_progressive) or following in grammar.be))
+
+
+def _is_infinitive(word: str, lexicon: Lexicon) -> bool:
+    if word in lexicon.grammar.class_of:
+        return lexicon.may_be_verb(word)
+    return word in lexicon.grammar.auxiliaries or (
+        lexicon.verb(word) == word and not lexicon.is_mostly_noun(word)
+    )
+
+
+# Predicates that have no verb, such as "birthPlace" and "capital of".
+
+
+def _relation_nouns(
+    words: list[str], is_label: bool, is_identifier: bool, lexicon: Lexicon
+) -> list[str]:
+    """Return the words that say what the object is to the subject, if they do."""
+    grammar, first = lexicon.grammar, words[0]
+    if not grammar.have or not grammar.prepositions.isdisjoint((first, words[-1])):
+        return []
+    if first in grammar.have:  # "hasCapital"
+        is_noun = not any(map(lexicon.is_participle, words[1:2])) and all(
+            word not in grammar.class_of or word in grammar.of for word in words[1:]
+        )
+        return words[1:] if is_noun else []
+    if is_relation_noun(first, lexicon):
+        return words
+    if len(words) == 1 and lexicon.verb(first) == first:
+        is_noun = is_identifier and lexicon.is_mostly_noun(first, _FAR_COMMONER)
+        return words if is_noun else []
+    name = "".join(word for word in words if word not in grammar.of)
+    is_noun = name in grammar.relations or _lacks_verb(words, is_label, lexicon)
+    return words if is_noun else []
+
+
+def is_relation_noun(word: str, lexicon: Lexicon) -> bool:
+    """Detect a lone noun that the table also has as a verb, such as *author*."""
+    grammar, noun = lexicon.grammar, lexicon.noun(word)
+    if not (grammar.have and noun and lexicon.verb(word)):
+        return False
+    if not lexicon.is_mostly_noun(noun, _FAR_COMMONER):
+        return False
+    # A tagger has called most common nouns a verb at some time.
+    is_no_verb = lexicon.verb(word) == noun and not lexicon.is_verb_form(word)
+    is_no_verb &= is_in_dictionary(noun, lexicon.language)
+    return word in grammar.relation_nouns or (
+        is_no_verb and not lexicon.is_base_verb(noun)
+    )
+
+
+def _lacks_verb(words: list[str], is_label: bool, lexicon: Lexicon) -> bool:
+    """Tell whether a predicate's words are only nouns and prepositions."""
+    grammar, (first, *others) = lexicon.grammar, words
+    if not grammar.auxiliaries.keys().isdisjoint(words):
+        return False
+    if not others:  # "spouse", but "mistrusts" is a verb that the table lacks
+        noun = (lexicon.noun(first) or "").lower()
+        is_base = noun == first or first in grammar.prepositions
+        is_verb = first not in grammar.relation_nouns and lexicon.is_base_verb(first)
+        return is_label and is_base and not (is_verb or lexicon.may_be_verb(first))
+    if first in grammar.verb_prefixes and _is_inflected(others[0], lexicon):
+        return False  # "up_regulates"
+    if first in grammar.prepositions and not lexicon.may_be_verb(first):
+        return True
+    # "Place" and "release" are verbs too, but not in "place of" or "releaseDate".
+    last = others[-1]
+    if grammar.class_of.keys().isdisjoint((others[0], last)):
+        is_noun = lexicon.is_mostly_noun(lexicon.noun(last) or "")
+        is_finite = _is_inflected(last, lexicon) and not lexicon.is_participle(last)
+        is_compound = is_label or is_noun or not is_finite
+    else:
+        is_compound = is_label and last in grammar.of
+    if (is_compound or others[0] in grammar.of) and lexicon.is_mostly_noun(first):
+        return True
+    if not lexicon.weights(first):
+        return False  # an unknown word may be a verb
+    return not lexicon.may_be_verb(first) and not any(
+        lexicon.is_participle(word) or (not is_label and _is_inflected(word, lexicon))
+        for word in others
+    )
+
+
+def _is_inflected(word: str, lexicon: Lexicon) -> bool:
+    return lexicon.verb(word) not in (None, word)

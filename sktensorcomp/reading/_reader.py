@@ -1,234 +1,193 @@
-"""Reading each distinct string of some phrases, once."""
+"""The first step: reading each distinct string of some phrases, once."""
 
-import json
+import gc
 import re
 import weakref
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from itertools import chain, compress, count
+from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
-from .._utils import collector_paused, derived, recent
+from .._utils import check_option
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
     SLOTS,
-    STRAY,
+    Candidate,
     Phrases,
     Reading,
+    Slots,
     Vocabulary,
     WordTable,
-    lemmatize,
-    with_readings,
-    with_senses,
-    words_for,
 )
-from ._arguments import read_argument
-from ._encoder import EncodedWords
-from ._grammar import make_grammar
-from ._lexicon import Lexicon
-from ._predicates import read_predicate
-from ._relations import is_relation_noun
-from ._spelling import with_plain_spelling, with_prepositions_moved
-from ._subwords import Subwords
-from ._tokens import ArgumentTokenizer, Tokenizer, local_name
-from ._verb_group import has_verb_prefix
-from ._words import Words
+from ._arguments import Parse, read_argument
+from ._encoder import EncodedWords, encode_table
+from ._grammar import checked_function_words, make_grammar
+from ._input import GivesPhrases, as_phrases, check_fitted, check_verb_column
+from ._lexicon import STRAY, Lexicon, check_language, lemmatize
+from ._predicates import has_verb_prefix, is_relation_noun, read_predicate
+from ._stand_ins import Subwords, Words
+from ._tokens import (
+    MAY_HAVE_MARKS,
+    ArgumentTokenizer,
+    Tokenizer,
+    local_name,
+    without_marks,
+)
 
 _MAX_SLOT_LENGTH = 2_000
 _SENSE_NUMBER = re.compile(r"(?<=[a-z]{2})[-.]0\d$")  # PropBank's, as in eat-01
+_CELL = np.dtype([("row", np.int32), ("weight", np.float32)])
+# All the models on one table share its lexicons, and so their cached words.
+_LEXICONS: "weakref.WeakKeyDictionary[WordTable, dict]" = weakref.WeakKeyDictionary()
+
+
+class WordLookup(GivesPhrases):
+    """Read each slot's string, and attach a word table for the steps that follow.
+
+    A string that the table has, or whose lemma it has, is that word: *athletes ran
+    races* finds *athlete run race*. An irregular past tense, such as *found*, is read
+    as that even if it is a verb too. Capitals only choose between a name and a noun.
+
+    Any other string is read word by word. An argument has a head, whose vector its
+    other words move. A predicate may have auxiliaries, a particle, a preposition, a
+    negation or a passive, which swaps the arguments. Knowledge-graph spellings such as
+    ``dbo:birthPlace`` are split. A string of over 2,000 characters is refused.
+
+    Parameters
+    ----------
+    table : WordTable
+        Such as ``corpus.contexts`` or ``WordTable.from_vectors(path)``.
+    language : str or None, default="en"
+        The ISO 639-1 code of the language in which simplemma finds lemmas. None
+        looks words up only as they are.
+    function_words : mapping or "en", default=None
+        Function words by class, such as ``{"determiners": ["der", "die", "das"]}``; the
+        manual's page on reading lists the classes. None is English's for English, and
+        no function words for any other language.
+    handle_unknown : {"subword", "mean"}, default="subword"
+        "subword" gives an unknown word a vector from a near spelling or its known
+        parts, and from the string itself, so that no two are alike. "mean" leaves it to
+        the later steps, which warn and use the mean vector.
+    encoder : object or str, default=None
+        Gives an unknown word the vectors of the table's words that it finds most alike.
+        It has ``encode(list of str)``, or is a spaCy pipeline with vectors, or names a
+        sentence-transformers model. ``fit`` encodes up to 12,000 of the table's words.
+
+    Attributes
+    ----------
+    table_ : WordTable
+        The same table.
+    n_features_in_, feature_names_in_ : int and ndarray of str
+        The number of columns in ``fit``, and their names if they had any.
+
+    See Also
+    --------
+    describe_phrases : What was understood of each phrase.
+
+    Examples
+    --------
+    >>> from sktensorcomp import WordLookup, WordTable
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1], "rat": [1, 1]})
+    >>> WordLookup(table).fit_transform([("The rats", "were chased by", "a cat")])
+    Phrases(1 rows: [('cat', 'chase', 'rat')]; WordTable(3 nouns, ...))
+    """
+
+    def __init__(
+        self,
+        table: WordTable,
+        *,
+        language: str | None = "en",
+        function_words: Mapping[str, Any] | str | None = None,
+        handle_unknown: str = "subword",
+        encoder: Any = None,
+    ) -> None:
+        self.table = table
+        self.language = language
+        self.function_words = function_words
+        self.handle_unknown = handle_unknown
+        self.encoder = encoder
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the parameters, and ``X``: tuples, a string array or a frame."""
+        if not isinstance(self.table, WordTable):
+            raise TypeError(
+                f"WordLookup needs a WordTable, got {type(self.table).__name__}. Pass "
+                "corpus.contexts or WordTable.from_vectors(source)."
+            )
+        check_language(self.language)
+        check_option(self.handle_unknown, "handle_unknown", ("mean", "subword"))
+        _reader(self.table, self.language, self.function_words, False)
+        _check_unread(X)
+        self._note_columns(X)
+        has_encoder = self.encoder is not None
+        self._encoded = encode_table(self.table, self.encoder) if has_encoder else None
+        self.table_ = self.table
+        return self
+
+    def transform(self, X: Any) -> Phrases:
+        """Return phrases in any form as ``Phrases``, with the table attached."""
+        check_fitted(self, "table_")
+        return read_phrases(
+            _check_unread(as_phrases(X, self)),
+            self.table_,
+            self.language,
+            self.function_words,
+            self.handle_unknown == "subword",
+            EncodedWords(self.encoder, self._encoded) if self._encoded else None,
+        )
+
+    def _note_columns(self, X: Any) -> None:
+        check_verb_column(X, self.table, self.language)
+        super()._note_columns(X)
 
 
 def read_phrases(
     phrases: Phrases,
     table: WordTable,
     language: str | None,
-    function_words: Any,
+    function_words: Any = None,
     use_subwords: bool = False,
     encoded: EncodedWords | None = None,
 ) -> Phrases:
     """Attach the table, with each string under its head or its predicate."""
     phrases = replace(phrases, table=table, language=language)
-    if not phrases.verbs.written:  # a corpus's own words, which need no reading
+    if not phrases.predicates.written:  # a corpus's own words, which need no reading
         nouns = lemmatize(phrases.nouns, table.nouns, language)
-        return replace(phrases, nouns=nouns, verbs=_lemmatized_verbs(phrases, table))
+        return replace(phrases, nouns=nouns, verbs=_lemmatized_verbs(phrases))
     check_lengths(phrases, table)
-    subwords = _subwords(table, language, function_words)
-    if encoded is None:
-        words = derived(
-            subwords, f"words, {use_subwords}", lambda: Words(subwords, use_subwords)
-        )
-    else:  # the table must not keep the user's encoder
-        words = Words(subwords, use_subwords, encoded)
-    with nullcontext() if encoded else collector_paused():  # an encoder makes cycles
-        phrases = with_plain_spelling(phrases, words.lexicon)
-        phrases = replace(phrases, nouns=_read_nouns(phrases, words))
-        phrases = with_prepositions_moved(phrases, words.grammar)
-        lemmas = _lemmatized_verbs(phrases, table)
-        phrases = replace(phrases, verbs=_read_verbs(phrases.verbs, lemmas, words))
-        return with_senses(_with_lemmas_kept(phrases, lemmas, words), table.verbs)
+    reader = _reader(table, language, function_words, use_subwords)
+    if encoded:  # the table must not keep the user's encoder
+        reader = _Reader(reader.subwords, use_subwords, encoded)
+    # So many new tuples would make the collector walk the whole heap again and again.
+    if pause := gc.isenabled() and not encoded:
+        gc.disable()
+    try:
+        return _with_known_verbs(reader.read(phrases), table.verbs)
+    finally:
+        if pause:
+            gc.enable()
 
 
-def _subwords(table: WordTable, language: str | None, function_words: Any) -> Subwords:
-    """The table keeps its lexicons, which all the models on it then share."""
-
-    def make() -> Subwords:
-        # Weakly, or a worker would hold on to joblib's mapped files after its task.
-        return Subwords(
-            Lexicon(weakref.proxy(table), language, make_grammar(function_words))
-        )
-
-    key = language, json.dumps(function_words) if function_words != "en" else None
-    return recent(table, "lexicons", key, make)
-
-
-def _lemmatized_verbs(phrases: Phrases, table: WordTable) -> Vocabulary:
-    # Rare nouns are left alone: "seasoning" is not a form of "season".
-    verbs, frequencies = table.verbs, table.verb_frequencies
-    to_read = [" " in text for text in phrases.verbs.written]
-    return lemmatize(phrases.verbs, verbs, phrases.language, frequencies, to_read)
-
-
-def _read_nouns(phrases: Phrases, words: Words) -> Vocabulary:
-    nouns, lexicon, known = phrases.nouns, words.lexicon, words.lexicon.table.nouns
-    found = list(nouns)
-    if lexicon.has_joined_nouns:
-        found = list(lemmatize(nouns, known, lexicon.language))
-    tokens, tokenize = {}, _argument_tokenizer(lexicon)
-    denies = np.fromiter(map(words.grammar.denies_alone.__contains__, nouns), bool)
-    to_read = (known.ids(nouns) < 0) | denies | lexicon.has_names
-    for i in np.flatnonzero(to_read).tolist():
-        text = nouns.written[i]
-        if denies[i] or (" " in text and not lexicon.has_joined_nouns):
-            tokens[i] = tokenize(local_name(text)[0])
-            continue
-        as_it_is = _stays_as_it_is(text, words)
-        noun = lexicon.noun(text)
-        if noun and (not as_it_is or noun.lower() == nouns[i]):
-            found[i] = noun
-        elif known.find(found[i]) < 0 and not as_it_is:
-            tokens[i] = tokenize(local_name(text)[0])
-    words.encode_ahead(_unknown(tokens.values(), lexicon), "noun")
-    readings: list[Reading | None] = [None] * len(nouns)
-    for i, some in tokens.items():
-        readings[i] = reading = read_argument(nouns.written[i], some, words)
-        found[i] = reading.word
-    return with_readings(found, nouns.written, readings, words.has_stand_ins)
-
-
-def _read_verbs(verbs: Vocabulary, lemmas: Vocabulary, words: Words) -> Vocabulary:
-    lexicon, known, found = words.lexicon, words.lexicon.table.verbs, list(lemmas)
-    tokens, paths, tokenize = {}, {}, _predicate_tokenizer(lexicon)
-    for i, (word, text) in enumerate(zip(verbs, verbs.written, strict=True)):
-        is_known = known.find(word) >= 0
-        if is_known and lexicon.language and found[i] == word:
-            found[i] = lexicon.verbs(word)[0]
-        # "Isn't" and "run by" have lemmas too, but those are not all that they say.
-        if text.isalpha() and word not in words.grammar.rewrites:
-            is_verb = known.find(found[i]) >= 0 and not is_relation_noun(word, lexicon)
-        else:
-            is_verb = is_known and not _starts_with_past(word, lexicon)
-        if not (is_verb or _stays_as_it_is(text, words)):
-            name, path = local_name(_SENSE_NUMBER.sub("", text))
-            tokens[i], paths[i] = tokenize(name), tokenize(path)
-    for part in ("noun", "verb"):  # lazily, since only an encoder reads them
-        words.encode_ahead(map(str.lower, _unknown(tokens.values(), lexicon)), part)
-    readings: list[Reading | None] = [None] * len(verbs)
-    for i, some in tokens.items():
-        text, some = verbs.written[i], some or [verbs[i]]
-        # A lone noun is a relation's name only if no verb is to be reported unknown.
-        is_word = text.isalpha() and len(some) == 1
-        is_label = " " not in text and (words.has_stand_ins or not is_word)
-        is_identifier = local_name(text)[0] != text
-        readings[i] = read_predicate(
-            verbs[i], some, paths[i], words, is_label, is_identifier
-        )
-    return with_readings(found, verbs.written, readings, words.has_stand_ins)
-
-
-def _with_lemmas_kept(phrases: Phrases, lemmas: Vocabulary, words: Words) -> Phrases:
-    """Take *found* and *author* as they are in a row of lemmas."""
-    verbs, lexicon, codes = phrases.verbs, words.lexicon, phrases.codes["verb"].copy()
-    readings = list(verbs.readings or [None] * len(verbs))
-    found, written = list(verbs), list(verbs.written)
-
-    def is_verb(code: int) -> bool:
-        own, other = (lexicon.frequency("verb", w[code]) for w in (lemmas, verbs))
-        return other <= STRAY * own and lexicon.is_base_verb(lemmas[code])
-
-    def is_lemma(code: int) -> bool:
-        if code == ABSENT_ID:
-            return True
-        text = phrases.nouns.written[code]
-        if " " in text or text != text.lower():
-            return False
-        noun = lexicon.noun(text.capitalize())  # "gates" may be a name
-        return noun is None or noun.lower() == text
-
-    for code, text in enumerate(verbs.written):
-        is_changed = readings[code] or verbs[code] != text
-        if not (is_changed and text == lemmas[code] and text.isalpha()):
-            continue
-        if lexicon.table.verbs.find(text) >= 0 and (readings[code] or is_verb(code)):
-            for row in np.flatnonzero(codes == code).tolist():
-                if all(is_lemma(phrases.codes[slot][row]) for slot in ARGUMENTS):
-                    codes[row] = len(found)
-            found, written = [*found, text], [*written, text]
-            readings.append(None)
-    verbs = with_readings(found, written, readings, verbs.filled)
-    return replace(phrases, verbs=verbs, codes=phrases.codes | {"verb": codes})
-
-
-def _argument_tokenizer(lexicon: Lexicon) -> Tokenizer:
-    return derived(
-        lexicon, "arguments", lambda: ArgumentTokenizer(lexicon.grammar, lexicon.knows)
-    )
-
-
-def _predicate_tokenizer(lexicon: Lexicon) -> Tokenizer:
-    def is_one_word(token: str) -> bool:
-        is_code = "_" not in token and any(map(str.isdigit, token))
-        is_verb = lexicon.verb(token.lower()) and not _starts_with_past(token, lexicon)
-        return is_code or bool(is_verb) or has_verb_prefix(token, lexicon)
-
-    return derived(
-        lexicon, "predicates", lambda: Tokenizer(lexicon.grammar, is_one_word)
-    )
-
-
-def _starts_with_past(label: str, lexicon: Lexicon) -> bool:
-    """Whether it is like *found_in*, which is another verb in a table of lemmas."""
-    first, _, rest = label.lower().partition("_")
-    return bool(rest) and lexicon.is_past_tense(first)
-
-
-def _stays_as_it_is(text: str, words: Words) -> bool:
-    """With no language, a single word is not taken for a form of another."""
-    is_word = text.isalpha() and (text[1:].islower() or not text[1:] or text.isupper())
-    return is_word and words.lexicon.language is None and not words.has_stand_ins
-
-
-def _unknown(tokens: Iterable[list[str]], lexicon: Lexicon) -> Iterable[str]:
-    class_of = lexicon.grammar.class_of
-    return (
-        token
-        for some in tokens
-        for token in some
-        if token.lower() not in class_of and not lexicon.knows(token)
-    )
+def with_model_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
+    """Put the phrases under the verbs that a model was fitted on."""
+    # A table of vectors may have "chased", where the triples had only "chase".
+    readings = phrases.predicates.readings
+    verbs = lemmatize(phrases.verbs, known, phrases.language, skip=readings)
+    return _with_known_verbs(replace(phrases, verbs=verbs), known)
 
 
 def check_lengths(phrases: Phrases, table: WordTable) -> None:
     """Refuse a string that is too long to be a slot, unless it is a known word."""
     for slot in SLOTS:
-        words = words_for(phrases, slot)
-        strings = words.written or words
+        strings = phrases.slots(slot).written or phrases.vocabulary(slot)
         if max(map(len, strings), default=0) <= _MAX_SLOT_LENGTH:
             continue
         too_long = np.array([len(each) > _MAX_SLOT_LENGTH for each in (*strings, "")])
-        unknown = phrases.ids(slot, words_for(table, slot)) < 0
+        unknown = phrases.ids(slot, table.verbs if slot == "verb" else table.nouns) < 0
         for row in np.flatnonzero(too_long[phrases.codes[slot]] & unknown)[:1]:
             text = strings[phrases.codes[slot][row]]
             raise ValueError(
@@ -236,3 +195,243 @@ def check_lengths(phrases: Phrases, table: WordTable) -> None:
                 f"is {_MAX_SLOT_LENGTH:,}: {text[:40]!r}... Shorten it, or give whole "
                 "texts to extract_phrases or TextVectorizer."
             )
+
+
+class _Reader(Words):
+    """Reads strings in the words of one table."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.table = self.lexicon.table
+        self._split_argument = ArgumentTokenizer(self.lexicon)
+        self._split_predicate = Tokenizer(self.grammar, self._is_one_word)
+
+    def read(self, phrases: Phrases) -> Phrases:
+        phrases = self._read_arguments(self._with_plain_spelling(phrases))
+        return self._read_predicates(self._with_prepositions_moved(phrases))
+
+    def _with_plain_spelling(self, phrases: Phrases) -> Phrases:
+        """Lower rows in capitals, and clean the strings that the table lacks."""
+        if (rows := _test(phrases, "verb", str.isupper)).any():
+            for slot in ARGUMENTS:
+                rows &= _test(phrases, slot, lambda text: text == text.upper())
+            for slot in SLOTS:
+                phrases = _rewritten(phrases, slot, rows, lambda text, _: text.lower())
+        tests: list[Callable[[str], object]] = [str.isupper, MAY_HAVE_MARKS.search]
+        tests += [re.compile(each).search for each in self.grammar.spellings]
+        for slot, known in ("subject", self.table.nouns), ("verb", self.table.verbs):
+            words, old = list(phrases.vocabulary(slot)), phrases.slots(slot).written
+            written, unknown = list(old), np.flatnonzero(known.ids(words) < 0).tolist()
+            texts = [old[i] for i in unknown]
+            for i in chain(*(compress(unknown, map(test, texts)) for test in tests)):
+                if (plain := without_marks(old[i], self.grammar)) != old[i]:
+                    written[i], words[i] = plain, plain.lower()
+            phrases = phrases.with_words(slot, words, Slots(tuple(written)))
+        return phrases
+
+    def _with_prepositions_moved(self, phrases: Phrases) -> Phrases:
+        """Read (was written, by a teacher) as (was written by, a teacher)."""
+        prepositions = [r.preposition if r else "" for r in phrases.arguments.active]
+        if not any(prepositions):
+            return phrases
+
+        def takes_one(text: str) -> bool:
+            is_word = text.replace("'", "").isalpha() and text[1:].islower()
+            last = text.lower().split()[-1]
+            return (" " in text or is_word) and last not in self.grammar.prepositions
+
+        objects = phrases.codes["object"]  # a capital starts a title: "On Liberty"
+        rows = np.array(list(map(str.islower, prepositions)))[objects]
+        rows &= _test(phrases, "verb", takes_one)
+        return _rewritten(
+            phrases, "verb", rows, lambda text, i: f"{text} {prepositions[objects[i]]}"
+        )
+
+    def _read_arguments(self, phrases: Phrases) -> Phrases:
+        nouns, written = phrases.nouns, phrases.arguments.written
+        lexicon, known, found, tokens = self.lexicon, self.table.nouns, list(nouns), {}
+        if lexicon.has_joined_nouns:
+            found = list(lemmatize(nouns, known, lexicon.language))
+        denies = np.fromiter(map(self.grammar.denies_alone.__contains__, nouns), bool)
+        to_read = (known.ids(nouns) < 0) | denies | lexicon.has_names
+        for i in np.flatnonzero(to_read).tolist():
+            text = written[i]
+            if not (denies[i] or (" " in text and not lexicon.has_joined_nouns)):
+                as_it_is, noun = self._stays_as_it_is(text), lexicon.noun(text)
+                if noun and (not as_it_is or noun.lower() == nouns[i]):
+                    found[i] = noun
+                if as_it_is or known.find(found[i]) >= 0:
+                    continue
+            tokens[i] = self._split_argument(local_name(text)[0])
+        self.encode_ahead(self._unknown(tokens.values()), "noun")
+        parses = {i: read_argument(written[i], t, self) for i, t in tokens.items()}
+        for i, parse in parses.items():
+            found[i] = parse[0].word
+        return phrases.with_words("subject", found, self._slots(written, parses))
+
+    def _read_predicates(self, phrases: Phrases) -> Phrases:
+        verbs, written = phrases.verbs, list(phrases.predicates.written)
+        lexicon, known, lemmas = (
+            self.lexicon,
+            self.table.verbs,
+            _lemmatized_verbs(phrases),
+        )
+        found, tokens, paths, parses = list(lemmas), {}, {}, {}
+        for i, (word, text) in enumerate(zip(verbs, written, strict=True)):
+            is_known = known.find(word) >= 0
+            if is_known and lexicon.language and found[i] == word:
+                found[i] = lexicon.verbs(word)[0]
+            # "Isn't" and "run by" have lemmas too, but those are not all that they say.
+            if text.isalpha() and word not in self.grammar.rewrites:
+                is_verb = known.find(found[i]) >= 0 and not is_relation_noun(
+                    word, lexicon
+                )
+            else:
+                is_verb = is_known and not self._starts_with_past(word)
+            if not (is_verb or self._stays_as_it_is(text)):
+                name_and_path = local_name(_SENSE_NUMBER.sub("", text))
+                tokens[i], paths[i] = map(self._split_predicate, name_and_path)
+        for part in ("noun", "verb"):  # lazily, since only an encoder reads them
+            self.encode_ahead(map(str.lower, self._unknown(tokens.values())), part)
+        for i, some in tokens.items():
+            text, some = written[i], some or [verbs[i]]
+            # A lone noun names a relation only if no verb is to be reported unknown.
+            is_word = text.isalpha() and len(some) == 1
+            is_label = " " not in text and (self.has_stand_ins or not is_word)
+            is_id = local_name(text)[0] != text
+            parses[i] = read_predicate(verbs[i], some, paths[i], self, is_label, is_id)
+
+        # In a row of lemmas, "found" and "author" are the verbs that they spell.
+        codes = phrases.codes["verb"].copy()
+        for i, text in enumerate(phrases.predicates.written):
+            is_changed = (i in parses or found[i] != text) and text == lemmas[i]
+            if is_changed and text.isalpha() and known.find(text) >= 0:
+                own, other = (lexicon.frequency("verb", w) for w in (text, found[i]))
+                if i in parses or (other <= STRAY * own and lexicon.is_base_verb(text)):
+                    rows = np.flatnonzero(codes == i)
+                    codes[rows[[self._has_lemmas(phrases, r) for r in rows]]] = len(
+                        found
+                    )
+                    found, written = [*found, text], [*written, text]
+        slots = self._slots(tuple(written), parses)
+        return phrases.with_words("verb", found, slots).with_codes(verb=codes)
+
+    def _slots(self, written: tuple[str, ...], parses: dict[int, Parse]) -> Slots:
+        """Gather the parses in a matrix of strings by tokens, and of tokens by rows."""
+        if not parses:
+            return Slots(written, (), self.has_stand_ins)
+        each = [parses.get(i, (None, (), (), ())) for i in range(len(written) + 1)]
+        readings, heads, modifiers, weights = zip(*each, strict=True)
+        tokens = dict(zip(dict.fromkeys(chain([()], heads, *modifiers)), count()))
+        columns = np.fromiter(map(tokens.get, chain(*modifiers)), np.int32)
+        by_string = _csr(modifiers, columns, [*chain(*weights)], len(tokens))
+        cells = np.fromiter(chain(*tokens), _CELL)
+        n_rows, typical = self.lexicon.n_rows, self.lexicon.modifiers.typical_nouns
+        by_token = _csr(
+            tokens, cells["row"], cells["weight"], n_rows + typical.shape[0]
+        )
+        nouns = by_token[:, n_rows:] @ typical
+        nouns.resize(len(tokens), n_rows)
+        head_ids = np.fromiter(map(tokens.get, heads), np.int32)
+        matrices = head_ids, by_string, by_token[:, :n_rows] + nouns
+        return Slots(written, readings[:-1], self.has_stand_ins, *matrices)
+
+    def _has_lemmas(self, phrases: Phrases, row: int) -> bool:
+        """Tell whether a row's arguments are single lemmas."""
+        codes = (phrases.codes[slot][row] for slot in ARGUMENTS)
+        for text in (phrases.arguments.written[c] for c in codes if c != ABSENT_ID):
+            noun = self.lexicon.noun(text.capitalize())  # "gates" may be a name
+            if " " in text or text != (noun or text).lower():
+                return False
+        return True
+
+    def _is_one_word(self, token: str) -> bool:
+        is_code = "_" not in token and any(map(str.isdigit, token))
+        is_verb = self.lexicon.verb(token.lower()) and not self._starts_with_past(token)
+        return is_code or bool(is_verb) or has_verb_prefix(token, self.lexicon)
+
+    def _starts_with_past(self, label: str) -> bool:
+        """Detect the like of *found_in*, which is another verb in a table of lemmas."""
+        first, _, rest = label.lower().partition("_")
+        return bool(rest) and self.lexicon.is_past_tense(first)
+
+    def _stays_as_it_is(self, text: str) -> bool:
+        """Tell whether it is one word, which with no language is no form of another."""
+        is_word = text.isalpha() and (
+            text[1:].islower() or not text[1:] or text.isupper()
+        )
+        return is_word and self.lexicon.language is None and not self.has_stand_ins
+
+    def _unknown(self, tokens: Iterable[list[str]]) -> Iterable[str]:
+        content = (
+            t for some in tokens for t in some if t.lower() not in self.grammar.class_of
+        )
+        return (token for token in content if not self.lexicon.knows(token))
+
+
+def _reader(table: WordTable, language: Any, words: Any, use_subwords: bool) -> _Reader:
+    known, key = _LEXICONS.setdefault(table, {}), (language, repr(words))
+    if key not in known:
+        grammar = make_grammar(checked_function_words(words, language))
+        subwords = Subwords(Lexicon(weakref.proxy(table), language, grammar))
+        known[key] = _Reader(subwords, False), _Reader(subwords, True)
+    return known[key][use_subwords]
+
+
+def _with_known_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
+    """Put each predicate under its fullest candidate among the known verbs."""
+
+    def choose(reading: Reading) -> Candidate:
+        for candidate in reading.candidates:
+            if known.find(candidate.verb) >= 0:
+                return candidate
+        own = [each for each in reading.candidates if not each.literal]
+        return max(own, key=lambda each: (each.verb == reading.word, len(each.rest)))
+
+    return phrases.with_candidates(choose)
+
+
+def _lemmatized_verbs(phrases: Phrases) -> Vocabulary:
+    # Rare nouns are left alone: "seasoning" is not a form of "season".
+    table, skip = phrases.word_table, [" " in s for s in phrases.predicates.written]
+    frequencies = table.verb_frequencies
+    return lemmatize(phrases.verbs, table.verbs, phrases.language, frequencies, skip)
+
+
+def _test(phrases: Phrases, slot: str, test: Callable[[str], bool]) -> np.ndarray:
+    """Find the rows whose string in a slot passes a test, or is absent."""
+    return np.array([*map(test, phrases.slots(slot).written), True])[
+        phrases.codes[slot]
+    ]
+
+
+def _rewritten(
+    phrases: Phrases, slot: str, rows: np.ndarray, rewrite: Callable[[str, int], str]
+) -> Phrases:
+    """Give some rows another string in a slot."""
+    old, codes = phrases.slots(slot).written, phrases.codes[slot].copy()
+    new: dict[str, int] = {}
+    for row in np.flatnonzero(rows & (codes != ABSENT_ID)).tolist():
+        codes[row] = len(old) + new.setdefault(rewrite(old[codes[row]], row), len(new))
+    words = *phrases.vocabulary(slot), *map(str.lower, new)
+    return phrases.with_words(slot, words, Slots((*old, *new))).with_codes(
+        **{slot: codes}
+    )
+
+
+def _csr(
+    rows: Iterable[Any], columns: Any, values: Any, width: int
+) -> sparse.csr_array:
+    starts = np.cumsum([0, *map(len, rows)])
+    cells = np.array(values, np.float32), np.array(columns), starts
+    return sparse.csr_array(cells, (len(starts) - 1, width))
+
+
+def _check_unread(X: Any) -> Phrases:
+    phrases = as_phrases(X)
+    if phrases.table is not None:
+        raise ValueError(
+            "WordLookup got phrases that already have a word table, and would discard "
+            "the steps before it. Make it the first step."
+        )
+    return phrases

@@ -1,12 +1,13 @@
 """From a slot's string to its words, however they are joined."""
 
+import html
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
 from ._grammar import Grammar
-from ._lexicon import REMEMBERED_WORDS
+from ._lexicon import REMEMBERED_WORDS, Lexicon
 
 # Not \w, which leaves out the combining marks that many scripts write words with.
 _LETTER = r"[^\s!-/:-@\[-`{-~«»£€\u2010-\u205e\u3000-\u303f]"
@@ -25,10 +26,41 @@ _APOSTROPHES = "'\u2018\u2019\u00b4\u02bc"
 _APOSTROPHE = re.compile(f"[{_APOSTROPHES}]")
 _MOST_CLITICS = 3
 PUNCTUATION = frozenset(",;:(")
+_ROLE = r"[LT]:|(?:V|REL|A\d): |(?i:ARG)(?:\d|M-[A-Z]+):"
+_TAG = r"(?:NN|VB|JJ|RB|PRP|W[DPR])[A-Z$]{0,2}|DT|IN|TO|MD|C[CD]|RP|POS|NOUN|VERB|PROPN"
+# What OpenIE systems, taggers and tokenizers leave in a string, and its plain form.
+_MARKS = {
+    rf"(?:^|(?<=[\[ ]))(?:{_ROLE})(?=.)": "",
+    r"(?i:</?(?:arg\d|rel|subj|obj|triplet|s|pad)>)|\[(?:CLS|SEP|PAD|unused\d+)\]": " ",
+    rf"(?<=[a-z])[/_|](?:{_TAG})(?!\S)": "",
+    r"(?i:-L[RSC]B-)": "(",
+    r"(?i:-R[RSC]B-)": ")",
+    r"QUANT_[SRO]_\d+": "",
+    r"\\(?=/)| ##(?=\w)|@@ ": "",
+    r"(?<=\w) (?:@-@|-) (?=\w)": "-",
+    r"(?<=\w) ['\u2019] (?=(?:[stdm]|ll|[rv]e)\b)|(?<=\w)`(?=\w)": "'",
+}
+_WORD_STARTS = "\u2581\u0120"  # of SentencePiece and of byte-level BPE
+# Most strings have none of these, and one search is quicker than all of the above.
+MAY_HAVE_MARKS = re.compile(rf"[-:<\[/_|\\#@`&.'\u2019{_WORD_STARTS}]")
+
+
+def without_marks(text: str, grammar: Grammar) -> str:
+    """Remove what other tools left in a string."""
+    plain = text.lower() if " " in text and text.isupper() else text
+    if MAY_HAVE_MARKS.search(plain):
+        plain = re.sub(r"&#?\w+;", lambda match: html.unescape(match[0]), plain)
+        if re.search("^\u2581| [\u2581\u0120]", plain):
+            plain = re.sub(f"[{_WORD_STARTS}]", " ", plain.replace(" ", ""))
+        for mark, replacement in _MARKS.items():
+            plain = re.sub(mark, replacement, plain)
+    for pattern, replacement in grammar.spellings.items():
+        plain = re.sub(pattern, replacement, plain)
+    return text if plain is text else " ".join(plain.split()) or text
 
 
 def local_name(text: str) -> tuple[str, str]:
-    """What a knowledge graph's identifier names, and the path that leads to it."""
+    """Split a knowledge graph's identifier into its name and the path to that."""
     if " " in text and text[0] != '"':
         return text, ""
     if match := _LITERAL.fullmatch(text) or _CONCEPT.fullmatch(text):
@@ -44,10 +76,10 @@ def local_name(text: str) -> tuple[str, str]:
 
 
 class Tokenizer:
-    """Words as written, and the punctuation that ends a phrase.
+    """Splits into words as written, and the punctuation that ends a phrase.
 
     Joined words come apart, unless ``knows`` has them whole. What stands between two
-    spaces is split once, and remembered.
+    spaces is split once, and cached.
     """
 
     def __init__(self, grammar: Grammar, knows: Callable[[str], bool]) -> None:
@@ -78,11 +110,11 @@ class Tokenizer:
 
 
 class ArgumentTokenizer(Tokenizer):
-    """The same, but a word such as *face-to-face* does not end its phrase."""
+    """A tokenizer in which a word such as *face-to-face* does not end its phrase."""
 
-    def __init__(self, grammar: Grammar, knows: Callable[[str], bool]) -> None:
-        super().__init__(grammar, lambda token: "-" in token[1:] or knows(token))
-        self._knows_whole = knows
+    def __init__(self, lexicon: Lexicon) -> None:
+        super().__init__(lexicon.grammar, lambda t: "-" in t[1:] or lexicon.knows(t))
+        self._lexicon = lexicon
 
     def __call__(self, text: str) -> list[str]:
         tokens = super().__call__(text)
@@ -97,11 +129,11 @@ class ArgumentTokenizer(Tokenizer):
         return found
 
     def _unhyphenated(self, token: str, is_last: bool) -> list[str]:
-        grammar = self._grammar
-        parts = list(_parts(token, grammar, self._knows_whole))
+        grammar, lexicon = self._grammar, self._lexicon
+        parts = list(_parts(token, grammar, lexicon.knows))
         content = [each for each in parts if each.lower() not in grammar.class_of]
         if not is_last:  # as "owned state firms", since the head follows
-            content.sort(key=lambda part: not grammar.is_verb_form(part))
+            content.sort(key=lambda part: not lexicon.is_verb_form(part))
         elif content and parts[0] == content[0]:  # "mother-in-law"
             content = parts
         return content or parts
@@ -128,7 +160,7 @@ def _parts(token: str, grammar: Grammar, knows: Callable[[str], bool]) -> Iterat
 
 
 def _clitic(word: str, grammar: Grammar) -> str | None:
-    """The ending, such as *n't*, that is a word of its own."""
+    """Find the ending, such as *n't*, that is a word of its own."""
     if not 0 < word.count("'") <= _MOST_CLITICS:
         return None
     endings = (*grammar.rewrites, *grammar.possessives)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import ROLES
+from ..corpus import ROLES
 from ._conllu import Sentences
 from ._labels import NAME, NONE, NOUN, PRONOUN, PUNCTUATION
 from ._links import find_links

@@ -11,7 +11,8 @@ from typing import IO, Any
 from sklearn.utils import check_scalar
 
 from .._utils import check_option, naming_full_folder, progress
-from ..core import Corpus, word_set
+from ..core import word_set
+from ..corpus import Corpus
 from ._clauses import Clauses
 from ._count_tables import assemble
 from ._extract import triple_goal

@@ -3,18 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from ..core import (
-    ABSENT_ID,
-    ROLES,
-    SLOTS,
-    Corpus,
-    Phrases,
-    Vocabulary,
-    WordTable,
-    assemble_corpus,
-    compact,
-    with_modifiers,
-)
+from ..core import ABSENT_ID, SLOTS, Phrases, Vocabulary, WordTable, compact
+from ..corpus import ROLES, Corpus, assemble_corpus
 from ._word_counter import Chosen
 
 _RELATIONS = Vocabulary(("amod", "compound"))
@@ -43,7 +33,7 @@ def assemble(
     noun += len(chosen.adjectives.words)
     modified = _phrases(words, _RELATIONS, counts, modifier, relation, noun)
     return assemble_corpus(
-        with_modifiers(_word_table(windows, chosen), compact(modified)),
+        _word_table(windows, chosen).with_modifiers(compact(modified)),
         *map(compact, (complete, halves[~is_intransitive], halves[is_intransitive])),
     )
 

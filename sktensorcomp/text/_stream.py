@@ -7,9 +7,9 @@ from itertools import groupby, islice
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from joblib import delayed, effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs
 
-from .._utils import check_polars_can_run, parallel, progress
+from .._utils import check_polars_can_run, progress
 from ._clauses import Clauses, analyse
 from ._conllu import Sentences
 from ._report import FaultLog, Goal, Report, YieldLog
@@ -29,7 +29,7 @@ def run_in_order(
     worker and lose them with it.
     """
     jobs = iter(jobs)
-    run = parallel(n_jobs, batch_size=1, pre_dispatch="all")
+    run = Parallel(n_jobs, max_nbytes=None, batch_size=1, pre_dispatch="all")
     n_workers = effective_n_jobs(run.n_jobs)
     wave_size = 1 if n_workers == 1 else _JOBS_PER_WORKER * n_workers
     with run:

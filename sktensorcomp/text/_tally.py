@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from .._utils import kernel
-from ..core import ROLES
+from ..corpus import ROLES
 
 
 class Batch(NamedTuple):

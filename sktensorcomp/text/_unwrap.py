@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count, pairwise
 from statistics import median
 
-from ..core import is_in_dictionary
+from ..reading import is_in_dictionary
 
 _STOP = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))"

@@ -5,12 +5,13 @@ from numbers import Integral
 import numpy as np
 from sklearn.utils import check_scalar
 
-from ..core import SLOTS, Phrases, check_matrices_fit, word_table
+from ..base import check_matrices_fit
+from ..core import SLOTS, Phrases
 
 
 def noun_factors(phrases: Phrases) -> np.ndarray:
     """The nouns' dense rows, once it is sure that the verbs' matrices will fit."""
-    table = word_table(phrases)
+    table = phrases.word_table
     check_matrices_fit((len(phrases.verbs), *(table.n_columns,) * 2), table.dtype)
     if isinstance(table.noun_rows, np.ndarray):
         return table.noun_rows.astype(table.dtype, copy=False)

@@ -1,9 +1,8 @@
-"""Word steps: from strings to rows of a table, and from counts to vectors."""
+"""Word steps: from counts to vectors."""
 
 from .._utils import publish
 from ._context_selector import ContextSelector
 from ._klnmf import KLNMF
-from ._lookup import WordLookup
 from ._on_words import OnWords
 from ._pmi import PMIWeighter
 from ._svd_solver import principal_axes, supported_rank, top_axes

@@ -1,7 +1,6 @@
 """The *reg* and *reg+* verb steps of Polajnar, Rimell and Clark 2014."""
 
 import warnings
-from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -11,21 +10,10 @@ from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state, check_scalar, column_or_1d
 
-from ..._utils import check_number, check_option, derived, group_rows
-from ...base import BaseVerbStep, FrequencyBuckets
-from ...core import (
-    ARGUMENTS,
-    SLOTS,
-    Phrases,
-    VerbModel,
-    add_up,
-    bilinear_scores,
-    concatenate,
-    noun_totals,
-    report_unknown,
-    unknown_words,
-    word_table,
-)
+from ..._utils import check_number, check_option, group_rows
+from ...base import BaseVerbStep, FrequencyBuckets, VerbModel, bilinear_scores
+from ...core import ARGUMENTS, SLOTS, Phrases, add_up, concatenate, noun_totals
+from ...reading import report_unknown, unknown_words
 from .._triples import noun_factors, top_triples
 from .._tucker import Rank, check_rank, compress
 from ._training import Examples, Trainer
@@ -120,8 +108,6 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
     """
 
     classes_: np.ndarray
-    rank: Rank = None  # older pickles have none
-    _learns_in_parts = True
 
     def __init__(
         self,
@@ -176,13 +162,9 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
             used = [values[rows][chosen[rows]] for values in (pairs, targets, weights)]
             examples.append(Examples._make([phrases.verbs[verb], *used, pairs[rows]]))
 
-        table, nouns = word_table(phrases), noun_factors(phrases)
+        table, nouns = phrases.word_table, noun_factors(phrases)
         shape = check_rank(self.rank, len(phrases.verbs), table.n_columns)
-        mean_square = derived(
-            table,
-            "mean_square",
-            lambda: float(np.vecdot(nouns, nouns).mean(dtype=float)),
-        )
+        mean_square = float(np.vecdot(nouns, nouns).mean(dtype=float))
         gain = 1 / mean_square if self.rescale and 1e-30 < mean_square < 1 else 1.0
         stretch = nouns.dtype.type(gain**0.5)
         trainer = Trainer(
@@ -222,7 +204,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         phrases = self.transform(X)
         ids = {slot: phrases.ids(slot) for slot in SLOTS}
         report_unknown(unknown_words(phrases, ids), self.handle_unknown)
-        scores = bilinear_scores(replace(phrases, reported=True), unit=False)
+        scores = bilinear_scores(phrases, unit=False)
         return np.where(phrases.negated, -scores, scores)
 
     def predict_proba(self, X: Phrases) -> np.ndarray:

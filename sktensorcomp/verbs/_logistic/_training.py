@@ -7,18 +7,10 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
-from joblib import delayed, effective_n_jobs
+from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import ThreadingBackend, get_active_backend
 
-from ..._utils import (
-    in_parts,
-    is_helping,
-    leave_to_holder,
-    parallel,
-    progress,
-    single_threaded_blas,
-    thread_count,
-)
+from ..._utils import progress, thread_count, thread_pool
 from ...base import FrequencyBuckets
 from ._negatives import sample_negatives
 from ._solvers import solve_adadelta, solve_newton
@@ -68,21 +60,12 @@ class Trainer:
         tasks = [
             partial(_train_batch, self, [verbs[i] for i in part]) for part in parts
         ]
-        verbose = verbose and not is_helping()
-        with progress("Verb matrices", len(verbs), verbose) as advance:
-
-            def keep(part: int, results: list[Result]) -> None:
-                for i, result in zip(parts[part], results, strict=True):
+        n_jobs = thread_count(n_jobs) if is_local and not _configured_jobs() else n_jobs
+        with progress("Verb matrices", len(verbs), verbose) as advance, thread_pool(1):
+            for part, results in zip(parts, _on_backend(tasks, n_jobs), strict=True):
+                for i, result in zip(part, results, strict=True):
                     matrices[i], n_iter[i], converged[i] = result
                 advance(len(results))
-
-            if is_local:
-                n_jobs = _configured_jobs() if n_jobs is None else n_jobs
-                in_parts(lambda part: tasks[part](), keep, n_parts, n_jobs)
-            else:
-                leave_to_holder()
-                for part, results in enumerate(_on_backend(tasks, n_jobs)):
-                    keep(part, results)
         return matrices, n_iter, converged
 
     def train(self, examples: Examples) -> Result:
@@ -125,7 +108,7 @@ def _on_backend(
     # -1 is left to the backend, and so is None under a parallel_config.
     if n_jobs != -1 and not (n_jobs is None and _configured_jobs()):
         n_jobs = thread_count(n_jobs)
-    run = parallel(n_jobs, prefer="threads", return_as="generator")
+    run = Parallel(n_jobs, max_nbytes=None, prefer="threads", return_as="generator")
     return run(delayed(task)() for task in tasks)
 
 
@@ -136,5 +119,5 @@ def _configured_jobs() -> int | None:
 
 
 def _train_batch(trainer: Trainer, verbs: list[Examples]) -> list[Result]:
-    with single_threaded_blas():  # since this may be another process
+    with thread_pool(1):  # since this may be another process
         return [trainer.train(examples) for examples in verbs]

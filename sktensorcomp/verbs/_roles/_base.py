@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._utils import inverse_row_lengths
-from ...core import ARGUMENTS, Phrases, VerbModel, WordTable, blend
+from ...base import VerbModel
+from ...core import ARGUMENTS, Phrases, Space, WordTable
 from ._groups import group_fillers
 
 
@@ -16,6 +16,7 @@ class FillerModel(VerbModel):
     A ``role`` is 0 for the subject and 1 for the object.
     """
 
+    is_rank_one = True
     fillers: np.ndarray  # (N, R): each noun as a filler of roles
 
     def typical_word(self, verbs: Any, role: int) -> np.ndarray:
@@ -45,7 +46,7 @@ class FillerModel(VerbModel):
     def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
         """Return the slot's strings as fillers of roles."""
         nouns = centred_rows(self.fillers, phrases.ids(slot))
-        return blend(nouns, phrases.nouns, phrases.codes[slot], self._filler_space)
+        return phrases.arguments.move(nouns, phrases.codes[slot], self._filler_space)
 
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
         """Return groups of the verb's own nouns, since whitened axes name nothing."""
@@ -58,8 +59,8 @@ class FillerModel(VerbModel):
         return np.outer(subject_shares, object_shares), subjects, objects
 
     @cached_property
-    def _filler_space(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        return [(self.fillers, inverse_row_lengths(self.fillers, self.fillers.dtype))]
+    def _filler_space(self) -> Space:
+        return Space(self.fillers, dtype=self.fillers.dtype)
 
 
 def centred_rows(centred: np.ndarray, ids: np.ndarray) -> np.ndarray:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._utils import rescaled_rows, unit_rows
-from ...core import ARGUMENTS, Phrases, Role, WordTable
+from ..._utils import rescaled_rows, unit_rows, worth_compiling
+from ...base import Role
+from ...core import ARGUMENTS, Phrases, WordTable
 from ._kernel import add_attested_neighbors
 from ._tensor import SmoothedTensor
 
@@ -44,9 +45,9 @@ class CompactRoles(SmoothedTensor):
         role = ARGUMENTS.index(slot)
         verbs, nouns = phrases.ids("verb"), phrases.ids(slot)
         slopes, fillers, fits = self._filled(phrases, role)
-        vectors = rescaled_rows(slopes, self.prior, phrases.in_bulk)
+        vectors = rescaled_rows(slopes, self.prior)
         usable = (verbs >= 0) & (nouns >= 0) & (nouns < len(self.neighbors))
-        if phrases.in_bulk:
+        if worth_compiling(len(phrases)):
             add_attested_neighbors(
                 *(vectors, role * len(self.verbs) + verbs, np.where(usable, nouns, -1)),
                 *(self.fillers, self.neighbors, self.closeness),

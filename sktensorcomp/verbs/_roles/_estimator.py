@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn.utils import check_random_state, check_scalar
 
 from ..._utils import check_fits_in_memory, check_number, unit_rows
-from ...base import BaseVerbStep
-from ...core import ARGUMENTS, Phrases, VerbModel, cooccurrences, word_table
+from ...base import BaseVerbStep, VerbModel
+from ...core import ARGUMENTS, Phrases, cooccurrences
 from ._fillers import describe_nouns, nearest_nouns, smoothed_ppmi, typical_fillers
 from ._tensor import RolesAndTensor
 from ._tensor_fit import fit_tensor
@@ -115,7 +115,7 @@ class RoleVectorBuilder(BaseVerbStep):
 
     def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
         """Return the nouns' neighbors, and their weights in each verb's roles."""
-        table = word_table(phrases)
+        table = phrases.word_table
         check_scalar(self.n_components, "n_components", Integral, min_val=1)
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         check_number(self.sharpness, "sharpness", at_least=0)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ...core import ARGUMENTS, Phrases, Role, WordTable, role_fit
+from ...base import Role, role_fit
+from ...core import ARGUMENTS, Phrases, WordTable
 from ._base import FillerModel, centred_rows
 from ._kernel import add_attested_neighbors
 

@@ -5,19 +5,9 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from ..._utils import group_rows, recent, rescaled_rows, unit_rows
-from ...core import (
-    ABSENT_ID,
-    ARGUMENTS,
-    UNKNOWN_ID,
-    Phrases,
-    Role,
-    WordTable,
-    by_id,
-    is_blended,
-    unit_products,
-    word_table,
-)
+from ..._utils import group_rows, rescaled_rows, unit_rows
+from ...base import Role
+from ...core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases, WordTable, by_id
 from ._base import FillerModel
 from ._model import VerbRoles
 
@@ -86,7 +76,7 @@ class SmoothedTensor(FillerModel):
         joint = likeness = np.zeros(1, fits.dtype)
         if given.any():
             expected = self._expected(given, verb, role)
-            joint = unit_products(word_table(phrase), "noun", expected)
+            joint = phrase.word_table.space.unit_products("noun", expected)
             joint -= self.centres[role, verb] @ expected
             likeness = self.fillers @ filler[0]
         return _total(fits, other_fit, joint, likeness)
@@ -110,16 +100,14 @@ class SmoothedTensor(FillerModel):
 
     def _filled(self, phrases: Phrases, role: int) -> Role:
         """The verbs' slopes, the nouns and their fits, which roles may ask for too."""
-
-        def fill() -> tuple[Role, SmoothedTensor]:
+        if (key := (self, role)) not in phrases.memo:
             slopes = self._slopes(phrases, role)
             nouns = self.filler_vectors(phrases, ARGUMENTS[role])
-            fits = self._fits(phrases, role, slopes, nouns)
-            return Role(slopes, nouns, fits), self  # holding it keeps its id its own
-
-        if not phrases.slot_vectors:  # then they may be the user's own, and long-lived
-            return fill()[0]
-        return recent(phrases, "filled", (id(self), role), fill)[0]
+            filled = Role(slopes, nouns, self._fits(phrases, role, slopes, nouns))
+            if not phrases.slot_vectors:  # they may be the user's own, and long-lived
+                return filled
+            phrases.memo[key] = filled
+        return phrases.memo[key]
 
     def _fits(
         self, phrases: Phrases, role: int, slopes: np.ndarray, fillers: np.ndarray
@@ -146,7 +134,7 @@ class SmoothedTensor(FillerModel):
         return cells, self._pair_keys[cells] == keys
 
     def _slopes(self, phrases: Phrases, role: int) -> np.ndarray:
-        verbs, table = phrases.ids("verb"), word_table(phrases)
+        verbs, table = phrases.ids("verb"), phrases.word_table
         slopes = self.slopes[role].take(verbs, axis=0, mode="clip")
         slopes[unknown := verbs < 0] = 0
         if unknown.any() and table.verbs:
@@ -156,7 +144,7 @@ class SmoothedTensor(FillerModel):
 
     def _offsets(self, phrases: Phrases, role: int, verbs: np.ndarray) -> np.ndarray:
         """Each noun less its verb's mean noun, which is what stands in for none."""
-        offsets = rescaled_rows(phrases.vectors(ARGUMENTS[role]), 1, phrases.in_bulk)
+        offsets = rescaled_rows(phrases.vectors(ARGUMENTS[role]), 1)
         offsets -= self.centres[role].take(verbs, axis=0)
         offsets[~_has_filler(phrases, ARGUMENTS[role])] = 0
         return offsets
@@ -251,7 +239,7 @@ def _verbs(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:
 
 
 def _has_filler(phrases: Phrases, slot: str) -> np.ndarray:
-    return (phrases.ids(slot) >= 0) | is_blended(phrases.nouns, phrases.codes[slot])
+    return (phrases.ids(slot) >= 0) | phrases.flags("weighted", slot)
 
 
 def _damped(linear: np.ndarray) -> np.ndarray:

@@ -12,14 +12,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ..._utils import group_rows, thread_pool, unit_rows
-from ...core import (
-    ARGUMENTS,
-    Phrases,
-    cooccurrences,
-    is_complete,
-    rarity,
-    word_table,
-)
+from ...base import rarity
+from ...core import ARGUMENTS, Phrases, cooccurrences, is_complete
 
 _COUNT_POWER = 0.75  # a triple's repeats are seldom independent
 _MAX_AXES = 300
@@ -60,7 +54,7 @@ def fit_tensor(
 
 def _verb_vectors(phrases: Phrases) -> np.ndarray:
     """Centred unit rows; zeros for a verb that the table lacks."""
-    table = word_table(phrases)
+    table = phrases.word_table
     if not table.verbs:
         return np.zeros((len(phrases.verbs), table.n_columns), table.dtype)
     return unit_rows(

@@ -8,7 +8,8 @@ import numpy as np
 from tensorly.tenalg import mode_dot, multi_mode_dot, svd_interface
 
 from ..._utils import batches, group_rows, unit_rows
-from ...core import VerbMatrices, VerbModel, Vocabulary, WordTable, check_matrices_fit
+from ...base import VerbMatrices, VerbModel, check_matrices_fit
+from ...core import Vocabulary, WordTable
 from ._backend import on_numpy
 
 Rank = int | float | tuple[int | None, int | None, int | None] | None

@@ -10,7 +10,7 @@ from sklearn.utils import assert_all_finite, check_array
 from tensorly.tenalg import mode_dot, multi_mode_dot
 
 from ..._utils import batches, progress, thread_pool
-from ...core import check_matrices_fit
+from ...base import check_matrices_fit
 from ._backend import on_numpy
 from ._kernel import contract_sparsely
 

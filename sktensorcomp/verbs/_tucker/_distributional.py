@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...base import BaseVerbStep
-from ...core import Phrases, VerbModel
+from ...base import BaseVerbStep, VerbModel
+from ...core import Phrases
 from .._triples import noun_factors, top_triples
 from ._compression import Rank, check_rank, compress
 from ._core import tucker_core
@@ -67,8 +67,6 @@ class DistributionalVerbMatrix(BaseVerbStep):
     array([[[0.5, 0.5],
             [0. , 0. ]]], dtype=float32)
     """
-
-    rank: Rank = None  # older pickles have none
 
     def __init__(
         self,

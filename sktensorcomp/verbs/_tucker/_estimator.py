@@ -9,8 +9,8 @@ from tensorly.tenalg import mode_dot
 from tensorly.tucker_tensor import TuckerTensor
 
 from ..._utils import check_option
-from ...base import BaseVerbStep
-from ...core import Phrases, VerbModel, Vocabulary, WordTable, word_table
+from ...base import BaseVerbStep, VerbModel
+from ...core import Phrases, Vocabulary, WordTable
 from .._triples import noun_factors
 from ._backend import on_numpy
 from ._compression import Rank, check_rank, compress
@@ -105,7 +105,7 @@ class TuckerCoreBuilder(BaseVerbStep):
 
     def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
         """Return the verbs' matrices, whole or compressed."""
-        table, verbs = word_table(phrases), phrases.verbs
+        table, verbs = phrases.word_table, phrases.verbs
         shape = check_rank(self.rank, len(verbs), table.n_columns)
         self._noun_factors = noun_factors(phrases)
         self._verb_factors = (

@@ -131,7 +131,6 @@ class KLNMF(MatrixStep):
     """
 
     _positive_only = True
-    _plan_name = "accelerated"  # for older pickles
 
     def __init__(
         self,

@@ -1,0 +1,71 @@
+"""All that exists only so that stored files and pickles open.
+
+Nothing here imports the rest of the package: like ``pickle``, it finds classes by their
+public paths. This file loads with the package, and finds the modules of release 0.1.0.
+"""
+
+import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+_PACKAGES = ("data", "phrases", "storage")
+_MODULES = {
+    "data": "_corpus _phrases _verb_matrices _vocabulary _word_table",
+    "phrases": "_composer _held_out _similarity _text_vectorizer _vectorizer",
+    "verbs": "_distributional _stored _tucker_core",
+    "inspection": "_neighbours",
+}
+
+
+def find_public(name: str) -> object:
+    """Return a public class or function, wherever it is now defined."""
+    for home in map(import_module, ("sktensorcomp", "sktensorcomp.base")):
+        if name in home.__all__:
+            return getattr(home, name)
+    raise AttributeError(f"sktensorcomp has no {name!r}")
+
+
+def define_verb_models() -> None:
+    """Define the built-in verb models, which a pickle names by their kind alone."""
+    find_public("RoleVectorBuilder")
+
+
+class TrainingTriples:
+    """Holds its attributes until its composer is upgraded."""
+
+
+class _VerbModel:
+    """Becomes today's verb model as it is unpickled."""
+
+    def __setstate__(self, state: dict) -> None:
+        arrays = {k: v for k, v in state.items() if k not in ("verbs", "_mean")}
+        kind = "matrices" if "matrices" in arrays else "roles"
+        width = arrays["matrices" if kind == "matrices" else "typical_words"].shape[-1]
+        base = vars(find_public("VerbModel"))["from_arrays"]
+        model = base(kind, state["verbs"], width, arrays)
+        vars(self).update(vars(model))
+        self.__class__ = type(model)
+
+
+class _ReleasedModules:
+    """Finds and loads modules that no longer exist, as views of the public names."""
+
+    def find_spec(self, name: str, *where: object) -> ModuleSpec | None:
+        root, _, path = name.partition(".")
+        folder, dot, module = path.partition(".")
+        known = _MODULES.get(folder, "").split()
+        if root == "sktensorcomp" and (module in known or path in _PACKAGES):
+            return ModuleSpec(name, self, is_package=not dot)  # type: ignore[arg-type]
+        return None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(__getattr__=find_public, TrainingTriples=TrainingTriples)
+        if module.__name__.endswith("_verb_matrices"):
+            vars(module).update(VerbMatrices=_VerbModel, VerbRoles=_VerbModel)
+
+
+sys.meta_path.append(_ReleasedModules())

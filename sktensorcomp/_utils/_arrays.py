@@ -1,0 +1,181 @@
+"""Small operations on arrays of rows."""
+
+import hashlib
+import math
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import psutil
+from numpy.typing import ArrayLike, DTypeLike
+from scipy import sparse
+
+from ._parallel import kernel
+
+_VALUES_PER_BATCH = 2**22
+_ALWAYS_FITS = 2**24  # bytes; spares small calls the system query
+_COMPILED_ROWS = 1_000
+
+
+def check_fits_in_memory(
+    shape: tuple[int, ...], dtype: DTypeLike, what: str, way_out: str
+) -> None:
+    """Refuse an array that cannot fit, before it is allocated."""
+    size = math.prod(map(int, shape)) * np.dtype(dtype).itemsize
+    if size > _ALWAYS_FITS and size > (available := psutil.virtual_memory().available):
+        raise MemoryError(
+            f"{what} ({' x '.join(f'{side:,}' for side in shape)}) would take "
+            f"{size / 1e9:,.1f} GB, but {available / 1e9:,.1f} GB of memory is "
+            f"available. {way_out}"
+        )
+
+
+def worth_compiling(n_rows: int) -> bool:
+    """Tell whether a batch is large enough to repay the second that numba takes."""
+    return n_rows >= _COMPILED_ROWS
+
+
+def freeze(matrix: Any) -> Any:
+    """Make a dense or compressed sparse array read-only, in place."""
+    if sparse.issparse(matrix):
+        for array in (matrix.data, matrix.indices, matrix.indptr):
+            array.flags.writeable = False
+    elif isinstance(matrix, np.ndarray):
+        matrix.flags.writeable = False
+    return matrix
+
+
+def hashed_integers(text: str, n: int) -> np.ndarray:
+    """Hash a string to n integers below 2**32, the same on every machine."""
+    digest = hashlib.shake_128(text.encode(errors="replace")).digest(4 * n)
+    return np.frombuffer(digest, "<u4")
+
+
+def batches(n_rows: int, n_columns: int) -> list[slice]:
+    """Split rows into ranges that take bounded memory."""
+    size = max(_VALUES_PER_BATCH // n_columns, 1)
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+def group_rows(labels: np.ndarray) -> list[tuple[int, Any]]:
+    """List each distinct label with its rows, as a slice if they are sorted."""
+    order = np.argsort(labels, kind="stable")
+    ordered = labels[order]
+    bounds = [0, *((ordered[1:] != ordered[:-1]).nonzero()[0] + 1).tolist(), len(order)]
+    runs = [slice(*ends) for ends in pairwise(bounds)] if len(order) else []
+    is_sorted = (ordered == labels).all()
+    return [(ordered[run.start], run if is_sorted else order[run]) for run in runs]
+
+
+def number_distinct(items: Iterable[Any]) -> tuple[list[Any], np.ndarray]:
+    """Return the distinct items in order of appearance, and each item's id."""
+    id_of: dict[Any, int] = {}
+    ids = np.array([id_of.setdefault(item, len(id_of)) for item in items])
+    return list(id_of), ids
+
+
+def is_among(keys: np.ndarray, sorted_keys: np.ndarray) -> np.ndarray:
+    """Compute ``np.isin`` without sorting the second array again."""
+    if len(sorted_keys) == 0:
+        return np.zeros(keys.shape, dtype=bool)
+    return sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys
+
+
+def dense_floats(X: Any) -> np.ndarray:
+    """Copy any transformer's output to a dense float array."""
+    X = np.array(X.toarray() if sparse.issparse(X) else X)
+    return X if X.dtype.kind == "f" else X.astype(np.float64)
+
+
+def unit_rows(X: np.ndarray) -> np.ndarray:
+    """Scale float rows to unit length, in place. Rows of zeros stay so."""
+    with np.errstate(over="ignore"):
+        squares = np.vecdot(X, X)
+    unreliable = (squares < 1e-25) | (squares > 1e25)  # in float32, at least
+    if unreliable.any():
+        rows = X[unreliable]
+        largest = np.abs(rows).max(axis=1, keepdims=True)
+        X[unreliable] = rows = rows / np.where(largest > 0, largest, 1)
+        squares[unreliable] = np.maximum(np.vecdot(rows, rows), 1)
+    X *= (1 / np.sqrt(squares))[:, None]
+    return X
+
+
+def rescaled_rows(X: np.ndarray, lengths: ArrayLike) -> np.ndarray:
+    """Copy float rows, scaled to these lengths. Rows of zeros stay so."""
+    lengths = np.full(len(X), lengths, X.dtype)
+    if not worth_compiling(len(X)):
+        return unit_rows(X.copy()) * lengths[:, None]
+    return _rescaled_rows(np.ascontiguousarray(X), lengths)
+
+
+@kernel
+def _rescaled_rows(X: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    out = np.empty_like(X)
+    for i in range(len(X)):
+        square = 0.0  # in float64, where tiny factors do not underflow
+        for k in range(X.shape[1]):
+            square += np.float64(X[i, k]) ** 2
+        scale = lengths[i] / np.sqrt(square) if square > 0 else 0.0
+        for k in range(X.shape[1]):
+            out[i, k] = X[i, k] * scale
+    return out
+
+
+def inverse_row_lengths(X: Any, dtype: DTypeLike) -> np.ndarray:
+    """Return one over each row's length, or zero for a row of zeros."""
+    # In float64, where tiny factors' squares do not underflow.
+    if sparse.issparse(X):
+        blocks = (X[rows].astype(float) for rows in batches(*X.shape))
+        squares = np.concatenate([[], *((each * each).sum(axis=1) for each in blocks)])
+    else:
+        squares = np.einsum("ij,ij->i", X, X, dtype=float, casting="same_kind")
+    return (np.where(squares > 1e-60, squares, np.inf) ** -0.5).astype(dtype)
+
+
+@kernel
+def add_parts(
+    out: np.ndarray,
+    rows: np.ndarray,
+    parts: tuple[np.ndarray, ...],
+    weights: np.ndarray,
+    layout: np.ndarray,
+    normalize: bool,
+) -> None:
+    """Set ``out[rows]`` to a weighted sum of parts, and then perhaps to unit length.
+
+    ``weights`` is parts by rows. ``layout`` gives each part its first column, and
+    whether its rows are taken at unit length. Rows of zeros stay so.
+    """
+
+    def inverse_length(row: np.ndarray) -> float:
+        square = 0.0  # in float64, where tiny factors do not underflow
+        for k in range(len(row)):
+            square += np.float64(row[k]) ** 2
+        return 1 / np.sqrt(square) if square > 0 else 0.0
+
+    for i in range(len(rows)):
+        whole = out[rows[i]]
+        whole[:] = 0
+        for j in range(len(parts)):
+            row, target = parts[j][i], whole[layout[j, 0] :]
+            scale = weights[j, i] * (inverse_length(row) if layout[j, 1] else 1.0)
+            for k in range(len(row)):
+                target[k] += out.dtype.type(scale) * row[k]
+        if normalize:
+            scale = inverse_length(whole)
+            for k in range(len(whole)):
+                whole[k] *= out.dtype.type(scale)
+
+
+def upcast_integers(X: Any, dtype: type = np.float64) -> Any:
+    """Convert sparse integers to a wider type, and leave anything else alone.
+
+    SciPy adds duplicate cells up before it converts them, which overflows.
+    """
+    if not sparse.issparse(X) or X.dtype.kind not in "biu":
+        return X
+    X = X.tocoo() if X.format in ("lil", "dok") else X.copy()
+    X.data = X.data.astype(dtype)
+    return X

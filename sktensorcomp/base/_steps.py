@@ -1,0 +1,927 @@
+"""The base classes of the three kinds of step, and the path that runs phrases."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._migrations.pickles import Migrating
+from .._utils import (
+    add_parts,
+    cached_fit,
+    check_fits_in_memory,
+    check_number,
+    check_option,
+    check_weights,
+    overrides,
+    thread_pool,
+    unit_rows,
+    worth_compiling,
+)
+from ..core import (
+    ABSENT_ID,
+    ARGUMENTS,
+    PARTS,
+    SLOTS,
+    Phrases,
+    Slots,
+    Vocabulary,
+    WordTable,
+    add_up,
+    role_contexts,
+    used_words,
+)
+from ..reading import (
+    GivesPhrases,
+    TakesPhrases,
+    Unknown,
+    as_evidence,
+    as_phrases,
+    check_fitted,
+    check_handle_unknown,
+    holds_phrases,
+    note_names,
+    read_phrases,
+    report_unknown,
+    unknown_heads,
+    unknown_words,
+    with_model_verbs,
+)
+from ._held_out import held_out_accuracy, note_training
+from ._verb_model import VerbMatrices, VerbModel, check_matrices_fit, with_usage
+
+Read = Callable[[Phrases], Phrases] | None
+Fill = Callable[[np.ndarray, Phrases], None]
+
+_MISSING = ("nan", "inf", "-inf", "none", "<na>", "nat")
+_STRINGS_PER_CHUNK = 8_000  # whose readings are in memory at once
+_ROWS_PER_STRING = 3  # with more, the readings are small beside the features
+_VALUES_PER_BATCH = 2**19  # small enough for the cache, large enough to free the GIL
+_MANY_PHRASES = 20_000  # get batches three times as large, which use compiled kernels
+
+
+class _Wrapped(Migrating, TransformerMixin, BaseEstimator):
+    """Public methods that ``set_output`` wraps, around private ones that it does not.
+
+    A subclass declared with ``auto_wrap_output_keys=None`` can decide call by call
+    whether to go through the wrapper. Its own subclasses offer ``set_output`` again.
+    """
+
+    def transform(self, X: Any) -> Any:
+        return self._transform(X)
+
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        return self._fit_transform(X, y, **params)
+
+
+class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Base of the steps that turn the words' rows into other rows.
+
+    A subclass writes :meth:`transform_rows` and, if it learns, :meth:`fit_rows`. It
+    then takes a matrix or phrases. Given phrases, it fits on the table's nouns and
+    carries its other words along. Seeded fits are cached by their parameters, so a fit
+    may depend on no other state.
+
+    Attributes
+    ----------
+    table_ : WordTable
+        The transformed words, if fitted on phrases.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import BaseWordStep
+    >>> class SquareRoot(BaseWordStep):
+    ...     def transform_rows(self, X):
+    ...         return X**0.5
+    >>> SquareRoot().fit([("cat", "chase", "mouse", 9)]).table_.noun_rows.data
+    array([3., 3., 3., 3.], dtype=float32)
+    """
+
+    def fit_rows(self, X: Any, y: Any = None) -> None:
+        """Learn from a dense or CSR matrix with a row for each word."""
+
+    def transform_rows(self, X: Any) -> Any:
+        """Return the new rows of a matrix, which must be left as it is."""
+        raise NotImplementedError(f"{type(self).__name__} must define transform_rows.")
+
+    def fit_transform_rows(self, X: Any, y: Any = None, **params: Any) -> Any:
+        """Do both, for a step that can save work that way."""
+        self.fit_rows(X, y, **params)
+        return self.transform_rows(X)
+
+    def fit(self, X: Any, y: ArrayLike | None = None, **params: Any) -> Self:
+        """Fit on a matrix, or on the nouns of the phrases' word table.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_words, n_contexts), or phrases
+            Phrases with no table yet describe their words by each other.
+        y : array-like, default=None
+            Ignored for phrases.
+        **params : dict
+            Further arguments of the step's solver.
+
+        Returns
+        -------
+        self
+        """
+        if holds_phrases(X):
+            self._fit_phrases(as_phrases(X, needs_counts=True), params)
+            note_names(self, X)
+        else:
+            self.__dict__.pop("table_", None)
+            self.fit_rows(X, y, **params)
+            validate_data(self, X, skip_check_array=True)
+        return self
+
+    def fit_transform(self, X: Any, y: ArrayLike | None = None, **params: Any) -> Any:
+        """Do :meth:`fit`, then :meth:`transform`."""
+        if holds_phrases(X):
+            phrases = as_phrases(X, needs_counts=True)
+            self.fit(phrases, **params)
+            note_names(self, X)
+            return self.transform(phrases)
+        self.__dict__.pop("table_", None)
+        return super().fit_transform(X, y, **params)
+
+    def transform(self, X: Any) -> Any:
+        """Transform a matrix, or hand phrases the table that ``fit`` computed.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_words, n_contexts), or phrases
+            The input.
+
+        Returns
+        -------
+        {ndarray, sparse matrix} or Phrases
+            A matrix for a matrix, ``Phrases`` for phrases.
+        """
+        if not holds_phrases(X):
+            check_is_fitted(self)
+            return super().transform(X)
+        if not hasattr(self, "table_"):
+            check_is_fitted(self)
+            raise ValueError(
+                f"This {type(self).__name__} was fitted on a matrix, so it knows no "
+                "words. Fit it on phrases, or use OnWords(FrozenEstimator(step))."
+            )
+        phrases = self._check_phrases(X)
+        if phrases.table is None:  # there is no WordLookup to say in which language
+            use_subwords = self.handle_unknown_ == "subword"
+            return read_phrases(phrases, self.table_, None, "en", use_subwords)
+        return replace(phrases, table=self.table_)
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Return the output's column names: for phrases, the three roles.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            A matrix's column names, checked against those seen in ``fit``.
+
+        Returns
+        -------
+        ndarray of str
+        """
+        check_is_fitted(self)
+        if hasattr(self, "table_"):
+            return np.array(SLOTS, dtype=object)
+        return self._feature_names(input_features)
+
+    def _feature_names(self, input_features: ArrayLike | None) -> np.ndarray:
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        width = getattr(self, "n_components_", None)
+        if overrides(self, "transform_rows"):
+            width = self.transform_rows(np.ones((1, len(names)))).shape[1]
+            width = None if width == len(names) else width
+        return (
+            feature_names({type(self).__name__.lower(): (width,)}) if width else names
+        )
+
+    def _transform(self, X: Any) -> Any:
+        return self.transform_rows(X)
+
+    def _fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+        rows = self.fit_transform_rows(X, y, **params)
+        validate_data(self, X, skip_check_array=True)
+        return rows
+
+    def _check_phrases(self, X: Any) -> Phrases:
+        phrases = as_phrases(X, self)
+        if phrases.verb_model is not None:
+            raise ValueError(
+                f"{type(self).__name__} comes after a verb step, whose matrices fit "
+                "the old word vectors. Put every word step before the verb step."
+            )
+        return phrases
+
+    def _noun_params(
+        self, phrases: Phrases, table: WordTable, params: dict[str, Any]
+    ) -> dict[str, Any]:
+        """Convert the arguments of a fit on phrases to those for the table's nouns."""
+        return params
+
+    def _fit_phrases(self, phrases: Phrases, params: dict[str, Any]) -> None:
+        table = self._check_phrases(phrases).table or role_contexts(phrases)
+        if params := self._noun_params(phrases, table, params):
+            self._fit_table(table, **params)
+        else:
+            cached_fit(self, lambda: table.fingerprint, lambda s: s._fit_table(table))
+        self.handle_unknown_ = "subword"  # where it reads in place of a WordLookup
+
+    def _fit_table(self, table: WordTable, **params: Any) -> None:
+        nouns = table.noun_rows.astype(table.dtype, copy=False)
+        fields = table.fields | {"columns": None}
+        fields["noun_rows"] = self.fit_transform_rows(nouns, **params)
+        for part in PARTS[1:]:
+            if (given := fields[name := f"{part}_rows"]) is table.noun_rows:
+                fields[name] = fields["noun_rows"]
+            else:
+                given = given.astype(table.dtype, copy=False)
+                fields[name] = self.transform_rows(given) if given.shape[0] else None
+        # A copy, since joblib waits for a worker that keeps a mapped file open.
+        modifiers = table.modifiers and table.modifiers[np.arange(len(table.modifiers))]
+        self.table_ = WordTable(**fields).with_modifiers(modifiers)
+        self.n_features_in_ = table.n_columns
+
+
+class BaseVerbStep(GivesPhrases):
+    """Base of the steps that learn what verbs do to their arguments.
+
+    A subclass writes :meth:`learn`. Seeded fits are cached by their parameters.
+
+    Parameters
+    ----------
+    handle_unknown : {"warn", "ignore", "error"}, default="warn"
+        What to do about phrases that ``fit`` leaves out for an unknown word.
+
+    Attributes
+    ----------
+    learns_from : {"triples", "pairs"}
+        With "pairs", a subclass also gets the phrases that have one ``ABSENT``.
+    model_ : VerbModel
+        What ``learn`` returned, with arrays added that ``score_samples`` needs.
+    verbs_ : ndarray of shape (n_verbs,)
+        Its verbs.
+    verb_matrices_ : ndarray of shape (n_verbs, K, K)
+        Their matrices, subject factors by object factors; computed on request.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import BaseVerbStep, VerbMatrices, check_step
+    >>> class OuterSums(BaseVerbStep):
+    ...     def learn(self, phrases, y=None):
+    ...         verbs = phrases.by_verb()
+    ...         pairs = [map(P.vectors, ("subject", "object")) for P in verbs.values()]
+    ...         return VerbMatrices(verbs, [S.T @ O for S, O in pairs])
+    >>> check_step(OuterSums())
+    """
+
+    learns_from = "triples"
+    # Weights that are routed to a later classifier need no word about this step.
+    __metadata_request__fit: ClassVar = {"sample_weight": False}
+    # For a subclass that does not take them.
+    handle_unknown = "warn"
+    n_jobs: int | None = None
+
+    def __init__(self, *, handle_unknown: str = "warn") -> None:
+        self.handle_unknown = handle_unknown
+
+    def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
+        """Return the verbs' model.
+
+        Parameters
+        ----------
+        phrases : Phrases
+            Distinct phrases of known words, with their total counts, sorted by verb.
+            ``phrases.ids("verb", phrases.verbs)`` numbers the verbs from 0.
+        y : ndarray, default=None
+            If the step's tags require labels, one for each phrase. The phrases are then
+            neither merged nor sorted.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define learn.")
+
+    def fit(
+        self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from the phrases whose words are known.
+
+        Parameters
+        ----------
+        X : Phrases
+            From the word steps.
+        y : array-like, default=None
+            Ignored, except by a step such as ``LogisticVerbMatrix("labels")``.
+        sample_weight : array-like of shape (n_phrases,), default=None
+            Multiplies the counts.
+
+        Returns
+        -------
+        self
+        """
+        check_handle_unknown(self.handle_unknown)
+        phrases, table = self._check_phrases(X)
+        counts = phrases.counts * check_weights(sample_weight, len(phrases))
+        labelled = get_tags(self).target_tags.required
+        labels = self._check_labels(y, len(phrases)) if labelled else None
+        phrases = as_evidence(replace(phrases, counts=counts), table.verbs)
+        phrases, usable = self._usable(phrases, table)
+        del counts  # the peak of memory comes next
+        if labels is not None:
+            self._learn(phrases, labels[usable])
+        else:
+            phrases = add_up(phrases)
+            cached_fit(
+                self,
+                lambda: (table.fingerprint, phrases.fingerprint),
+                lambda step: step._learn(phrases),
+            )
+        return self
+
+    def transform(self, X: Any) -> Phrases:
+        """Return the phrases, which come from the word steps, with the verb model."""
+        check_fitted(self, "model_")
+        (phrases, table), model = self._check_phrases(X), self.model_
+        same_nouns = table.nouns is self._nouns or table.nouns == self._nouns
+        if table.n_columns != model.n_components or not (
+            same_nouns or model.noun_space(table) is table.noun_rows
+        ):
+            raise ValueError(
+                f"{type(self).__name__} was fitted on other words than those of "
+                f"{table!r}. Refit it after the word steps."
+            )
+        return replace(with_model_verbs(phrases, model.verbs), verb_model=model)
+
+    def score_samples(self, X: Any) -> np.ndarray:
+        """Return how plausible each phrase is, as the composition after it would."""
+        return plausibilities(self.transform(X), self.handle_unknown, self.n_jobs)
+
+    def __getattr__(self, name: str) -> Any:
+        # Not a property: a notebook's repr reads those, and this one may be huge.
+        if name != "verb_matrices_" or "model_" not in vars(self):
+            raise AttributeError(
+                f"{type(self).__name__!r} object has no attribute {name!r}"
+            )
+        if self.model_.kind == VerbMatrices.kind:  # which holds just that array
+            return self.model_.arrays["matrices"]
+        n_verbs, first = len(self.verbs_), self.model_.matrix(0)
+        check_matrices_fit((n_verbs, *first.shape), first.dtype)
+        each = map(self.model_.matrix, range(n_verbs))
+        return np.fromiter(each, (first.dtype, first.shape), n_verbs)
+
+    def _learn(self, phrases: Phrases, labels: np.ndarray | None = None) -> None:
+        self._keep(self.learn(phrases, labels), phrases.word_table)
+        self.model_ = with_usage(self.model_, phrases)
+
+    def _keep(self, model: VerbModel, table: WordTable) -> Self:
+        if not isinstance(model, VerbModel):
+            raise TypeError(
+                f"{type(self).__name__} gave a {type(model).__name__}, not a "
+                "VerbModel. Wrap matrices as VerbMatrices(verbs, matrices)."
+            )
+        model.check(table)
+        self.model_, self._nouns = model, table.nouns
+        self.verbs_ = np.array(model.verbs, dtype=object)
+        return self
+
+    def _check_phrases(self, X: Any) -> tuple[Phrases, WordTable]:
+        phrases, name = as_phrases(X), type(self).__name__
+        if phrases.verb_model is not None:
+            raise ValueError(
+                f"{name} comes after another verb step. Keep one, or join two "
+                "pipelines with a FeatureUnion."
+            )
+        return phrases, phrases.word_table
+
+    def _check_labels(self, y: Any, n_phrases: int) -> np.ndarray:
+        if y is None or len(y) != n_phrases:
+            raise ValueError(
+                f"{self!r} needs y, with a label for each of the {n_phrases} phrases. "
+                "Pass it, or use a step that needs no labels."
+            )
+        if (labels := np.asarray(y)).dtype.kind in "biu":  # so none can be missing
+            return labels
+        # As objects, since NumPy would spell out a NaN that stands among strings.
+        for row, label in enumerate(np.asarray(y, dtype=object).ravel().tolist()):
+            if not isinstance(label, str) and str(label).lower() in _MISSING:
+                raise ValueError(
+                    f"The label in row {row} is {label!r}: y may hold no NaN or other "
+                    "missing value. Label that phrase or drop it."
+                )
+        return labels
+
+    def _known_verbs(self, table: WordTable) -> Vocabulary | None:
+        """Return the only verbs that can be learned, or None for any."""
+        return None
+
+    def _usable(self, phrases: Phrases, table: WordTable) -> tuple[Phrases, np.ndarray]:
+        """Return the counted, known rows, in the table's nouns, and their mask."""
+        ids = {slot: phrases.ids(slot) for slot in ARGUMENTS}
+        ids["verb"] = phrases.ids("verb", self._known_verbs(table) or phrases.verbs)
+        report_unknown(
+            unknown_heads(phrases, ids),
+            self.handle_unknown,
+            f"Their {self.learns_from} are left out of the fit",
+        )
+        enough = np.any if self.learns_from == "pairs" else np.all
+        usable = enough([ids[slot] >= 0 for slot in ARGUMENTS], axis=0)
+        usable &= (ids["verb"] >= 0) & (phrases.counts > 0)
+        if not usable.any():
+            raise ValueError(
+                f"{type(self).__name__} has no triple to learn from: each has an "
+                "unknown or ABSENT word, or a count of zero. Fit it on complete "
+                "phrases whose words are in the table."
+            )
+        verbs = used_words(phrases.verbs, phrases.codes["verb"][usable])
+        codes = {slot: np.maximum(ids[slot], ABSENT_ID) for slot in ARGUMENTS}
+        codes["verb"] = phrases.ids("verb", verbs)
+        known = Phrases(table.nouns, verbs, codes, phrases.counts, table=table)
+        return known[usable], usable
+
+
+class StoredVerbs(BaseVerbStep):
+    """The verb step for a model that is ready, as in a loaded pipeline.
+
+    Parameters
+    ----------
+    model : VerbModel
+        Fitting keeps it, whatever the phrases.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import SVOComposer, WordLookup, WordTable
+    >>> from sktensorcomp.base import StoredVerbs, VerbMatrices
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "rat": [0, 1]})
+    >>> verbs = StoredVerbs(VerbMatrices(["chase"], [[[0.0, 1.0], [0.0, 0.0]]]))
+    >>> model = make_pipeline(WordLookup(table), verbs, SVOComposer("verb_object"))
+    >>> model.fit_transform([("cat", "chase", "rat")])  # a rat's chaser is a cat
+    array([[1., 0.]], dtype=float32)
+    """
+
+    def __init__(self, model: VerbModel) -> None:
+        self.model = model
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Check that the model suits the words of ``X``."""
+        return self._keep(self.model, self._check_phrases(X)[1])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        return tags
+
+
+class Block(NamedTuple):
+    """A run of features, as :meth:`BaseComposition.blocks` describes it.
+
+    Attributes
+    ----------
+    shape : tuple of int
+        Its shape for one phrase. Two axes are the subject's and the object's.
+    weight : float or None
+        Its default weight.
+    loadings : dict
+        For the subject, the object or both: every noun's row on the block's axes, by
+        which an explanation names a feature; or a label for the block as a whole.
+    rescaled : bool
+        Whether a weight is the length that its rows get, and not only a factor.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import BaseComposition, Block, check_step
+    >>> class Nouns(BaseComposition):
+    ...     def compose(self, P):
+    ...         return {"who": P.vectors("subject"), "what": P.vectors("object")}
+    ...     def blocks(self, P):
+    ...         shape = (P.table.n_columns,)
+    ...         return {"who": Block(shape, 0.5, {}), "what": Block(shape, 1.0, {})}
+    >>> check_step(Nouns())
+    """
+
+    shape: tuple[int, ...]
+    weight: float | None
+    loadings: Mapping[str, Any]
+    rescaled: bool = True
+
+
+class BaseComposition(TakesPhrases, _Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Base of the steps that turn phrases into features.
+
+    A subclass writes :meth:`compose`. It gets the parameters below, feature names,
+    ``set_output``, batches in threads, and a score on held-out triples. One that
+    learns does so in ``fit``, before it calls this class's, which composes a phrase.
+
+    Parameters
+    ----------
+    block_weights : dict of str to float, default=None
+        Weights by block name. A weighted block's rows are scaled to that length; a
+        one-dimensional block is multiplied by it.
+    normalize, handle_unknown, random_state, n_jobs : optional
+        As in :class:`~sktensorcomp.SVOComposer`.
+
+    Attributes
+    ----------
+    slots : tuple of str
+        The slots that a subclass reads. Unknown words in others are not reported.
+    verb_as : {"matrix", "roles", "vector"}
+        What a subclass needs for a verb. :class:`~sktensorcomp.SVOVectorizer`'s default
+        verb step follows it: ``TuckerCoreBuilder``, ``RoleVectorBuilder`` or none.
+    n_components_ : int
+        K, the length of the word vectors.
+    blocks_, block_weights_ : dict
+        By name, the shape of each run of features, and its weight if it has one.
+
+    Examples
+    --------
+    >>> from sktensorcomp.base import BaseComposition, check_step
+    >>> class Predictions(BaseComposition):
+    ...     def compose(self, P):
+    ...         return {"who": P.apply_verb("object"), "what": P.apply_verb("subject")}
+    >>> check_step(Predictions(block_weights={"who": 0.5, "what": 1}))
+    """
+
+    slots: Any = SLOTS
+    verb_as: Any = "matrix"
+    # For a subclass that does not take them.
+    block_weights: Mapping[str, float] | None = None
+    normalize, handle_unknown = True, "warn"
+    random_state: Any = 0
+    n_jobs: int | None = None
+
+    def __init__(
+        self,
+        *,
+        block_weights: Mapping[str, float] | None = None,
+        normalize: bool = True,
+        handle_unknown: str = "warn",
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.block_weights = block_weights
+        self.normalize = normalize
+        self.handle_unknown = handle_unknown
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def compose(self, phrases: Phrases) -> np.ndarray | Mapping[str, np.ndarray]:
+        """Return an array with a row for each phrase, or several as named blocks.
+
+        It is called on batches, from several threads, so a row may depend on no other.
+        """
+        raise NotImplementedError(f"{type(self).__name__} must define compose.")
+
+    def blocks(self, phrases: Phrases) -> dict[str, Block]:
+        """Describe what :meth:`compose` gives, by default from its first row."""
+        parts = self.compose(phrases[:1])
+        if not isinstance(parts, Mapping):
+            parts = {type(self).__name__.lower(): parts}
+        table = phrases.word_table
+        return {n: word_block(n, np.shape(x)[1:], table) for n, x in parts.items()}
+
+    def fit(self, X: Phrases, y: Any = None) -> Self:
+        """Check the earlier steps, and note the training triples for :meth:`score`.
+
+        Parameters
+        ----------
+        X : Phrases
+            From the word and verb steps.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+        """
+        check_option(self.verb_as, "verb_as", ("matrix", "roles", "vector"))
+        check_option(self.normalize, "normalize", (True, False))
+        check_handle_unknown(self.handle_unknown)
+        phrases = self._check_phrases(X)
+        blocks = self.blocks(phrases)
+        self.block_weights_ = weights_of(blocks, self._check_block_weights(blocks))
+        self.blocks_ = {name: block.shape for name, block in blocks.items()}
+        self._training = note_training(phrases)
+        self.n_components_ = phrases.word_table.n_columns
+        return self
+
+    def transform(self, X: Phrases) -> Any:
+        """Compose each phrase.
+
+        Parameters
+        ----------
+        X : Phrases
+            From the word and verb steps.
+
+        Returns
+        -------
+        ndarray of shape (n_phrases, n_features)
+            float32, or float64 if the word vectors are.
+        """
+        features = super().transform(X)
+        if nw.dependencies.is_pandas_dataframe(features) and X.index is not None:
+            features.index = X.index
+        return features
+
+    def fit_transform(self, X: Phrases, y: Any = None, **params: Any) -> Any:
+        """Fit, then compose each phrase."""
+        return self.fit(X, y, **params).transform(X)
+
+    def score(
+        self, X: Phrases, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return how often a held-out triple scores higher than a corruption.
+
+        A corruption swaps the subject or the object for a noun of like frequency,
+        and is never an attested triple. The verb model's own ``score`` judges
+        them, whatever the composition. Triples seen in ``fit`` are left out, so
+        repeated rows do not leak. Ties and triples with unknown words score a half.
+
+        Parameters
+        ----------
+        X : Phrases
+            Attested triples, weighted by their counts. Denials are left out.
+        y : None
+            Not used; labels get a warning.
+        sample_weight : array-like of shape (n_phrases,), default=None
+            Multiplies the counts.
+
+        Returns
+        -------
+        float
+            From 0 to 1; chance is 0.5.
+        """
+        phrases = self._check_fitted(X)
+        if y is not None:
+            warnings.warn(
+                "y is not used: this is no accuracy on labels, but how often a triple "
+                "beats a corruption of it. To score labels, end with a classifier.",
+                UserWarning,
+                stacklevel=2,
+            )
+        counts = phrases.counts * check_weights(sample_weight, len(phrases))
+        weighted = replace(phrases, counts=counts * ~phrases.negated)
+        return held_out_accuracy(weighted, self._training, self.random_state)
+
+    def score_samples(self, X: Phrases) -> np.ndarray:
+        """Return how plausible each phrase is, by the verb step and with no labels.
+
+        Parameters
+        ----------
+        X : Phrases
+            From the word and verb steps. Either argument may be ``ABSENT``.
+
+        Returns
+        -------
+        ndarray of shape (n_phrases,)
+            Higher for likelier phrases, and comparable across verbs. A denial scores
+            minus what its assertion does. The composition plays no part.
+        """
+        return plausibilities(self._check_fitted(X), self.handle_unknown, self.n_jobs)
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Return names such as ``add3``, or ``relational3_7`` for a pair of factors."""
+        check_fitted(self, "blocks_")
+        return feature_names(self.blocks_)
+
+    def _transform(self, X: Phrases) -> np.ndarray:
+        return features_of(self, self._check_fitted(X))
+
+    def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
+        """Change ``features[rows]``, which are those of these phrases, in place."""
+
+    def _check_block_weights(self, blocks: dict[str, Block]) -> Mapping[str, float]:
+        given = {} if self.block_weights is None else self.block_weights
+        if not isinstance(given, Mapping) or not given.keys() <= blocks.keys():
+            raise ValueError(
+                f"block_weights must map some of the blocks {', '.join(blocks)} to "
+                f"numbers; got {given!r}."
+            )
+        for name, weight in given.items():
+            check_number(weight, f"The weight of {name!r}", at_least=0)
+        return given
+
+    def _check_fitted(self, X: Any) -> Phrases:
+        check_fitted(self, "n_components_")
+        phrases = self._check_phrases(X)
+        if (width := phrases.word_table.n_columns) != self.n_components_:
+            raise ValueError(
+                f"The words have {width} columns, but {type(self).__name__} was fitted "
+                f"on {self.n_components_}. Refit it after the word steps."
+            )
+        return phrases
+
+    def _check_phrases(self, X: Any) -> Phrases:
+        phrases = as_phrases(X)
+        table = phrases.word_table
+        if self.verb_as == "vector" and "verb" in self.slots and not table.verbs:
+            raise ValueError(
+                f"{self!r} needs verb vectors, but the table has nouns only. Add rows "
+                "for verbs, or use a verb step and the method 'relational'."
+            )
+        if self.verb_as != "vector" and phrases.verb_model is None:
+            raise ValueError(
+                f"{self!r} needs verb matrices. Put a verb step such as "
+                "TuckerCoreBuilder() before it, or use a method that needs none, such "
+                "as 'add'. A composition of your own says so by verb_as = 'vector'."
+            )
+        return phrases
+
+
+def features_of(
+    step: BaseComposition, phrases: Phrases, read: Read = None
+) -> np.ndarray:
+    """Compose phrases that have passed the earlier steps, or that ``read`` passes."""
+
+    def start(first: Phrases) -> tuple[np.ndarray, int, Fill]:
+        blocks, dtype = step.blocks(step._check_fitted(first)), first.word_table.dtype
+        weights = weights_of(blocks, step.block_weights_)
+        shape = len(phrases), sum(math.prod(block.shape) for block in blocks.values())
+        way_out = (
+            "Transform fewer phrases at a time, or use a method with fewer features, "
+            "such as 'frobenius_add'. PhraseSimilarity compares any number of pairs."
+        )
+        check_fits_in_memory(shape, dtype, "The features", way_out)
+        out = np.empty(shape, dtype)
+
+        def fill(rows: np.ndarray, batch: Phrases) -> None:
+            _join(out, rows, step.compose(batch), blocks, weights, step.normalize)
+            step._finish(out, rows, batch)
+
+        return out, shape[1], fill
+
+    return _map_chunks(phrases, read, start, step, step.handle_unknown, step.n_jobs)
+
+
+def plausibilities(
+    phrases: Phrases, handle_unknown: str, n_jobs: int | None = None, read: Read = None
+) -> np.ndarray:
+    """Score phrases by their verb model. A denial has the opposite sign."""
+
+    def start(first: Phrases) -> tuple[np.ndarray, int, Fill]:
+        model, out = verb_model_of(first), np.empty(len(phrases))
+
+        def fill(rows: np.ndarray, batch: Phrases) -> None:
+            batch = batch.without_false_agents()
+            out[rows] = model.plausibility(batch) * np.where(batch.negated, -1, 1)
+
+        return out, 4 * model.n_components, fill
+
+    return _map_chunks(phrases, read, start, None, handle_unknown, n_jobs)
+
+
+def _map_chunks(
+    phrases: Phrases,
+    read: Read,
+    start: Callable[[Phrases], tuple[np.ndarray, int, Fill]],
+    composition: Any,
+    handle_unknown: str,
+    n_jobs: int | None,
+) -> np.ndarray:
+    """Fill an output by chunks of rows, each in batches; report unknown words once.
+
+    ``start`` gives the output, the values that a row takes on the way, and the function
+    that fills some rows.
+    """
+    words: set[str] = set()
+    has_unknown, out = np.zeros(len(phrases), dtype=bool), None
+    for rows, chunk in _chunks(phrases, read):
+        if out is None:
+            out, width, fill = start(chunk)
+        if handle_unknown != "ignore":
+            found = unknown_words(chunk, read_ids(composition, chunk))
+            words, has_unknown[rows] = words | found.words, found.rows
+        size = _VALUES_PER_BATCH * (3 if len(out) >= _MANY_PHRASES else 1) // width or 1
+        if len(chunk) == 1:
+            fill(rows, chunk)
+            continue
+        verbs = chunk.codes["verb"] if chunk.verb_model is None else chunk.ids("verb")
+        order = np.argsort(verbs, kind="stable")  # so that a batch has few verbs
+        batches = [order[i : i + size] for i in range(0, len(order), size)]
+
+        def run_batch(some: np.ndarray, rows: Any = rows, chunk: Any = chunk) -> None:
+            fill(rows[some], chunk[some])  # noqa: B023
+
+        if len(batches) <= 2:
+            list(map(run_batch, batches))
+            continue
+        with thread_pool(n_jobs) as run:
+            run(run_batch, batches)
+    if words:
+        report_unknown(Unknown(words, has_unknown, found.has_stand_ins), handle_unknown)
+    assert out is not None
+    return out
+
+
+def _chunks(phrases: Phrases, read: Read) -> Iterator[tuple[np.ndarray, Phrases]]:
+    """Yield rows with their read phrases, few enough that the readings stay small."""
+    if phrases.index is not None:
+        phrases = replace(phrases, index=None)
+    strings = phrases.arguments.written + phrases.predicates.written if read else ()
+    n_to_read = len(strings) - sum(map(str.isalpha, strings))
+    n_chunks = round(n_to_read / _STRINGS_PER_CHUNK)
+    if not read or n_chunks < 2 or len(phrases) > _ROWS_PER_STRING * n_to_read:
+        yield np.arange(len(phrases)), read(phrases) if read else phrases
+        return
+    for rows in np.array_split(np.argsort(phrases.codes["verb"]), n_chunks):
+        chunk = phrases[rows]
+        for slots in ARGUMENTS, ("verb",):  # keep only the chunk's own strings
+            codes = np.stack([chunk.codes[slot] for slot in slots])
+            used, slot = np.unique(codes[codes >= 0]), slots[0]
+            written = Slots(tuple(chunk.slots(slot).written[i] for i in used.tolist()))
+            chunk = chunk.with_words(slot, chunk.vocabulary(slot).take(used), written)
+            codes = np.where(codes < 0, codes, used.searchsorted(codes)).astype(
+                np.int32
+            )
+            chunk = chunk.with_codes(**dict(zip(slots, codes, strict=True)))
+        yield rows, read(chunk)
+
+
+def _join(
+    features: np.ndarray,
+    rows: np.ndarray,
+    parts: Any,
+    blocks: Mapping[str, Block],
+    weights: Mapping[str, float],
+    normalize: bool,
+) -> None:
+    """Weight the parts that a formula gave, and write them to ``features[rows]``."""
+    flat, layout, n, start = [], [], len(rows), 0
+    for name, block in blocks.items():
+        part = np.asarray(parts[name] if isinstance(parts, Mapping) else parts)
+        if part.shape[:1] != (n,) or part.size != n * math.prod(block.shape):
+            raise ValueError(
+                f"The block {name!r} has shape {part.shape} for {n} phrases. Give each "
+                "phrase a row of the same shape, in a dense array or a dict of them."
+            )
+        flat.append(np.ascontiguousarray(part.reshape(n, -1), features.dtype))
+        layout.append((start, name in weights and part.ndim > 1 and block.rescaled))
+        start += flat[-1].shape[1]
+    if (worth_compiling(n) and len(flat) > 1) or any(
+        rescaled for _, rescaled in layout
+    ):
+        flat = [part if part.flags.writeable else part.copy() for part in flat]
+        each = np.array([[weights.get(name, 1.0)] for name in blocks]).repeat(n, axis=1)
+        add_parts(features, rows, tuple(flat), each, np.array(layout), bool(normalize))
+    else:  # which spares a few phrases numba's start
+        joined = np.hstack(flat)
+        if weights:
+            factors = np.array([weights.get(name, 1) for name in blocks], joined.dtype)
+            joined *= factors.repeat([part.shape[1] for part in flat])
+        features[rows] = unit_rows(joined) if normalize else joined
+
+
+def read_ids(composition: Any, phrases: Phrases) -> dict[str, np.ndarray]:
+    """Return the ids in the slots that a transformer of phrases says it reads."""
+    if getattr(composition, "verb_as", None) == "vector":
+        phrases = replace(phrases, verb_model=None)
+    return {slot: phrases.ids(slot) for slot in getattr(composition, "slots", SLOTS)}
+
+
+def verb_model_of(phrases: Phrases) -> VerbModel:
+    """Return the phrases' verb model, or say how to get one."""
+    if phrases.verb_model is None:
+        raise ValueError(
+            "Plausibility needs a verb step, and this model has none. Add one, such as "
+            "RoleVectorBuilder(): in a pipeline before the composition, or as an "
+            "SVOVectorizer's `verbs`. If each branch of a union has its own, chain the "
+            "word steps with one of those."
+        )
+    return phrases.verb_model
+
+
+def word_block(name: str, shape: tuple[int, ...], table: WordTable) -> Block:
+    """Describe a block, whose axes are taken for the words' if they are as long."""
+    on_word_axes = shape in ((table.n_columns,), (table.n_columns,) * 2)
+    loadings = table.noun_rows if on_word_axes else f"<{name}>"
+    return Block(shape or (1,), None, dict.fromkeys(ARGUMENTS, loadings))
+
+
+def weights_of(
+    blocks: Mapping[str, Block], chosen: Mapping[str, float]
+) -> dict[str, float]:
+    """Return the chosen weights, or else the blocks' own."""
+    weights = {name: chosen.get(name, block.weight) for name, block in blocks.items()}
+    return {name: float(w) for name, w in weights.items() if w is not None}
+
+
+def feature_names(shapes: Mapping[str, tuple[int, ...]]) -> np.ndarray:
+    """Join each block's name with each position in it."""
+    names = [
+        name + "_".join(map(str, position))
+        for name, shape in shapes.items()
+        for position in np.ndindex(shape)
+    ]
+    return np.array(names, dtype=object)

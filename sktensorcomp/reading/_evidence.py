@@ -1,0 +1,75 @@
+"""Read phrases as rows to learn from."""
+
+from dataclasses import replace
+
+from ..core import Candidate, Phrases, Reading, Slots, Vocabulary, WordTable, compact
+from ._lexicon import is_in_dictionary
+from ._reader import read_phrases
+
+
+def as_evidence(phrases: Phrases, known: Vocabulary) -> Phrases:
+    """Prepare phrases for a verb step to learn from.
+
+    A predicate keeps all its words, so "does not eat" teaches nothing about eating. Nor
+    does "no cat eats hay", which is left out.
+    """
+    phrases = _with_own_nouns(phrases.with_candidates(lambda r: _whole(r, known)))
+    if not phrases.arguments.readings:
+        return phrases
+    return replace(phrases, counts=phrases.counts * ~phrases.negated)
+
+
+def in_head_words(clauses: Phrases, table: WordTable, language: str) -> Phrases:
+    """Read counted strings in a table's words, so that they can join its counts.
+
+    Every row stays whole. A predicate loses its adverbs, and a new verb its inflection.
+    An argument becomes its head, unless it is an identifier, an acronym or a denial.
+    """
+
+    def choose(reading: Reading) -> Candidate:
+        spelt, lemma = reading.candidates[0], reading.word.partition("_")[0]
+        own = [each for each in reading.candidates if not each.literal]
+        if own[0].negated or own[0].agentless:
+            return spelt._replace(swapped=False, agentless=False)
+        if spelt.verb.isalpha() or not _is_new_label(reading, table.verbs):
+            full = (each for each in own if each.rest == own[0].rest)
+            return max(full, key=lambda each: each.verb.partition("_")[0] == lemma)
+        return spelt
+
+    strings = {"arguments": Slots(clauses.nouns), "predicates": Slots(clauses.verbs)}
+    read = read_phrases(replace(clauses, **strings), table, language)  # type: ignore[arg-type]
+    read = _with_own_nouns(read.with_candidates(choose))
+    heads, slots = [], read.arguments
+    for code, (head, text) in enumerate(zip(read.nouns, slots.written, strict=True)):
+        is_word = text.isalpha() and (head == text or not _is_acronym(text, language))
+        is_denial = (
+            slots.readings and (reading := slots.readings[code]) and reading.negated
+        )
+        heads.append(head if (is_word or " " in text) and not is_denial else text)
+    return compact(replace(read, nouns=Vocabulary(heads)))
+
+
+def _whole(reading: Reading, known: Vocabulary) -> Candidate:
+    fullest = next(each for each in reading.candidates if not each.literal)
+    is_whole = not (fullest.negated or fullest.rest or _is_new_label(reading, known))
+    return fullest if is_whole else reading.candidates[0]
+
+
+def _is_new_label(reading: Reading, known: Vocabulary) -> bool:
+    fullest = next(each for each in reading.candidates if not each.literal)
+    return " " not in reading.candidates[0].verb and known.find(fullest.verb) < 0
+
+
+def _with_own_nouns(phrases: Phrases) -> Phrases:
+    """Drop false agents, and stand-ins: a guess must not learn from the user's word."""
+    if phrases.arguments.readings:
+        phrases = replace(phrases, nouns=phrases.own_words("subject"))
+    return phrases.without_false_agents()
+
+
+def _is_acronym(word: str, language: str) -> bool:
+    """Tell whether the lemmatiser lists a word in capitals, as it does *AIDS*."""
+    import simplemma
+
+    is_listed = is_in_dictionary(capitals := word.upper(), language)
+    return is_listed and simplemma.lemmatize(capitals, language) == capitals
