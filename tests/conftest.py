@@ -11,11 +11,18 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def _no_disk_cache(tmp_path_factory):
-    """No test or example finds an earlier fit, or touches the user's own cache."""
+    """No test or example touches the user's own cache."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SKTENSORCOMP_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("SKTENSORCOMP_CACHE_MB", "0")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_earlier_fits():
+    from sktensorcomp import clear_cache
+
+    clear_cache()
 
 
 @pytest.fixture(scope="session")
@@ -28,7 +35,6 @@ def shared_data():
 
 @pytest.fixture
 def corpus():
-    """A new corpus each time, so that no test finds another's remembered fits."""
     from sktensorcomp.datasets import make_corpus
 
     return make_corpus(random_state=0)

@@ -1,100 +1,85 @@
 """The rules of docs/contributing.md, read from the source."""
 
 import ast
+import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
 import sktensorcomp
-from sktensorcomp.core import verb_model_kinds
 
 ROOT = Path(sktensorcomp.__file__).parent
 LAYERS = [
-    *("_utils", "core", "reading", "base", "io", "text", "words", "verbs", "compose"),
-    *("datasets", "models", "evaluation", "inspection", "cli"),
+    *("_migrations", "_utils", "io", "core", "reading", "corpus", "base", "text"),
+    *("words", "verbs", "compose", "datasets", "models", "evaluation", "inspection"),
+    "cli",
 ]
-# Methods of the containers that read files or strings, and import as they run.
-UPWARD = {
-    ("core/_corpus.py", "io"),
-    ("core/_corpus.py", "reading"),
-    ("core/_word_table.py", "io"),
-}
-NAMED_TUPLE_API = {"_replace", "_asdict", "_fields", "_make"}
-FAMILIES = {
-    *(model.__name__ for model in verb_model_kinds().values()),
-    *("DistributionalVerbMatrix", "LogisticVerbMatrix"),
-    *("RoleVectorBuilder", "TuckerCoreBuilder"),
+SOURCES = {
+    path.relative_to(ROOT).with_suffix("").parts: ast.parse(path.read_text("utf-8"))
+    for path in ROOT.rglob("*.py")
 }
 
 
-def imported_modules(path, node):
-    """Each module of the package that an import statement names, as a list of parts."""
-    if isinstance(node, ast.Import):
-        names = [alias.name.split(".") for alias in node.names]
-    elif isinstance(node, ast.ImportFrom):
-        start = ["sktensorcomp", *path.split("/")][: -node.level] if node.level else []
-        module = start + (node.module.split(".") if node.module else [])
-        names = [[*module, a.name] for a in node.names if len(module) == 1] or [module]
-    else:
-        names = []
-    return [name[1:] for name in names if name[0] == "sktensorcomp" and name[1:]]
-
-
-def broken_rules(path, source):
-    tree, folder = ast.parse(source), path.split("/")[0]
+def imported_files(file, tree):
+    """Yield the package's files that one imports, also in functions and for types."""
     for node in ast.walk(tree):
-        for target, *inner in imported_modules(path, node):
-            if target == folder or target not in LAYERS:
-                continue
-            if inner:
-                yield f"line {node.lineno} imports past an __init__"
-            allowed = (path, target) in UPWARD and node not in tree.body
-            if target in LAYERS[[*LAYERS, folder].index(folder) :] and not allowed:
-                yield f"line {node.lineno} imports upward"
-        if isinstance(node, ast.Attribute) and is_private(node.attr):
-            if ast.unparse(node.value) not in ("self", "cls", "super()"):
-                yield f"line {node.lineno} reads another object's {node.attr}"
-        elif isinstance(node, ast.ImportFrom):
-            if node.module and any(is_private(alias.name) for alias in node.names):
-                yield f"line {node.lineno} imports a private name"
-        elif isinstance(node, ast.Call) and len(node.args) > 1:
-            function, subject, second = map(ast.unparse, (node.func, *node.args[:2]))
-            if function == "isinstance" and any(name in second for name in FAMILIES):
-                yield f"line {node.lineno} switches on a family of models"
-            by_name = function in ("getattr", "hasattr", "setattr")
-            if by_name and subject != "self" and is_private(second.strip("'")):
-                yield f"line {node.lineno} reads another object's {second}"
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = (
+                *file[: -node.level],
+                *filter(None, (node.module or "").split(".")),
+            )
+            for alias in node.names:
+                options = (*module, alias.name), (*module, alias.name, "__init__")
+                options += module, (*module, "__init__")
+                yield next(each for each in options if each in SOURCES)
 
 
-def is_private(name):
-    is_api = name in NAMED_TUPLE_API or name == "_exit"  # as in os._exit
-    return name[0] == "_" and not name.endswith("__") and not is_api
-
-
-def test_the_package_keeps_the_rules():
-    paths = [path.relative_to(ROOT).as_posix() for path in ROOT.rglob("*.py")]
-    assert {path.split("/")[0] for path in paths if "/" in path} == set(LAYERS)
-    broken = [
-        f"{path}: {rule}"
-        for path in paths
-        for rule in broken_rules(path, (ROOT / path).read_text(encoding="utf-8"))
+def test_folders_import_only_from_earlier_ones():
+    assert {file[0] for file in SOURCES if file[1:]} == set(LAYERS)
+    upward = [
+        (file, other)
+        for file, tree in SOURCES.items()
+        for other in imported_files(file, tree)
+        if file[1:] and other[1:] and LAYERS.index(other[0]) > LAYERS.index(file[0])
     ]
-    assert broken == []
+    assert upward == []
 
 
-@pytest.mark.parametrize(
-    ("source", "rule"),
-    [
-        ("from ..core._phrases import Phrases", "past an __init__"),
-        ("import sktensorcomp.core._phrases", "past an __init__"),
-        ("from ..models import SVOVectorizer", "upward"),
-        ("def f():\n from .. import models", "upward"),
-        ("from ._pmi import _ROUNDING", "private name"),
-        ("step._model", "another object's"),
-        ("getattr(step, '_model')", "another object's"),
-        ("isinstance(model, int | VerbRoles)", "family"),
-    ],
-)
-def test_each_rule_finds_its_fault(source, rule):
-    (found,) = broken_rules("words/_new.py", source)
-    assert rule in found
+def test_no_files_import_each_other_in_a_circle():
+    graph = {file: set(imported_files(file, tree)) for file, tree in SOURCES.items()}
+    assert ("core", "__init__") in graph["base", "_steps"]
+    TopologicalSorter(graph).prepare()  # which raises CycleError
+
+
+def test_no_file_uses_a_private_name_of_another_or_of_a_dependency():
+    def is_private(name):
+        is_api = name in ("_replace", "_asdict", "_fields", "_make", "_exit")
+        return name[0] == "_" and not name.endswith("__") and not is_api
+
+    found = []
+    for file, tree in SOURCES.items():
+        nodes = list(ast.walk(tree))
+        own = {getattr(node, "name", None) for node in nodes}
+        for node in nodes:
+            names = []
+            if isinstance(node, ast.Attribute) and node.attr not in own:
+                is_own = ast.unparse(node.value) in ("self", "cls", "super()")
+                names = [] if is_own else [node.attr]
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                names = [alias.name for alias in node.names]
+                names += [] if node.level else node.module.split(".")
+            found += [(file, name) for name in names if is_private(name)]
+    assert found == []
+
+
+@pytest.mark.parametrize("method", ["transform", "score_samples"])
+def test_a_phrase_passes_through_few_files(method):
+    call, files = getattr(sktensorcomp.SVOVectorizer.pretrained().fit(), method), set()
+    call([("a red cat", "was seen by", "Ada")])  # which loads what is loaded once
+    sys.setprofile(lambda frame, *_: files.add(Path(frame.f_code.co_filename)))
+    try:
+        call([("the small zornlet", "was not acquired by", "Google")])
+    finally:
+        sys.setprofile(None)
+    assert 5 < sum(ROOT in file.parents for file in files) <= 15

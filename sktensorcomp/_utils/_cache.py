@@ -42,7 +42,7 @@ T = TypeVar("T")
 _DEFAULT_MEGABYTES = 4000
 _LRU_BYTES, _LRU_ENTRIES = 2**30, 16
 _MIN_SECONDS = 0.05  # a quicker fit is not worth a file
-_LOCK_SECONDS = 600  # in case the process that holds a lock is suspended
+_LOCK_SECONDS = 300  # in case the process that holds a lock is suspended
 # Only code whose version is in the key may take part in a fit that goes to disk.
 _TRUSTED = ("numpy", "scipy", "sklearn", "sktensorcomp")
 _VERSIONED = ("numpy", "scipy", "scikit-learn", "numba", "tensorly", "simplemma")
@@ -112,8 +112,9 @@ def cached_fit(step: Any, data: Callable[[], Any], fit: Callable[[Any], Any]) ->
         fit(step)
         return
     state = cached(key, learn, tuple(user_code))
-    # Steps may not share what they can change. A model's arrays are read-only.
-    vars(step).update({k: v if k[0] == "_" else deepcopy(v) for k, v in state.items()})
+    for name, value in state.items():  # steps may not share what a user can change
+        is_shared = name[0] == "_" and isinstance(value, np.ndarray | tuple)
+        vars(step)[name] = value if is_shared else deepcopy(value)
     for name, given in step.get_params(deep=False).items():
         parts = cloned_parts(given), cloned_parts(vars(step).get(f"{name}_"))
         for source, fitted in zip(*parts, strict=False):
@@ -260,9 +261,8 @@ def _dumps(value: Any) -> list[np.ndarray]:
     """Pickle a value, with its arrays kept apart so that they are not copied."""
     arrays: list[pickle.PickleBuffer] = []
     head = pickle.dumps(value, 5, buffer_callback=arrays.append)
-    return [
-        np.frombuffer(each, np.uint8) for each in (head, *(a.raw() for a in arrays))
-    ]
+    views = [memoryview(head), *(array.raw() for array in arrays)]
+    return [np.frombuffer(view, np.uint8) for view in views]
 
 
 def _loads(checksums: list[int], parts: list[np.ndarray]) -> _Entry:

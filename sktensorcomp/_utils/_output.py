@@ -29,8 +29,14 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     way_out = f"Free some space there, or write {Path(path).name} to another disk."
     try:
-        with naming_full_folder(target.parent, way_out), partial.open("xb") as file:
-            with suppress(OSError):  # there is no old file, or the disk has no modes
+        with naming_full_folder(target.parent, way_out):
+            partial.touch(0o600 if target.exists() else 0o666, exist_ok=False)
+        with naming_full_folder(target.parent, way_out), partial.open("wb") as file:
+            with suppress(
+                OSError
+            ):  # no old file, or not ours to give: it stays private
+                if (old := target.stat()).st_gid != partial.stat().st_gid:
+                    shutil.chown(partial, group=old.st_gid)
                 shutil.copymode(target, partial)
             yield file
             file.flush()

@@ -242,7 +242,7 @@ class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-a
 
     def _fit_table(self, table: WordTable, **params: Any) -> None:
         nouns = table.noun_rows.astype(table.dtype, copy=False)
-        fields = table.fields | {"columns": None}
+        fields: dict[str, Any] = table.fields | {"columns": None}
         fields["noun_rows"] = self.fit_transform_rows(nouns, **params)
         for part in PARTS[1:]:
             if (given := fields[name := f"{part}_rows"]) is table.noun_rows:
@@ -288,6 +288,7 @@ class BaseVerbStep(GivesPhrases):
     >>> check_step(OuterSums())
     """
 
+    model_: VerbModel
     learns_from = "triples"
     # Weights that are routed to a later classifier need no word about this step.
     __metadata_request__fit: ClassVar = {"sample_weight": False}
@@ -353,7 +354,7 @@ class BaseVerbStep(GivesPhrases):
         """Return the phrases, which come from the word steps, with the verb model."""
         check_fitted(self, "model_")
         (phrases, table), model = self._check_phrases(X), self.model_
-        same_nouns = table.nouns is self._nouns or table.nouns == self._nouns
+        same_nouns = table.nouns.digest == self._nouns.digest
         if table.n_columns != model.n_components or not (
             same_nouns or model.noun_space(table) is table.noun_rows
         ):

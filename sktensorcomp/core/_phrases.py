@@ -324,7 +324,7 @@ class Phrases(Migrating):
         for code, reading in enumerate(readings):
             if reading:
                 verbs[code], *chosen = choose(reading)
-                readings[code] = Reading(*reading[: -len(chosen)], *chosen)
+                readings[code] = Reading._make((*reading[: -len(chosen)], *chosen))
         slots = replace(self.predicates, readings=tuple(readings))
         new = self.with_words("verb", verbs, slots)
         turned = self.flags("swapped") != new.flags("swapped")
@@ -347,8 +347,9 @@ class Phrases(Migrating):
 
     def without_false_agents(self) -> "Phrases":
         """Drop the subject of a passive that has no agent."""
-        rows = self.predicates.readings and self.false_agents
-        return self.without(["subject"], rows) if np.any(rows) else self
+        if self.predicates.readings and (rows := self.false_agents).any():
+            return self.without(["subject"], rows)
+        return self
 
     @cached_property
     def memo(self) -> dict[Any, Any]:

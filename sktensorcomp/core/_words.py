@@ -110,6 +110,10 @@ class Vocabulary(Migrating, tuple[str, ...]):
         return {word: position for position, word in enumerate(self)}
 
     @cached_property
+    def digest(self) -> int:
+        return hash(self)  # which a tuple would compute anew on each call
+
+    @cached_property
     def _translations(self) -> dict[int, tuple[np.ndarray, "Vocabulary"]]:
         return {}
 

@@ -336,7 +336,7 @@ class _Reader(Words):
         matrices = head_ids, by_string, by_token[:, :n_rows] + nouns
         return Slots(written, readings[:-1], self.has_stand_ins, *matrices)
 
-    def _has_lemmas(self, phrases: Phrases, row: int) -> bool:
+    def _has_lemmas(self, phrases: Phrases, row: Any) -> bool:
         """Tell whether a row's arguments are single lemmas."""
         codes = (phrases.codes[slot][row] for slot in ARGUMENTS)
         for text in (phrases.arguments.written[c] for c in codes if c != ABSENT_ID):

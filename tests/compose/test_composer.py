@@ -16,8 +16,8 @@ from sktensorcomp import (
     WordLookup,
     WordTable,
 )
-from sktensorcomp.base import _batches, _held_out
-from sktensorcomp.core import add_up, encoded, word_rows
+from sktensorcomp.base import _held_out, _steps
+from sktensorcomp.core import add_up, encoded
 from sktensorcomp.evaluation import plausibility_scorer
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -91,7 +91,7 @@ def test_zero_vectors_give_zero_features():
 def test_blocks_and_counts_do_not_change_features(monkeypatch):
     model = toy("relational")
     expected = model.transform(TRAINING * 3)
-    monkeypatch.setattr(_batches, "_FEATURES_PER_BATCH", 20)
+    monkeypatch.setattr(_steps, "_VALUES_PER_BATCH", 20)
     counted = [(*row, count) for count, row in enumerate(TRAINING * 3)]
     assert_allclose(model.transform(counted), expected)
 
@@ -152,8 +152,8 @@ def test_corruptions_change_one_noun_and_are_never_attested(split):
     phrases = model[:-1].transform(test)
     phrases = add_up(encoded(phrases, phrases.table.nouns, phrases.verb_model.verbs))
     rng = np.random.RandomState(0)
-    corrupted = word_rows(_held_out.corrupt(phrases, model[-1]._training, rng))
-    assert ((corrupted != word_rows(phrases)).sum(axis=1) == 1).all()
+    corrupted = _held_out.corrupt(phrases, model[-1]._training, rng).rows()
+    assert ((corrupted != phrases.rows()).sum(axis=1) == 1).all()
     assert not set(map(tuple, corrupted)) & set(test.vstack(train)[:, :3].rows())
 
 

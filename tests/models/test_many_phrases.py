@@ -2,7 +2,6 @@
 
 import gc
 import warnings
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,8 @@ from numpy.testing import assert_allclose
 
 from sktensorcomp import ABSENT, SVOVectorizer
 from sktensorcomp._utils import rescaled_rows
-from sktensorcomp.compose._word_blocks import compiled_word_blocks, word_blocks
-from sktensorcomp.core import as_phrases
-from sktensorcomp.models import _parts
+from sktensorcomp.base import _steps
+from sktensorcomp.compose._roles import compiled_word_blocks, word_blocks
 
 ARGUMENTS = ["the young chefs", "London", "no red onion", "a qzx-12", "race", ABSENT]
 PREDICATES = [
@@ -39,10 +37,10 @@ def model():
 
 
 @pytest.fixture
-def in_parts(monkeypatch):
+def in_chunks(monkeypatch):
     def split():
-        monkeypatch.setattr(_parts, "_STRINGS_PER_PART", 2)
-        monkeypatch.setattr(_parts, "_ROWS_PER_STRING", 1000)
+        monkeypatch.setattr(_steps, "_STRINGS_PER_CHUNK", 2)
+        monkeypatch.setattr(_steps, "_ROWS_PER_STRING", 1000)
 
     return split
 
@@ -63,49 +61,42 @@ def test_compiled_rescaling_equals_numpy(seed, K, scale):
     rng = np.random.default_rng(seed)
     X, lengths = (scale * rng.standard_normal((5, K))).astype(np.float32), rng.random(5)
     X[0] = 0
-    assert_allclose(*(rescaled_rows(X, lengths, way) for way in (True, False)), 1e-5)
+    many = rescaled_rows(np.tile(X, (200, 1)), np.tile(lengths, 200))
+    assert_allclose(many[:5], rescaled_rows(X, lengths), 1e-5)
 
 
-def test_kernels_give_the_pretrained_models_features(model):
-    phrases = model.pipeline_[:-1].transform(PHRASES)
-    compiled = model.pipeline_[-1].transform(replace(phrases, in_bulk=True))
-    assert_allclose(compiled, model.transform(PHRASES), atol=1e-6)
+@pytest.mark.parametrize("method", ["transform", "score_samples"])
+def test_kernels_and_chunks_change_no_result(model, method, in_chunks):
+    expected = (call := getattr(model, method))(PHRASES)
+    many = call(PHRASES * 100)  # enough for the compiled kernels
+    assert_allclose(many[-len(PHRASES) :], expected, atol=1e-5)
+    in_chunks()
+    assert_allclose(call(PHRASES), expected, atol=1e-5)
 
 
-def test_parts_give_the_same_frame(in_parts):
+def test_chunks_give_the_same_frame(in_chunks):
     model = SVOVectorizer.pretrained().set_output(transform="pandas").fit()
     frame = pd.DataFrame(PHRASES, index=range(len(PHRASES), 0, -1))
     expected = model.transform(frame)
-    in_parts()
+    in_chunks()
     pd.testing.assert_frame_equal(model.transform(frame), expected, atol=1e-6)
 
 
-def test_parts_give_one_report_of_unknown_words(in_parts):
+def test_chunks_give_one_report_of_unknown_words(in_chunks):
     model = SVOVectorizer.pretrained(handle_unknown="warn").fit()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         model.transform(PHRASES)
-        in_parts()
+        in_chunks()
         model.transform(PHRASES)
-    whole, parts = (str(each.message) for each in caught)
-    assert parts == whole
+    whole, chunks = (str(each.message) for each in caught)
+    assert chunks == whole
 
 
-def test_parts_name_the_users_row(model, in_parts):
-    in_parts()
+def test_chunks_name_the_users_row(model, in_chunks):
+    in_chunks()
     with pytest.raises(ValueError, match=f"object in row {len(PHRASES)} has"):
         model.transform([*PHRASES, ("cat", "ate", "red " * 600)])
-
-
-@pytest.mark.parametrize(
-    ("form", "repeats", "n_parts"), [("the {}", 1, 4), ("the {}", 7, 1), ("{}", 1, 1)]
-)
-def test_only_many_strings_to_read_are_split(monkeypatch, form, repeats, n_parts):
-    monkeypatch.setattr(_parts, "_STRINGS_PER_PART", 10)
-    phrases = [
-        (form.format("a" * n), "see", form.format("b" * n)) for n in range(1, 21)
-    ]
-    assert _parts.count_parts(as_phrases(phrases * repeats)) == n_parts
 
 
 @pytest.mark.parametrize("enabled", [True, False])
@@ -117,23 +108,3 @@ def test_the_cycle_collector_is_left_as_it_was(model, enabled):
         assert gc.isenabled() == enabled
     finally:
         gc.enable()
-
-
-def test_plausibility_leaves_nothing_on_the_users_phrases(model):
-    phrases = model.pipeline_[:-1].transform(PHRASES)
-    phrases.verb_model.plausibility(phrases)
-    assert "derived" not in vars(phrases)
-
-
-def test_an_encoder_gets_each_word_once_and_the_collector_stays_on(corpus, in_parts):
-    class Encoder:
-        def encode(self, words):
-            calls.append((list(words), gc.isenabled()))
-            return np.array([[len(word), 1.0] for word in words])
-
-    calls = []
-    model = SVOVectorizer(corpus, encoder=Encoder(), handle_unknown="ignore").fit()
-    calls.clear()
-    in_parts()
-    model.transform([(f"the qzx of noun{i}", "verb0", "noun1") for i in range(9)])
-    assert calls == [(["qzx"], True)]

@@ -14,7 +14,6 @@ from sklearn.pipeline import make_pipeline
 
 import sktensorcomp as stc
 from sktensorcomp import Corpus, SVOVectorizer, load_model, save_model
-from sktensorcomp.core import table_fields
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -23,7 +22,7 @@ PHRASES = [("noun0", "verb0", "noun1"), (stc.ABSENT, "verb1", "noun2")]
 
 
 def assert_same_corpus(a, b):
-    for name, value in table_fields(a.contexts).items():
+    for name, value in a.contexts.fields.items():
         other = getattr(b.contexts, name)
         if name.endswith("rows"):
             assert (type(value), value.dtype) == (type(other), other.dtype)

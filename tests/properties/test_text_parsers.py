@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sktensorcomp import count_corpus, extract_phrases, extract_triples
-from sktensorcomp.core import SLOTS, as_phrases
+from sktensorcomp.core import SLOTS
+from sktensorcomp.reading import as_phrases
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

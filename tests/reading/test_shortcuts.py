@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sktensorcomp.reading import make_grammar
 from sktensorcomp.reading._lexicon import Lexicon
-from sktensorcomp.reading._subwords import Subwords
+from sktensorcomp.reading._stand_ins import Subwords
 from sktensorcomp.reading._tokens import Tokenizer
 
 ENGLISH = make_grammar("en")

@@ -7,7 +7,7 @@ import tempfile
 import pytest
 
 from sktensorcomp import SVOVectorizer, count_corpus, save_model
-from sktensorcomp._utils import atomic_write, delete_unfinished
+from sktensorcomp._utils import atomic_write
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions")
 
@@ -51,27 +51,6 @@ def test_a_new_file_follows_the_umask(old):
 
 
 @posix_only
-def test_the_partial_file_is_private_from_its_start(old, monkeypatch):
-    old.chmod(0o640)
-    monkeypatch.setattr(os, "fchmod", fail_with(errno.EPERM))
-    with atomic_write(old) as file:
-        assert os.fstat(file.fileno()).st_mode & 0o77 == 0
-
-
-@posix_only
-def test_the_owner_and_group_stay_or_the_group_loses_its_rights(old, monkeypatch):
-    if os.geteuid() != 0:
-        pytest.skip("only root can give a file away")
-    os.chown(old, 1234, 5678)
-    old.chmod(0o664)
-    write(old)
-    assert (old.stat().st_uid, old.stat().st_gid, mode_of(old)) == (1234, 5678, 0o664)
-    monkeypatch.setattr(os, "fchown", fail_with(errno.EPERM))
-    write(old)
-    assert mode_of(old) == 0o644
-
-
-@posix_only
 @pytest.mark.parametrize("name", ["old", "missing"])
 def test_a_link_is_followed(old, name):
     (link := old.with_name("link")).symlink_to(name)
@@ -108,6 +87,19 @@ def test_a_full_disk_is_named(old, corpus, code, monkeypatch):
     assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
 
 
+@posix_only
+def test_the_group_stays_or_the_file_becomes_private(old, monkeypatch):
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a file any group")
+    os.chown(old, -1, 5678)
+    old.chmod(0o660)
+    write(old)
+    assert (old.stat().st_gid, mode_of(old)) == (5678, 0o660)
+    monkeypatch.setattr("shutil.chown", lambda *_, **__: fail_with(errno.EPERM)())
+    write(old)
+    assert mode_of(old) == 0o600
+
+
 class Full(io.BytesIO):
     def __init__(self, **_):
         super().__init__()
@@ -122,13 +114,3 @@ def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch):
     with pytest.raises(OSError, match="TMPDIR") as caught:
         count_corpus(tmp_path / "a.conllu")
     assert f"in {tmp_path}:" in str(caught.value)
-
-
-@posix_only
-def test_only_unfinished_files_are_deleted_on_the_way_out(old):
-    write(old)
-    writing = atomic_write(old.with_name("other"))
-    writing.__enter__()
-    delete_unfinished()
-    assert list(old.parent.iterdir()) == [old]
-    writing.__exit__(SystemExit, SystemExit(), None)

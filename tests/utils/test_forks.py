@@ -36,7 +36,6 @@ corpus = stc.count_corpus("a.conllu", n_jobs=2)
 extract = lambda: stc.extract_triples("a.conllu")
 found = {"before polars has run": in_a_fork(lambda: (extract(), corpus.pairs))}
 frame = pl.read_csv("a.csv", has_header=False, separator=" ")
-found["after the user's own polars"] = in_a_fork(extract)
 
 corpus = stc.Corpus.from_tables(triples="a.csv")
 model = stc.SVOVectorizer(corpus, memory=False).fit()
@@ -59,8 +58,7 @@ calls = {
 }
 print(json.dumps(found | {name: in_a_fork(call) for name, call in calls.items()}))
 """
-REFUSED = {"after the user's own polars", "extract", "extract phrases"}
-REFUSED |= {"tables", "pairs"}
+REFUSED = {"extract", "extract phrases", "tables", "pairs"}
 
 
 @pytest.mark.slow

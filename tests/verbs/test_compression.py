@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from tensorly.decomposition import tucker
 
 import sktensorcomp as stc
-from sktensorcomp._utils import _rows
+from sktensorcomp._utils import _arrays
 from sktensorcomp.core import Vocabulary
 from sktensorcomp.verbs._tucker import compress
 
@@ -73,7 +73,7 @@ def test_a_bad_rank_is_refused(corpus, step, rank):
 @pytest.mark.parametrize("step", STEPS_2014)
 @pytest.mark.parametrize("shape", [(12, 3, 3), (4, 8, 2)])
 def test_the_2014_steps_are_compressed_alike(corpus, step, shape, monkeypatch):
-    monkeypatch.setattr(_rows, "_VALUES_PER_BATCH", 5 * 8 * 8)
+    monkeypatch.setattr(_arrays, "_VALUES_PER_BATCH", 5 * 8 * 8)
     whole = fitted(corpus, step=step)[1].verb_matrices_
     lengths = np.linalg.norm(whole, axis=(1, 2), keepdims=True)
     expected = tensorly.tucker_to_tensor(tucker(whole / lengths, shape, n_iter_max=0))
@@ -105,7 +105,7 @@ def test_a_pickle_from_before_rank_is_cloned_and_refitted(corpus, step):
 
 @pytest.mark.parametrize("shape", [(200, 9, 9), (20, 30, 30)])
 def test_compressing_makes_no_copy_of_the_matrices(shape, monkeypatch):
-    monkeypatch.setattr(_rows, "_VALUES_PER_BATCH", 10_000)
+    monkeypatch.setattr(_arrays, "_VALUES_PER_BATCH", 10_000)
     # Wide, so that the SVD's workspace, which SciPy 1.18 shows, is small beside them.
     matrices = np.random.default_rng(0).random((200, 100, 100))
     tracemalloc.start()

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from sktensorcomp import ABSENT, Corpus
-from sktensorcomp.core import as_phrase_pairs, as_phrases, holds_phrases
+from sktensorcomp.reading import as_phrase_pairs, as_phrases, holds_phrases
 
 ROWS = [("cat", "chase", "mouse"), ("owl", "see", "cat")]
 NAMES = ["subject", "verb", "object"]
