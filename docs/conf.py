@@ -1,5 +1,8 @@
 """Build with ``sphinx-build --fail-on-warning docs docs/_build``."""
 
+import re
+from pathlib import Path
+
 from sktensorcomp import __version__
 
 project = "sktensorcomp"
@@ -17,15 +20,14 @@ autodoc_default_options = {
 }
 numpydoc_show_class_members = False
 
+_SURFACE = (Path(__file__).parents[1] / "tests" / "public_api.txt").read_text()
 
-def _skip_scikit_learns_members(app, what, name, member, skip, options):
-    """Their docstrings refer to pages of scikit-learn's own manual."""
-    return (
-        skip
-        or name.endswith("_request")
-        or name in ("set_output", "get_metadata_routing")
-    )
+
+def _skip_member(app, what, name, member, skip, options):
+    """Show a class's members only if they are in the promised surface."""
+    owner = app.env.current_document.autodoc_class
+    return skip or (bool(owner) and not re.search(rf"\.{owner}\.{name}\b", _SURFACE))
 
 
 def setup(app):
-    app.connect("autodoc-skip-member", _skip_scikit_learns_members)
+    app.connect("autodoc-skip-member", _skip_member)

@@ -22,6 +22,7 @@ from sktensorcomp import (
 )
 from sktensorcomp.text import _sources
 
+pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
 
 

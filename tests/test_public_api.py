@@ -52,13 +52,17 @@ def signature(function):
 
 
 def own_members(cls):
+    """A class whose docstring has a list of methods promises only those."""
+    listed = inspect.cleandoc(cls.__doc__).partition("Methods\n-------\n")[2]
+    listed = listed.partition("\n")[0]
     for name in dir(cls):
         member = getattr(cls, name)
         member = getattr(member, "fget", member)
         origin = getattr(member, "__module__", None) or ""
         # From Python 3.13, a cached_property has its function's module too.
         is_ours = callable(member) and origin.startswith("sktensorcomp")
-        if is_ours and not name.startswith("_"):
+        is_listed = not listed or name in re.findall(r"\w+", listed)
+        if is_ours and is_listed and not name.startswith("_"):
             yield name, member
 
 

@@ -27,7 +27,7 @@ pytestmark = pytest.mark.slow
 QUICK = {"n_resamples": 1}
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def model():
     return SVOVectorizer(handle_unknown="ignore").fit()
 

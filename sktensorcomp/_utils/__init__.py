@@ -32,7 +32,14 @@ from ._checks import (
     check_weights,
     import_extra,
 )
-from ._estimators import Immutable, cloned_parts, output_arrays, overrides, publish
+from ._estimators import (
+    DefaultSteps,
+    Immutable,
+    cloned_parts,
+    output_arrays,
+    overrides,
+    publish,
+)
 from ._output import (
     INVISIBLE,
     StrPath,

@@ -26,6 +26,43 @@ class Immutable:
         return self
 
 
+class DefaultSteps(BaseEstimator):
+    """Shows and sets ``step__name`` for a step that is None or given by its name."""
+
+    _step_names: tuple[str, ...]
+
+    def _step(self, name: str) -> Any:
+        """Return the step that ``fit`` uses for a parameter."""
+        raise NotImplementedError
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters; if ``deep``, those of the default steps too."""
+        params = super().get_params(deep)
+        for name in self._step_names if deep else ():
+            if hasattr(step := self._step(name), "get_params"):
+                nested = step.get_params().items()
+                params.update({f"{name}__{key}": value for key, value in nested})
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Changing a nested one makes a default step explicit."""
+        super().set_params(**{key: params[key] for key in params if "__" not in key})
+        nested = {key: params[key] for key in params if "__" in key}
+        for name in self._step_names:
+            if not (keys := [key for key in nested if key.startswith(f"{name}__")]):
+                continue
+            if not hasattr(step := self._step(name), "set_params"):
+                raise ValueError(
+                    f"Invalid parameter {keys[0]!r}: with the other parameters, {name} "
+                    f"is {step!r}. Set {name} to an estimator as well."
+                )
+            before = repr(step.get_params())
+            step.set_params(**{key.partition("__")[2]: nested.pop(key) for key in keys})
+            if repr(step.get_params()) != before:
+                setattr(self, name, step)
+        return super().set_params(**nested)
+
+
 def cloned_parts(value: Any) -> Iterator[BaseEstimator]:
     """Yield an estimator and those inside it, but no frozen one: no clone has it."""
     if isinstance(value, list | tuple):

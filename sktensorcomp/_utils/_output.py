@@ -32,9 +32,7 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         with naming_full_folder(target.parent, way_out):
             partial.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         with naming_full_folder(target.parent, way_out), partial.open("wb") as file:
-            with suppress(
-                OSError
-            ):  # no old file, or not ours to give: it stays private
+            with suppress(OSError):  # no old file, or a group that we may not set
                 if (old := target.stat()).st_gid != partial.stat().st_gid:
                     shutil.chown(partial, group=old.st_gid)
                 shutil.copymode(target, partial)

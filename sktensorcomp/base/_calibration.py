@@ -102,10 +102,9 @@ class Calibration:
             if self._verbs_nouns is not None:
                 rows = absent & (verbs >= 0)
                 vectors[slot][rows] = self._verbs_nouns[role, verbs[rows]]
-        phrases = replace(phrases, slot_vectors=vectors).with_words(
-            "subject", [""], Slots()
-        )
-        return phrases.with_codes(**dict.fromkeys(ARGUMENTS, np.zeros_like(verbs)))
+        phrases = phrases.with_codes(**dict.fromkeys(ARGUMENTS, np.zeros_like(verbs)))
+        bare = phrases.with_words("subject", [""], Slots())
+        return replace(bare, slot_vectors=vectors)
 
     def __call__(
         self, model: Any, scores: np.ndarray, ids: dict[str, Any]
@@ -138,13 +137,10 @@ def _counts(model: Any, table: WordTable) -> dict[str, np.ndarray]:
     if nouns is None or nouns.shape != (2, len(table.nouns)):
         nouns = [table.noun_frequencies] * 2
     if verbs is None and table.verb_frequencies is not None:
-        verbs = by_id(
-            np.append(table.verb_frequencies, 0), table.verbs.ids(model.verbs)
-        )
-    sizes = len(table.nouns), len(model.verbs), len(table.nouns)
-    return {
-        slot: counts if counts is not None and counts.any() else np.ones(size)
-        for slot, counts, size in zip(
-            SLOTS, (nouns[0], verbs, nouns[1]), sizes, strict=True
-        )
-    }
+        frequencies = np.append(table.verb_frequencies, 0)
+        verbs = by_id(frequencies, table.verbs.ids(model.verbs))
+    counts = {"subject": nouns[0], "verb": verbs, "object": nouns[1]}
+    for slot in SLOTS:
+        if not np.any(counts[slot]):
+            counts[slot] = np.ones(len(model.verbs if slot == "verb" else table.nouns))
+    return counts

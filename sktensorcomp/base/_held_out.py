@@ -33,9 +33,8 @@ class FrequencyBuckets:
     """
 
     def __init__(self, table: WordTable, totals: np.ndarray) -> None:
-        frequencies = (
-            totals if table.noun_frequencies is None else table.noun_frequencies
-        )
+        known = table.noun_frequencies
+        frequencies = totals if known is None else known
         self._order = np.argsort(-frequencies, kind="stable")
         self._size = min(BUCKET_SIZE, len(frequencies))
         rank = np.argsort(self._order)

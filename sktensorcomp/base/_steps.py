@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -205,9 +206,8 @@ class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-a
         if overrides(self, "transform_rows"):
             width = self.transform_rows(np.ones((1, len(names)))).shape[1]
             width = None if width == len(names) else width
-        return (
-            feature_names({type(self).__name__.lower(): (width,)}) if width else names
-        )
+        prefix = type(self).__name__.lower()
+        return feature_names({prefix: (width,)}) if width else names
 
     def _transform(self, X: Any) -> Any:
         return self.transform_rows(X)
@@ -805,25 +805,23 @@ def _map_chunks(
             found = unknown_words(chunk, read_ids(composition, chunk))
             words, has_unknown[rows] = words | found.words, found.rows
         size = _VALUES_PER_BATCH * (3 if len(out) >= _MANY_PHRASES else 1) // width or 1
-        if len(chunk) == 1:
-            fill(rows, chunk)
-            continue
-        verbs = chunk.codes["verb"] if chunk.verb_model is None else chunk.ids("verb")
-        order = np.argsort(verbs, kind="stable")  # so that a batch has few verbs
-        batches = [order[i : i + size] for i in range(0, len(order), size)]
-
-        def run_batch(some: np.ndarray, rows: Any = rows, chunk: Any = chunk) -> None:
-            fill(rows[some], chunk[some])  # noqa: B023
-
-        if len(batches) <= 2:
-            list(map(run_batch, batches))
-            continue
-        with thread_pool(n_jobs) as run:
-            run(run_batch, batches)
+        _fill_in_batches(fill, rows, chunk, size, n_jobs)
     if words:
         report_unknown(Unknown(words, has_unknown, found.has_stand_ins), handle_unknown)
     assert out is not None
     return out
+
+
+def _fill_in_batches(
+    fill: Fill, rows: np.ndarray, phrases: Phrases, size: int, n_jobs: int | None
+) -> None:
+    if len(phrases) == 1:
+        return fill(rows, phrases)
+    verbs = phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
+    order = np.argsort(verbs, kind="stable")  # so that a batch has few verbs
+    batches = [order[i : i + size] for i in range(0, len(order), size)]
+    with thread_pool(n_jobs) if len(batches) > 2 else nullcontext(map) as run:
+        list(run(lambda batch: fill(rows[batch], phrases[batch]), batches))
 
 
 def _chunks(phrases: Phrases, read: Read) -> Iterator[tuple[np.ndarray, Phrases]]:
@@ -840,12 +838,11 @@ def _chunks(phrases: Phrases, read: Read) -> Iterator[tuple[np.ndarray, Phrases]
         chunk = phrases[rows]
         for slots in ARGUMENTS, ("verb",):  # keep only the chunk's own strings
             codes = np.stack([chunk.codes[slot] for slot in slots])
-            used, slot = np.unique(codes[codes >= 0]), slots[0]
+            used, renumbered = np.unique(codes[codes >= 0], return_inverse=True)
+            slot = slots[0]
             written = Slots(tuple(chunk.slots(slot).written[i] for i in used.tolist()))
             chunk = chunk.with_words(slot, chunk.vocabulary(slot).take(used), written)
-            codes = np.where(codes < 0, codes, used.searchsorted(codes)).astype(
-                np.int32
-            )
+            codes[codes >= 0] = renumbered
             chunk = chunk.with_codes(**dict(zip(slots, codes, strict=True)))
         yield rows, read(chunk)
 
@@ -870,9 +867,8 @@ def _join(
         flat.append(np.ascontiguousarray(part.reshape(n, -1), features.dtype))
         layout.append((start, name in weights and part.ndim > 1 and block.rescaled))
         start += flat[-1].shape[1]
-    if (worth_compiling(n) and len(flat) > 1) or any(
-        rescaled for _, rescaled in layout
-    ):
+    is_rescaled = any(rescaled for _, rescaled in layout)
+    if is_rescaled or (worth_compiling(n) and len(flat) > 1):
         flat = [part if part.flags.writeable else part.copy() for part in flat]
         each = np.array([[weights.get(name, 1.0)] for name in blocks]).repeat(n, axis=1)
         add_parts(features, rows, tuple(flat), each, np.array(layout), bool(normalize))

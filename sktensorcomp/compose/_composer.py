@@ -180,12 +180,9 @@ class SVOComposer(BaseComposition):
         A verb's matrix cannot say that a phrase is denied, nor tell *to* from *from*
         where the corpus has only *go*. A fixed direction for each can.
         """
-        is_unknown, slots = (
-            read_ids(self, phrases)["verb"] == UNKNOWN_ID,
-            phrases.predicates,
-        )
-        has_own = slots.has_stand_ins and is_unknown.any()
-        if not (slots.readings or has_own or phrases.arguments.readings):
+        is_unknown = read_ids(self, phrases)["verb"] == UNKNOWN_ID
+        has_stand_ins = phrases.predicates.has_stand_ins and is_unknown.any()
+        if not (has_stand_ins or any(phrases.slots(s).readings for s in SLOTS)):
             return
         flags = {"<negation>": phrases.negated, "<no agent>": phrases.false_agents}
         codes, first, repeats = np.unique(phrases.codes["verb"], True, True)
@@ -198,9 +195,7 @@ class SVOComposer(BaseComposition):
         hashed = _hashed_words(words, width)[repeats[moved]].astype(own.dtype).toarray()
         for name, flag in flags.items():
             positions, values = _direction(name, width)
-            hashed[np.flatnonzero(flag[moved])[:, None], positions] += (
-                _FLAGS[name] * values
-            )
+            hashed[np.ix_(flag[moved], positions)] += _FLAGS[name] * values
         if not self.normalize:  # which would have made each row's length one, or zero
             hashed *= np.linalg.norm(own.astype(float), axis=1, keepdims=True)
         own += hashed
@@ -315,14 +310,9 @@ def _hashed_words(words: list[tuple[str, ...]], width: int) -> sparse.csr_array:
     weights = sparse.csr_array(
         (1 / (1 + ranks), columns, starts), (len(words), len(distinct))
     )
-    positions, values = zip(
-        *[_direction(word, width) for word in distinct], strict=True
-    )
-    cells = (
-        np.concatenate(values),
-        np.concatenate(positions),
-        np.cumsum([0, *map(len, values)]),
-    )
+    positions, values = zip(*[_direction(w, width) for w in distinct], strict=True)
+    ends = np.cumsum([0, *map(len, values)])
+    cells = np.concatenate(values), np.concatenate(positions), ends
     hashed = weights @ sparse.csr_array(cells, (len(distinct), width))
     rows = np.arange(len(words)).repeat(np.diff(hashed.indptr))
     hashed.data *= _OTHER_WORDS / np.sqrt(np.bincount(rows, hashed.data**2))[rows]

@@ -91,9 +91,8 @@ def contextual_blocks(P: Phrases) -> dict[str, Block]:
 def contextual(P: Phrases) -> dict[str, np.ndarray]:
     """Compute the blocks, before they are weighted. Absent nouns add nothing."""
     vectors = {slot: P.vectors(slot, absent=0) for slot in SLOTS}
-    words = (compiled_word_blocks if worth_compiling(len(P)) else word_blocks)(
-        *vectors.values()
-    )
+    compute = compiled_word_blocks if worth_compiling(len(P)) else word_blocks
+    words = compute(*vectors.values())
     parts = {"topic": words.topic, "product": words.product}
     parts["affinities"] = np.tanh(_COSINE_SLOPE * words.cosines)
 

@@ -122,6 +122,11 @@ class Phrases(Migrating):
     verb_model : VerbModel or None
         What the verb step learned, once they have passed it.
 
+    Methods
+    -------
+    words, vectors, apply_verb, ids, by_verb, negated, shape
+        What a step of your own may use. The other members are internal.
+
     Examples
     --------
     >>> from sktensorcomp import WordLookup, WordTable
@@ -215,10 +220,8 @@ class Phrases(Migrating):
         if vocabulary is None:
             if slot not in self.memo:
                 table = self.word_table
-                known = (
-                    (self.verb_model or table).verbs if slot == "verb" else table.nouns
-                )
-                self.memo[slot] = self.ids(slot, known)
+                verbs, nouns = (self.verb_model or table).verbs, table.nouns
+                self.memo[slot] = self.ids(slot, verbs if slot == "verb" else nouns)
             return self.memo[slot]
         ids = self.vocabulary(slot).translate(codes := self.codes[slot], vocabulary)
         in_table = slot == "verb" and self.table and vocabulary is self.table.verbs

@@ -67,9 +67,9 @@ def pretrained_words_with_counts() -> Corpus:
     return assemble_corpus(table, *known)
 
 
-def default_words(has_counts: bool) -> Pipeline:
+def words_for(corpus: Any) -> Pipeline:
     """Make the default word steps, for context counts or for ready vectors."""
-    if not has_counts:
+    if isinstance(corpus, Corpus) and not corpus.contexts.has_counts:
         return make_pipeline(StandardScaler(), Normalizer())
     return make_pipeline(PMIWeighter(smoothing=0.75), WhitenedSVD(), Normalizer())
 

@@ -215,9 +215,8 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
         ndarray of shape (n_pairs, 6) and type bool
             All true for a featurizer that has no word table.
         """
-        return np.hstack(
-            np.split(known_words(self._check_pairs(X), self.featurizer_), 2)
-        )
+        known = known_words(self._check_pairs(X), self.featurizer_)
+        return np.hstack(np.split(known, 2))
 
     def _check_pairs(self, X: Any) -> Phrases:
         check_is_fitted(self)

@@ -12,7 +12,7 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils import check_fits_in_memory, check_option, dense_floats
+from .._utils import DefaultSteps, check_fits_in_memory, check_option, dense_floats
 from ..core import ABSENT, SLOTS
 from ..reading import TakesPhrases
 from ..text import (
@@ -24,7 +24,6 @@ from ..text import (
     triple_goal,
     triples_frame,
 )
-from ._nested_params import DefaultSteps
 from ._vectorizer import SVOVectorizer
 
 _POOLINGS: dict[str, np.ufunc] = {"mean": np.add, "sum": np.add, "max": np.maximum}
@@ -172,9 +171,8 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         return getattr(self, "featurizer_", self.featurizer)
 
     def _step(self, name: str) -> Any:
-        return (
-            SVOVectorizer.pretrained() if self.featurizer is None else self.featurizer
-        )
+        given = self.featurizer
+        return SVOVectorizer.pretrained() if given is None else given
 
     def _extract(
         self, X: Any, is_training: bool = False
@@ -184,9 +182,8 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_option(self.units, "units", ("phrases", "triples"))
         texts = _texts_in(X)
         if self.units == "phrases":
-            phrases = _with_every_text(
-                phrases_of_texts(texts, self.nlp, self.n_jobs), texts
-            )
+            phrases = phrases_of_texts(texts, self.nlp, self.n_jobs)
+            phrases = _with_every_text(phrases, texts)
             return phrases.select(SLOTS), phrases["text"].to_numpy(), len(texts)
         batches = read_clauses(
             text_tasks(texts, self.nlp),
@@ -226,9 +223,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     ) -> np.ndarray:
         zeros = self._zeros if hasattr(self, "_zeros") else self._zero_row(triples)
         shape, dtype = (n_texts, len(zeros)), zeros.dtype
-        check_fits_in_memory(
-            shape, dtype, "The features", "Pass fewer texts at a time."
-        )
+        check_fits_in_memory(shape, dtype, "The features", "Pass fewer texts at once.")
         pooled, combine = np.zeros(shape, dtype), _POOLINGS[self.pooling]
         if self.pooling == "max":
             pooled[owners] = -np.inf
@@ -258,9 +253,7 @@ def _texts_in(X: Any) -> list[Any]:
 def _with_every_text(phrases: pl.DataFrame, texts: list[Any]) -> pl.DataFrame:
     """Add the opening words of each text whose sentences were all left out."""
     rows = []
-    for position in np.setdiff1d(
-        range(len(texts)), phrases["text"].to_numpy()
-    ).tolist():
+    for position in set(range(len(texts))).difference(phrases["text"]):
         text = str(texts[position]).encode(errors="replace").decode()
         start = next((i for i, each in enumerate(text) if each.isalnum()), None)
         if start is not None:

@@ -12,7 +12,14 @@ from sklearn.base import TransformerMixin, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
 
-from .._utils import cached_fit, check_option, cloned_parts, output_arrays, use_store
+from .._utils import (
+    DefaultSteps,
+    cached_fit,
+    check_option,
+    cloned_parts,
+    output_arrays,
+    use_store,
+)
 from ..base import (
     BaseComposition,
     BaseVerbStep,
@@ -37,7 +44,6 @@ from ..reading import (
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords
 from . import _presets
-from ._nested_params import DefaultSteps
 from ._view import formulas_in, silenced, view_of
 
 _PRETRAINED = "pretrained"
@@ -333,14 +339,12 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
         # Checking would use an iterator up.
         phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
-        steps = {
-            name: self._configured(name) for name in ("words", "verbs", "composition")
-        }
         with use_store(None if self.memory is None else False):
-            corpus = self._corpus(steps["verbs"])
+            corpus = self._corpus()
         if phrases is not None:
             check_lengths(phrases, corpus.contexts)
             check_verb_column(X, corpus.contexts, self.language)
+        steps = {n: self._configured(n) for n in ("words", "verbs", "composition")}
         lookup = WordLookup(
             corpus.contexts,
             language=self.language,
@@ -370,9 +374,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         if type(composition) is SVOComposer:
             return features_of(composition, phrases, self._read)
         # Any other may need all the rows at once, and may not report unknown words.
-        return silenced(composition).transform(
-            view_of(self).report(self._read(phrases))
-        )
+        phrases = view_of(self).report(self._read(phrases))
+        return silenced(composition).transform(phrases)
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Return how plausible each phrase is, by the verb step and with no labels.
@@ -399,10 +402,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         >>> SVOVectorizer.pretrained().fit().score_samples(phrases).round()
         array([10.,  2.])
         """
-        phrases, (*_, (_, verbs), (_, last)) = (
-            self._check_phrases(X),
-            self.pipeline_.steps,
-        )
+        phrases = self._check_phrases(X)
+        (_, verbs), (_, last) = self.pipeline_.steps[-2:]
         if type(last) is not SVOComposer:
             return view_of(self).plausibility(phrases)
         n_jobs = getattr(verbs, "n_jobs", self.n_jobs)
@@ -439,12 +440,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         if step is not None:
             return step
         if name == "words":
-            has_counts = (
-                not isinstance(self.corpus, Corpus) or self.corpus.contexts.has_counts
-            )
-            return (
-                "passthrough" if is_pretrained else _presets.default_words(has_counts)
-            )
+            return "passthrough" if is_pretrained else _presets.words_for(self.corpus)
         needs = set()
         for part in formulas_in(self._step("composition")):
             with suppress(ValueError):  # fit names a method that does not exist
@@ -456,9 +452,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         is_shipped = is_pretrained and self._step("words") == "passthrough"
         return _presets.PretrainedVerbs() if is_shipped else RoleVectorBuilder()
 
-    def _corpus(self, verbs: Any) -> Corpus:
+    def _corpus(self) -> Corpus:
         if isinstance(self.corpus, str) and self.corpus == _PRETRAINED:
-            if isinstance(verbs, StoredVerbs | str):  # which need no counts
+            if isinstance(self._step("verbs"), StoredVerbs | str):  # needs no counts
                 return _presets.load_pretrained()[0]
             return _presets.pretrained_words_with_counts()
         corpus = load_wikipedia() if self.corpus is None else self.corpus
@@ -488,10 +484,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
                 unset += params.keys() & {"verbose"}
             part.set_params(**{n: getattr(self, n) for n in unset})
             # "error" is about the user's phrases, not about the corpus's.
-            is_silent = (
-                isinstance(part, BaseVerbStep) and self.handle_unknown == "ignore"
-            )
-            follows = is_silent or isinstance(part, BaseComposition)
+            follows = isinstance(part, BaseVerbStep) and self.handle_unknown == "ignore"
+            follows |= isinstance(part, BaseComposition)
             if follows and params.get("handle_unknown") == "warn":
                 part.set_params(handle_unknown=policy)
         output_arrays(step)
@@ -519,20 +513,16 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         table = sample.word_table
 
         def fit_verbs(step: Any) -> None:
-            step.fit(
-                replace(lookup.transform(corpus.counts.clauses), table=table), None
-            )
+            clauses = lookup.transform(corpus.counts.clauses)
+            step.fit(replace(clauses, table=table), None)
+
+        def inputs() -> tuple[Any, ...]:  # listing and reading the clauses is slow
+            return table.fingerprint, corpus.counts.fingerprint, self.language
 
         if isinstance(verbs, StoredVerbs):
             sample = verbs.fit_transform(sample)
         elif verbs != "passthrough":
-            # Keyed by the corpus, since listing and reading its clauses is slow.
-            counts, language = corpus.counts, self.language
-            cached_fit(
-                verbs,
-                lambda: (table.fingerprint, counts.fingerprint, language),
-                fit_verbs,
-            )
+            cached_fit(verbs, inputs, fit_verbs)
             sample = verbs.transform(sample)
         is_known = np.all([sample.ids(slot) != UNKNOWN_ID for slot in SLOTS], axis=0)
         composition.fit(sample[is_known] if is_known.any() else sample, None)

@@ -66,19 +66,16 @@ class View(NamedTuple):
         """Return the composition, or else the plainest one that the steps can feed."""
         if self.composition is not None:
             return self.composition
-        model = phrases.verb_model
-        method = (
-            "add" if model is None else "roles" if model.is_rank_one else "relational"
-        )
+        method = "add"
+        if phrases.verb_model is not None:
+            method = "roles" if phrases.verb_model.is_rank_one else "relational"
         return SVOComposer(method).fit(phrases[:0])
 
     def compose(self, phrases: Phrases, *, unit: bool = False) -> np.ndarray:
         """Return a new dense array of features, and report no unknown word."""
         step = silenced(self.composer(phrases))
         if own := [each for each in self.wrappers if _overrides_transform(each)]:
-            features = own[0].transform(
-                phrases.written_rows()
-            )  # which has the last word
+            features = own[0].transform(phrases.written_rows())
         elif isinstance(step, BaseComposition) and not overrides(step, "transform"):
             step.normalize = step.normalize or unit  # before products can underflow
             return np.require(step.transform(phrases), requirements="W")
@@ -120,10 +117,8 @@ def silenced(step: Any) -> Any:
         step = copy(step)
         step.handle_unknown = "ignore"
     elif isinstance(step, Pipeline | FeatureUnion):
-        step, name = (
-            copy(step),
-            "steps" if isinstance(step, Pipeline) else "transformer_list",
-        )
+        step = copy(step)
+        name = "steps" if isinstance(step, Pipeline) else "transformer_list"
         setattr(step, name, [(n, silenced(each)) for n, each in getattr(step, name)])
     return step
 
@@ -216,10 +211,9 @@ def _holds_composition(step: Any) -> bool:
 
 def _gives_phrases(step: Any, is_first: bool) -> bool:
     # A later word step that was fitted on a matrix works on features instead.
-    takes_words = isinstance(step, BaseWordStep) and (
-        is_first or hasattr(step, "table_")
-    )
-    return takes_words or isinstance(step, GivesPhrases)
+    if isinstance(step, BaseWordStep):
+        return is_first or hasattr(step, "table_")
+    return isinstance(step, GivesPhrases)
 
 
 def _overrides_transform(wrapper: Any) -> bool:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from ..core import Reading
-from ._grammar import Grammar
+from ._grammar import PUNCTUATION, Grammar
 from ._lexicon import STRAY, Lexicon, Weights
 from ._stand_ins import Words
-from ._tokens import PUNCTUATION
 
 # A reading, the token that leads it unless its word does, and its weighted modifiers.
 Parse = tuple[Reading, Weights, Sequence[Weights], Sequence[float]]
@@ -105,9 +104,8 @@ def _n_approximators(words: list[str], lexicon: Lexicon) -> int:
     number = next((word for word in words[n:] if word not in grammar.articles), "")
     if n == 1 and number in grammar.numerals:  # "not one", "to two friends"
         return int(words[0] not in grammar.negations | grammar.infinitive)
-    is_comparison = (
-        words[0] not in grammar.class_of and words[n - 1] in grammar.class_of
-    )
+    is_comparison = words[n - 1] in grammar.class_of  # "more than"
+    is_comparison &= words[0] not in grammar.class_of
     return n if lexicon.is_number(number) or is_comparison else 0
 
 
@@ -210,9 +208,8 @@ def _opens_clause(
     is_plural = noun.lower() != before.lower()
     following = classes[position + 1]
     if lexicon.noun(word) == word:  # "the office building in", but "a man living in"
-        as_verb = lexicon.frequency("verb", verb) / max(
-            lexicon.frequency("noun", word), 1
-        )
+        as_noun = max(lexicon.frequency("noun", word), 1)
+        as_verb = lexicon.frequency("verb", verb) / as_noun
         margin = STRAY if following is None else _MOSTLY
         return is_plural or following == "determiners" or as_verb > margin
     is_modifier = following is None and after[0].islower()  # "state owned firms"

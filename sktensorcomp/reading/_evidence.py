@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..core import Candidate, Phrases, Reading, Slots, Vocabulary, WordTable, compact
 from ._lexicon import is_in_dictionary
 from ._reader import read_phrases
@@ -40,11 +42,9 @@ def in_head_words(clauses: Phrases, table: WordTable, language: str) -> Phrases:
     read = read_phrases(replace(clauses, **strings), table, language)  # type: ignore[arg-type]
     read = _with_own_nouns(read.with_candidates(choose))
     heads, slots = [], read.arguments
-    for code, (head, text) in enumerate(zip(read.nouns, slots.written, strict=True)):
+    denials = slots.flags("negated", np.arange(len(read.nouns)))
+    for head, text, is_denial in zip(read.nouns, slots.written, denials, strict=True):
         is_word = text.isalpha() and (head == text or not _is_acronym(text, language))
-        is_denial = (
-            slots.readings and (reading := slots.readings[code]) and reading.negated
-        )
         heads.append(head if (is_word or " " in text) and not is_denial else text)
     return compact(replace(read, nouns=Vocabulary(heads)))
 

@@ -12,6 +12,7 @@ from .._utils import check_option
 from ..core import normalize_word
 
 _BUNDLED = ("en",)
+PUNCTUATION = frozenset(",;:(")  # that ends a phrase
 
 Words = tuple[str, ...]
 WordSet = frozenset[str]
@@ -74,6 +75,7 @@ class Grammar:
         )
         self.auxiliaries = by_word("modals", "get", "have", "be")
         self.denies_alone = self.negations - self.determiners  # "nobody", but not "no"
+        self.skipped_in_predicates = self.determiners | self.negations | PUNCTUATION
         self.relations = {  # the predicate for a pair of nouns, such as "birthplace"
             name: (*verb, *preposition)
             for event, verb in self.events.items()

@@ -130,9 +130,8 @@ class Lexicon:
 
     def is_participle(self, word: str) -> bool:
         """Tell whether a word looks like a past participle."""
-        return word in self.grammar.irregular_participles or _ends(
-            word, self.grammar.participle_endings
-        )
+        is_irregular = word in self.grammar.irregular_participles
+        return is_irregular or _ends(word, self.grammar.participle_endings)
 
     def is_progressive(self, word: str) -> bool:
         """Tell whether a word looks like a present participle."""
@@ -183,9 +182,8 @@ class Lexicon:
         grammar, known = self.grammar, self.table.verbs
         irregular = grammar.irregular_forms.get(word)
         others = [irregular] if irregular else []
-        others += (
-            [lemma(word, self.language)] if self.language and word.isalpha() else []
-        )
+        if self.language and word.isalpha():
+            others.append(lemma(word, self.language))
         others = [each for each in others if each != word or irregular]
         found = [each for each in others if known.find(each) >= 0]
         if not found and not irregular and (inflected or known.find(word) < 0):
@@ -228,11 +226,8 @@ class Lexicon:
         if not (noun and adjective):
             share = float(not noun)
         elif share is None:
-            counts = (
-                self.frequency("adjective", adjective),
-                self.frequency("noun", noun),
-            )
-            share = counts[0] / max(sum(counts), 1e-12)
+            count = self.frequency("adjective", adjective)
+            share = count / max(count + self.frequency("noun", noun), 1e-12)
         own = [("noun", noun, 1 - share), ("adjective", adjective, share)]
         if not (noun or adjective):
             own = [("verb", self.verb(word), 1.0)]

@@ -8,7 +8,6 @@ from ._arguments import Parse
 from ._grammar import Grammar
 from ._lexicon import Lexicon, Weights, is_in_dictionary, other_spellings
 from ._stand_ins import Words
-from ._tokens import PUNCTUATION
 
 _TAIL_WEIGHT = 0.75  # "part" in "took part in"
 _ASIDE_WEIGHT = 0.3
@@ -37,19 +36,12 @@ def read_predicate(
     """Read a predicate's tokens; ``path`` is the words that qualify a label."""
     lexicon, grammar = words.lexicon, words.grammar
     group = _parse(tokens, lexicon, is_label, is_identifier)
-    if path:
-        group.asides.extend(
-            dict.fromkeys(word.lower() for word in path if len(word) > 2)
-        )
+    group.asides.extend(dict.fromkeys(word.lower() for word in path if len(word) > 2))
     candidates = (_candidates if group.form else _candidates_of_noun)(group, lexicon)
-    in_table = next(
-        (c for c in candidates if lexicon.table.verbs.find(c.verb) >= 0), None
-    )
-    verb = (
-        (in_table or candidates[0]).verb
-        if in_table or not group.form
-        else group.verbs[0]
-    )
+    known = lexicon.table.verbs
+    in_table = next((each for each in candidates if known.find(each.verb) >= 0), None)
+    fallback = group.verbs[0] if group.form else candidates[0].verb
+    verb = in_table.verb if in_table else fallback
     content = [w for w in (*group.tail, *group.asides) if w not in grammar.class_of]
     rest = (in_table or candidates[-1 if group.form else 0]).rest
     left_over = [w for w in content if _base(w, lexicon) in rest] if rest else []
@@ -62,9 +54,8 @@ def read_predicate(
     if words.has_stand_ins and not (in_table or is_light):
         other, head = _stand_in(group.form, verb, words)
         unknown.insert(0, group.form if other else verb)
-        candidates += (
-            _candidates(group._replace(verbs=(other,)), lexicon) if other else ()
-        )
+        if other:
+            candidates += _candidates(group._replace(verbs=(other,)), lexicon)
     elif in_table is None or (is_light and len(left_over) == len(content)):
         # In "is the capital of", the noun says more than the verb.
         leader = next((word for word in group.tail[::-1] if word in others), "")
@@ -97,9 +88,8 @@ def _read_words(
 def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Weights]:
     """Find a known verb that it may stand for, or else its meaning as a noun."""
     verb, rows = words.stand_in(form, "verb")
-    if verb is None and (
-        noun := next(filter(words.lexicon.weights, (form, lemma)), "")
-    ):
+    nouns = filter(words.lexicon.weights, (form, lemma))
+    if verb is None and (noun := next(nouns, "")):
         rows, _ = words.modifier(noun)
     return verb, rows
 
@@ -139,16 +129,11 @@ def _candidates(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
                 verb = f"{grammar.be[0]}_{form}{ending}"
                 states.append(Candidate(verb, False, False, negated, rest))
             if names_role:
-                rest = *rest, group.verbs[0]
-                states.append(
-                    Candidate(grammar.be[0] + ending, False, False, negated, rest)
-                )
+                verb, rest = grammar.be[0] + ending, (*rest, group.verbs[0])
+                states.append(Candidate(verb, False, False, negated, rest))
         else:
-            agentless = passive and not has_agent
-            for verb in group.verbs:
-                events.append(
-                    Candidate(verb + ending, passive, agentless, negated, rest)
-                )
+            flags = passive, passive and not has_agent, negated
+            events += [Candidate(verb + ending, *flags, rest) for verb in group.verbs]
     return states + events
 
 
@@ -192,11 +177,8 @@ def _with_spellings(
     """Add the very string and its lemmas, which a model may have as verbs."""
     own = {candidate.verb: candidate for candidate in reversed(candidates)}
     joined, *by_lemmas = other_spellings(spelt, lexicon.language)
-    lengths, verbs = (
-        [len(each.rest) for each in candidates],
-        [each.verb for each in candidates],
-    )
-    n_full = lengths.count(lengths[0])
+    verbs = [each.verb for each in candidates]
+    n_full = sum(len(each.rest) == len(candidates[0].rest) for each in candidates)
     first = spelt, joined, *verbs[:n_full]
     if lexicon.is_past_tense(group.form) and lexicon.table.verbs.find(joined) >= 0:
         first = *verbs[:n_full], spelt, joined  # the table's found_in is "founded in"
@@ -226,13 +208,7 @@ def _parse(
         group = _parse(tokens[1:], lexicon, is_label, is_identifier)
         return group._replace(negated=not group.negated)
     negated = _is_negated(written, is_label, grammar)
-    kept = [
-        word
-        for word in written
-        if word not in grammar.determiners
-        and word not in grammar.negations
-        and word not in PUNCTUATION
-    ]
+    kept = [word for word in written if word not in grammar.skipped_in_predicates]
     if not kept:  # "not a"
         kept = [grammar.be[0] if negated and grammar.be else written[0]]
     words, asides = _without_adverbs(kept, lexicon)

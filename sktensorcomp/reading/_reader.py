@@ -271,11 +271,8 @@ class _Reader(Words):
 
     def _read_predicates(self, phrases: Phrases) -> Phrases:
         verbs, written = phrases.verbs, list(phrases.predicates.written)
-        lexicon, known, lemmas = (
-            self.lexicon,
-            self.table.verbs,
-            _lemmatized_verbs(phrases),
-        )
+        lexicon, known = self.lexicon, self.table.verbs
+        lemmas = _lemmatized_verbs(phrases)
         found, tokens, paths, parses = list(lemmas), {}, {}, {}
         for i, (word, text) in enumerate(zip(verbs, written, strict=True)):
             is_known = known.find(word) >= 0
@@ -283,9 +280,8 @@ class _Reader(Words):
                 found[i] = lexicon.verbs(word)[0]
             # "Isn't" and "run by" have lemmas too, but those are not all that they say.
             if text.isalpha() and word not in self.grammar.rewrites:
-                is_verb = known.find(found[i]) >= 0 and not is_relation_noun(
-                    word, lexicon
-                )
+                is_verb = known.find(found[i]) >= 0
+                is_verb = is_verb and not is_relation_noun(word, lexicon)
             else:
                 is_verb = is_known and not self._starts_with_past(word)
             if not (is_verb or self._stays_as_it_is(text)):
@@ -309,9 +305,8 @@ class _Reader(Words):
                 own, other = (lexicon.frequency("verb", w) for w in (text, found[i]))
                 if i in parses or (other <= STRAY * own and lexicon.is_base_verb(text)):
                     rows = np.flatnonzero(codes == i)
-                    codes[rows[[self._has_lemmas(phrases, r) for r in rows]]] = len(
-                        found
-                    )
+                    rows = rows[[self._has_lemmas(phrases, row) for row in rows]]
+                    codes[rows] = len(found)
                     found, written = [*found, text], [*written, text]
         slots = self._slots(tuple(written), parses)
         return phrases.with_words("verb", found, slots).with_codes(verb=codes)
@@ -327,9 +322,8 @@ class _Reader(Words):
         by_string = _csr(modifiers, columns, [*chain(*weights)], len(tokens))
         cells = np.fromiter(chain(*tokens), _CELL)
         n_rows, typical = self.lexicon.n_rows, self.lexicon.modifiers.typical_nouns
-        by_token = _csr(
-            tokens, cells["row"], cells["weight"], n_rows + typical.shape[0]
-        )
+        width = n_rows + typical.shape[0]
+        by_token = _csr(tokens, cells["row"], cells["weight"], width)
         nouns = by_token[:, n_rows:] @ typical
         nouns.resize(len(tokens), n_rows)
         head_ids = np.fromiter(map(tokens.get, heads), np.int32)
@@ -357,16 +351,15 @@ class _Reader(Words):
 
     def _stays_as_it_is(self, text: str) -> bool:
         """Tell whether it is one word, which with no language is no form of another."""
-        is_word = text.isalpha() and (
-            text[1:].islower() or not text[1:] or text.isupper()
-        )
-        return is_word and self.lexicon.language is None and not self.has_stand_ins
+        if self.lexicon.language or self.has_stand_ins:
+            return False
+        return text.isalpha() and (text[1:].islower() or not text[1:] or text.isupper())
 
     def _unknown(self, tokens: Iterable[list[str]]) -> Iterable[str]:
-        content = (
-            t for some in tokens for t in some if t.lower() not in self.grammar.class_of
-        )
-        return (token for token in content if not self.lexicon.knows(token))
+        for token in chain.from_iterable(tokens):
+            is_content = token.lower() not in self.grammar.class_of
+            if is_content and not self.lexicon.knows(token):
+                yield token
 
 
 def _reader(table: WordTable, language: Any, words: Any, use_subwords: bool) -> _Reader:
@@ -400,9 +393,8 @@ def _lemmatized_verbs(phrases: Phrases) -> Vocabulary:
 
 def _test(phrases: Phrases, slot: str, test: Callable[[str], bool]) -> np.ndarray:
     """Find the rows whose string in a slot passes a test, or is absent."""
-    return np.array([*map(test, phrases.slots(slot).written), True])[
-        phrases.codes[slot]
-    ]
+    passes = np.array([*map(test, phrases.slots(slot).written), True])
+    return passes[phrases.codes[slot]]
 
 
 def _rewritten(
@@ -414,9 +406,8 @@ def _rewritten(
     for row in np.flatnonzero(rows & (codes != ABSENT_ID)).tolist():
         codes[row] = len(old) + new.setdefault(rewrite(old[codes[row]], row), len(new))
     words = *phrases.vocabulary(slot), *map(str.lower, new)
-    return phrases.with_words(slot, words, Slots((*old, *new))).with_codes(
-        **{slot: codes}
-    )
+    phrases = phrases.with_words(slot, words, Slots((*old, *new)))
+    return phrases.with_codes(**{slot: codes})
 
 
 def _csr(

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import chain
 from sys import maxunicode
 from typing import NamedTuple
 
@@ -60,9 +61,7 @@ class Subwords:
             pieces = [(leader, 1.0)] if leader else self._parts(word, is_name)
             if not is_name and pieces and pieces[0][0] in word and pieces[0][1] >= 0.5:
                 leader = pieces[0][0]
-        rows = sum(
-            (_scaled(self._rows(each, part), share) for each, share in pieces), ()
-        )
+        rows = sum((_scaled(self._rows(w, part), share) for w, share in pieces), ())
         own = max(1 - sum(share for _, share in pieces), _OWN_SHARE)
         find = lexicon.verb if part == "verb" else lexicon.noun
         return StandIn(leader and find(leader), rows + self.hashed(word, part, own))
@@ -81,9 +80,7 @@ class Subwords:
             return None
         forms, known = self._uninflected(word, part), self._spellings
         for edits in (_swaps, self._other_edits):
-            if near := {
-                each for form in forms for each in edits(form) if each in known
-            }:
+            if near := known.keys() & chain.from_iterable(map(edits, forms)):
                 return max(near, key=lambda each: (*self._rank(each, part), each))
         return None
 
@@ -131,9 +128,8 @@ class Subwords:
         start = _longest_start(word, words)
         if len(start) < _SHORTEST_PART:
             return "", 0
-        first, last = (
-            bisect_left(words, each) for each in (start, start + chr(maxunicode))
-        )
+        first = bisect_left(words, start)
+        last = bisect_left(words, start + chr(maxunicode))
         if words[first] == start:
             return start, len(start)
         return max(words[first:last], key=self._spellings.__getitem__), len(start)
@@ -199,9 +195,7 @@ class Words:
         """Encode many words at once, which is far faster than one at a time."""
         if self._encoded is None:
             return
-        new = sorted(
-            {token for token in tokens if (token, part) not in self._by_encoder}
-        )
+        new = sorted({each for each in tokens if (each, part) not in self._by_encoder})
         for token, near in zip(new, self._encoded.nearest(new, part), strict=True):
             rows = [(self.lexicon.row(part, word), weight) for word, weight in near]
             own = self.subwords.hashed(token.lower(), part, _STRING_WEIGHT)

@@ -25,7 +25,6 @@ _PREFIXED = re.compile(r"(?:[A-Za-z][-\w]*:)+(?![/\d])(\S+)|:(\S+)")
 _APOSTROPHES = "'\u2018\u2019\u00b4\u02bc"
 _APOSTROPHE = re.compile(f"[{_APOSTROPHES}]")
 _MOST_CLITICS = 3
-PUNCTUATION = frozenset(",;:(")
 _ROLE = r"[LT]:|(?:V|REL|A\d): |(?i:ARG)(?:\d|M-[A-Z]+):"
 _TAG = r"(?:NN|VB|JJ|RB|PRP|W[DPR])[A-Z$]{0,2}|DT|IN|TO|MD|C[CD]|RP|POS|NOUN|VERB|PROPN"
 # What OpenIE systems, taggers and tokenizers leave in a string, and its plain form.

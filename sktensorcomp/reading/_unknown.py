@@ -34,11 +34,8 @@ def unknown_in_slot(
     phrases: Phrases, slot: str, ids: np.ndarray
 ) -> dict[int, tuple[str, ...]]:
     """Map the code of each string that has unknown words to those."""
-    words, slots, codes = (
-        phrases.vocabulary(slot),
-        phrases.slots(slot),
-        phrases.codes[slot],
-    )
+    words, slots = phrases.vocabulary(slot), phrases.slots(slot)
+    codes = phrases.codes[slot]
     missing = set(codes[ids == UNKNOWN_ID].tolist())
     found: dict[int, tuple[str, ...]] = {code: (words[code],) for code in missing}
     if slots.readings:
@@ -81,17 +78,14 @@ def report_unknown(
 ) -> None:
     """Warn or raise, once for all the words."""
     words, rows, has_stand_ins = unknown
-    is_handled = handle_unknown == "ignore" or (
-        has_stand_ins and handle_unknown != "error"
-    )
-    if not words or is_handled:
+    is_handled = has_stand_ins and handle_unknown != "error"
+    if not words or is_handled or handle_unknown == "ignore":
         return
     listed = ", ".join(sorted(words)[:_MAX_LISTED])
     listed += ", ..." * (len(words) > _MAX_LISTED)
     found = f"{len(words):,} unknown word{'s' * (len(words) > 1)}: {listed}."
-    share = (
-        f"This affects {rows.sum():,} of {len(rows):,} rows ({100 * rows.mean():.3g}%)."
-    )
+    percent = 100 * rows.mean()
+    share = f"This affects {rows.sum():,} of {len(rows):,} rows ({percent:.3g}%)."
     if handle_unknown == "error":
         raise ValueError(
             f"{found} Use a corpus that has them, or set handle_unknown to 'warn' or "

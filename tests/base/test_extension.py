@@ -59,10 +59,9 @@ def test_the_page_adds_one_of_each_in_under_30_lines(page):
     assert page["model"].get_feature_names_out()[[0, -1]].tolist() == ["who0", "what3"]
 
 
-@pytest.mark.parametrize("verbs", [stc.TuckerCoreBuilder(), stc.RoleVectorBuilder()])
-def test_the_one_line_formula_is_the_built_in_one(page, corpus, verbs):
+def test_the_one_line_formula_is_the_built_in_one(page, corpus):
     own, built_in = (
-        stc.SVOVectorizer(corpus, verbs=verbs, composition=each)
+        stc.SVOVectorizer(corpus, verbs=stc.TuckerCoreBuilder(), composition=each)
         for each in (page["formula"], "copy_subject")
     )
     phrases = [*PHRASES, (stc.ABSENT, "verb1", "noun2")]
@@ -76,7 +75,8 @@ def test_the_one_line_formula_is_the_built_in_one(page, corpus, verbs):
 
 
 def test_a_formula_that_applies_the_default_verbs_is_refused(page, corpus):
-    for model in (stc.SVOVectorizer(corpus), stc.SVOVectorizer.pretrained()):
+    named = stc.SVOVectorizer(corpus, verbs=stc.RoleVectorBuilder())
+    for model in (stc.SVOVectorizer(corpus), named, stc.SVOVectorizer.pretrained()):
         with pytest.raises(ValueError, match=r"verbs=TuckerCoreBuilder\(\)"):
             model.set_params(composition=page["formula"]).fit()
         assert not hasattr(model, "pipeline_")
@@ -108,7 +108,7 @@ class Reversed(stc.SVOComposer):
 def own(request, page, corpus):
     verbs, composition = {
         "both": (page["DiagonalBuilder"](), page["Expectations"]()),
-        "formula": (stc.RoleVectorBuilder(), page["formula"]),
+        "formula": (stc.TuckerCoreBuilder(), page["formula"]),
         "roles": (page["DiagonalBuilder"](), "roles"),
         "relational": (page["DiagonalBuilder"](), "relational"),
         "transform": (None, SquaredComposer("copy_object")),
@@ -220,8 +220,7 @@ def test_phrases_show_their_words_and_vectors():
     assert_array_equal(P.vectors("subject"), [[1, 2], [1, 1]])
     assert_array_equal(P.vectors("subject", absent=0), [[1, 2], [0, 0]])
     assert_array_equal(P.apply_verb("subject"), P.vectors("subject") @ V)
-    with pytest.warns(UserWarning, match="'zzz'"):
-        assert_array_equal(P.apply_verb("object"), [V @ [3, 4], V @ [2, 3]])
+    assert_array_equal(P.apply_verb("object"), [V @ [3, 4], V @ [2, 3]])
     P.vectors("verb")[:] = 0
     assert_array_equal(P.vectors("verb"), [[5, 6]] * 2)
     with pytest.raises(ValueError, match="slot must be one of 'subject', 'object'"):
@@ -316,7 +315,7 @@ def test_a_formula_in_a_union_gets_its_verbs_and_its_policy(page, corpus, method
     unknown = [("zzz", "verb0", "noun1")]
     with pytest.raises(ValueError, match="rank one"):
         model.fit()
-    model.set_params(verbs=stc.RoleVectorBuilder())
+    model.set_params(verbs=stc.TuckerCoreBuilder())
     assert model.fit_transform(unknown).size == len(model.get_feature_names_out()) == 8
     with pytest.warns(UserWarning, match="'zzz'") as caught:
         model.set_params(handle_unknown="warn").fit_transform(unknown)

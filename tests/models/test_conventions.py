@@ -1,7 +1,5 @@
 """Parameters, weights and labels, as scikit-learn's users expect them."""
 
-from itertools import permutations
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,27 +23,45 @@ PHRASES = [("a", "v", "b"), ("b", "v", "a"), ("a", "v", "b")]
 
 
 @pytest.mark.parametrize(
-    ("settings", "verbs"),
+    "make",
     [
-        ({"verbs__n_jobs": 1, "composition": "relational"}, stc.TuckerCoreBuilder),
-        ({"verbs__rank": 2, "composition": "copy_object"}, stc.TuckerCoreBuilder),
-        ({"verbs__prior": 0, "composition": "relational"}, stc.RoleVectorBuilder),
-        (
-            {"verbs__n_jobs": 1, "composition__method": "relational", "language": None},
-            stc.TuckerCoreBuilder,
-        ),
+        lambda corpus: stc.SVOVectorizer.pretrained(),
+        lambda corpus: stc.SVOVectorizer.pretrained(composition="add"),
+        lambda corpus: stc.SVOVectorizer(corpus),
+        lambda corpus: stc.SVOVectorizer(corpus, composition="relational"),
+        lambda corpus: stc.SVOVectorizer.van_de_cruys_2013(corpus, 3),
     ],
 )
-def test_the_order_of_set_params_does_not_matter(corpus, settings, verbs):
-    expected = stc.SVOVectorizer(corpus).set_params(**settings).fit()
-    assert type(expected.pipeline_["verbs"]) is verbs
-    for order in permutations(settings):
-        model = stc.SVOVectorizer(corpus)
-        for name in order:
-            model = clone(model.set_params(**{name: settings[name]}))
-        assert settings.items() <= model.get_params().items()
-        features = model.fit_transform(corpus.triples)
-        assert_array_equal(features, expected.transform(corpus.triples))
+def test_setting_the_parameters_that_it_shows_changes_nothing(corpus, make):
+    model, X = make(corpus), corpus.triples[:20]
+    before, expected = repr(model), clone(model).fit_transform(X)
+    assert repr(model.set_params(**model.get_params())) == before
+    assert_array_equal(model.fit_transform(X), expected)
+    for name, value in model.get_params().items():
+        step, _, own = name.partition("__")
+        if step in ("verbs", "composition") and own and value not in (None, "warn"):
+            assert model.pipeline_[step].get_params()[own] == value
+
+
+def test_a_setting_of_the_pretrained_verbs_keeps_them():
+    X = [("chef", "was born in", "Leeds")]
+    model = stc.SVOVectorizer.pretrained().set_params(verbs__n_jobs=1)
+    expected = stc.SVOVectorizer.pretrained().fit_transform(X)
+    assert_array_equal(clone(model).fit_transform(X), expected)
+    assert model.fit().pipeline_["verbs"].n_jobs == 1
+    with pytest.raises(ValueError, match="Invalid parameter 'prior'"):
+        model.set_params(verbs__prior=0)
+    with pytest.raises(ValueError, match=r"only the pretrained word.*RoleVectorB"):
+        model.set_params(words=StandardScaler()).fit()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_nested_parameter_goes_to_the_step_that_the_others_choose(corpus, order):
+    settings = [("verbs__rank", 2), ("composition__method", "copy_object")][::order]
+    model = clone(stc.SVOVectorizer(corpus).set_params(**dict(settings)))
+    assert repr(model.verbs) == "TuckerCoreBuilder(rank=2)"
+    with pytest.raises(ValueError, match=r"verbs is 'passthrough'\. Set verbs"):
+        stc.SVOVectorizer(corpus).set_params(composition="add", verbs__rank=2)
 
 
 def flat():

@@ -100,8 +100,8 @@ def test_parameters_of_the_default_featurizer():
     assert clone(vectorizer).featurizer.composition == "add"
     assert TextVectorizer().get_params()["featurizer__composition"] is None
     assert clone(vectorizer).featurizer.corpus == "pretrained"
-    vectorizer.set_params(featurizer__words__whitenedsvd__n_components=5)
-    assert vectorizer.featurizer.words["whitenedsvd"].n_components == 5
+    vectorizer.set_params(featurizer__composition__normalize=False)
+    assert not vectorizer.featurizer.composition.normalize
 
 
 def test_the_defaults_tell_ordinary_sentences_apart():

@@ -204,12 +204,6 @@ def test_a_frozen_word_model_is_used_and_left_alone(corpus):
     assert pca.random_state is None
 
 
-def test_a_grid_may_cross_verb_parameters_with_compositions(corpus):
-    for method in ("roles", "add", "relational"):
-        model = SVOVectorizer(corpus).set_params(composition=method, verbs__prior=0.1)
-        assert model.fit().pipeline_["verbs"].prior == 0.1
-
-
 def test_iterators_and_series(corpus):
     model = SVOVectorizer(corpus)
     assert len(model.fit_transform(iter(PHRASES))) == 2

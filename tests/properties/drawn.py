@@ -40,8 +40,8 @@ def small_batches(size):
     """Make every loop over batches take several turns, in threads where it can."""
     stack = ExitStack()
     for name in (
-        "_utils._rows._VALUES_PER_BATCH",
-        "base._batches._FEATURES_PER_BATCH",
+        "_utils._arrays._VALUES_PER_BATCH",
+        "base._steps._VALUES_PER_BATCH",
         "verbs._tucker._core._FREE_MULTIPLY_ADDS",
         "words._cellwise._CELLS_PER_BLOCK",
     ):
