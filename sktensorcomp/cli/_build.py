@@ -1,27 +1,30 @@
-"""The commands that write a corpus and a model."""
+"""The commands that build a corpus and a model, and the one for the cache of fits."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from ._options import (
+from ._common import (
     Columns,
     Encoding,
     Header,
-    Jobs,
     Json,
     Quiet,
-    Scheduler,
     check_output,
-    cluster,
+    printable,
+    show,
+    show_written,
     table_options,
 )
-from ._terminal import printable, show
 
 if TYPE_CHECKING:
     from ..corpus import Corpus
+
+_CONNECT_SECONDS = 10
 
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 Nouns = Annotated[int | None, Option(min=1, help="Keep this many frequent nouns.")]
@@ -33,6 +36,11 @@ Language = Annotated[
 Keep = Annotated[
     list[str] | None,
     Option(metavar="WORD", help="Keep this word however rare; may be repeated."),
+]
+Jobs = Annotated[int | None, Option(help="How many workers; -1 uses every core.")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
 ]
 
 
@@ -69,14 +77,16 @@ def count(
     as_json: Json = False,
 ) -> None:
     """Count contexts and triples in text, and save them as a corpus."""
-    check_output(output, *paths, stop_words)
-
+    from ..io import read_strings
     from ..text import count_corpus, find_files
 
     files = [file for path in paths for file in find_files(path)]
-    check_output(output, *files)
-    stop_list = _stop_list(stop_words, encoding)
-    with cluster(scheduler):
+    check_output(output, *files, stop_words)
+    stop_list: str | list[str] | None = stop_words
+    if stop_words is not None and stop_words != "english":
+        lines = read_strings(stop_words, "the stop words", encoding)
+        stop_list = " ".join(lines).split()
+    with _cluster(scheduler):
         corpus = count_corpus(
             files,
             nlp=nlp,
@@ -94,7 +104,7 @@ def count(
             verbose=not quiet,
         )
     corpus.save(output)
-    _report(output, _sizes(corpus), as_json)
+    show_written(output, _sizes(corpus), as_json)
 
 
 def merge(
@@ -115,10 +125,7 @@ def merge(
     ] = None,
     heads: Annotated[
         bool,
-        Option(
-            "--heads",
-            help="Read tables of English tuples with the pretrained model first.",
-        ),
+        Option("--heads", help="Let the pretrained model read English tables first."),
     ] = False,
     language: Language = "en",
     columns: Columns = None,
@@ -139,10 +146,10 @@ def merge(
     ]
     options = table_options(columns, header, encoding)
     first, *others = (_load_corpus(path, options, heads) for path in paths)
-    code = None if heads else _code(language)  # or they would be read twice
+    code = None if heads or language == "none" else language  # never read twice
     corpus = first.merge(*others, weights=weights or None, language=code)
     corpus.save(output)
-    _report(output, _sizes(corpus), as_json)
+    show_written(output, _sizes(corpus), as_json)
 
 
 def fit(
@@ -187,7 +194,7 @@ def fit(
     """Fit a model on a corpus or a table of triples, and save it."""
     check_output(output, source)
     if n_components and model == "default":
-        raise ValueError("n_components needs --model 2013 or --model 2014.")
+        raise ValueError("--n-components needs --model 2013 or --model 2014.")
 
     from .._utils import check_option
     from ..compose import FORMULAS
@@ -208,34 +215,62 @@ def fit(
     vectorizer = makers[model](
         corpus,
         handle_unknown="subword" if subwords else "warn",
-        language=_code(language),
+        language=None if language == "none" else language,
         random_state=random_state,
         n_jobs=n_jobs,
         verbose=not quiet,
         **params,
     )
-    with cluster(scheduler):
+    with _cluster(scheduler):
         vectorizer.fit()
     save_model(vectorizer, output)
     n_features = len(vectorizer.get_feature_names_out())
-    _report(output, _sizes(corpus) | {"features": n_features}, as_json)
+    show_written(output, _sizes(corpus) | {"features": n_features}, as_json)
 
 
-def _code(language: str) -> str | None:
-    return None if language == "none" else language
+def cache(
+    clear: Annotated[bool, Option("--clear", help="Delete the cached fits.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show the folder and the size of the disk cache of fits."""
+    from .._utils import cache_usage, clear_cache
+
+    freed = clear_cache() if clear else 0
+    folder, entries, size, bound = cache_usage()
+    limit = f"of at most {bound / 1e6:,.0f} MB" if bound else "and the cache is off"
+    lines = [
+        printable(str(folder)),
+        f"{entries:,} {'entry' if entries == 1 else 'entries'}, "
+        f"{size / 1e6:,.1f} MB, {limit}",
+        *[f"Freed {freed / 1e6:,.1f} MB"] * clear,
+    ]
+    result = {"folder": str(folder), "entries": entries, "bytes": size}
+    show(result | {"max_bytes": bound, "freed_bytes": freed}, "\n".join(lines), as_json)
 
 
-def _stop_list(stop_words: str | None, encoding: str) -> str | list[str] | None:
-    from ..io import read_strings
+@contextmanager
+def _cluster(scheduler: str | None) -> Iterator[None]:
+    """Send joblib's work to a Dask scheduler, if there is one."""
+    if scheduler is None:
+        yield
+        return
 
-    if stop_words is None or stop_words == "english":
-        return stop_words
-    return " ".join(read_strings(stop_words, "the stop words", encoding)).split()
+    from joblib import parallel_config
+
+    from .._utils import import_extra
+
+    distributed = import_extra("distributed", "dask")
+    with (
+        distributed.Client(scheduler, timeout=_CONNECT_SECONDS),
+        parallel_config(backend="dask", n_jobs=-1),
+    ):
+        yield
 
 
 def _load_corpus(
     source: Path | None, options: dict[str, Any], heads: bool = False
 ) -> "Corpus":
+    """Load the bundled counts, a saved corpus or a table of triples."""
     from ..corpus import Corpus
     from ..datasets import load_wikipedia
 
@@ -243,24 +278,21 @@ def _load_corpus(
         return load_wikipedia()
     if _is_saved(source.expanduser()):
         return Corpus.load(source)
-    if heads:
-        return Corpus.from_tables(triples=_head_words(source, options))
-    return Corpus.from_tables(triples=source, **options)
+    if not heads:
+        return Corpus.from_tables(triples=source, **options)
 
-
-def _head_words(source: Path, options: dict[str, Any]) -> Any:
-    """A table's rows as the pretrained model reads them, less the negated ones."""
     from ..inspection import describe_phrases
     from ..io import read_triples
     from ..models import SVOVectorizer
 
     tuples = read_triples(source, "triples", counts=True, **options)
-    heads = describe_phrases(SVOVectorizer.pretrained().fit(), tuples)
-    return heads.with_columns(tuples["count"]).filter(negated=False)
+    read = describe_phrases(SVOVectorizer.pretrained().fit(), tuples)
+    asserted = read.with_columns(tuples["count"]).filter(negated=False)
+    return Corpus.from_tables(triples=asserted)
 
 
 def _is_saved(path: Path) -> bool:
-    """Whether it is a zip that starts with an array, as a saved corpus does."""
+    """Tell whether a file is a zip that starts with an array, as a saved corpus is."""
     if not path.is_file():  # a look into a pipe would use its first rows up
         return False
     with path.open("rb") as file:
@@ -271,9 +303,3 @@ def _sizes(corpus: "Corpus") -> dict[str, int]:
     from ..corpus import summary
 
     return {name: size for name, (size, _) in summary(corpus).items()}
-
-
-def _report(output: Path, sizes: dict[str, int], as_json: bool) -> None:
-    listed = ", ".join(f"{size:,} {name}" for name, size in sizes.items())
-    text = printable(f"Wrote {output}: {listed}.")
-    show({"output": str(output), **sizes}, text, as_json)

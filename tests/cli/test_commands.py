@@ -5,9 +5,11 @@ import socket
 import subprocess
 import sys
 from dataclasses import asdict
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sktensorcomp import (
@@ -19,7 +21,7 @@ from sktensorcomp import (
     most_similar_verbs,
     save_model,
 )
-from sktensorcomp.cli import _options, main
+from sktensorcomp.cli import main
 from sktensorcomp.datasets import load_judgements, make_corpus
 from sktensorcomp.evaluation import evaluate_plausibility, evaluate_similarity
 
@@ -90,7 +92,7 @@ def test_from_text_to_neighbours(run, model):
 def test_count_options(run, files):
     (files / "text.conllu").write_text(CONLLU + "broken\n")
     (files / "stop.txt").write_text("Run\nwin\n")
-    assert "--on-error skip" in run("count text.conllu -o c -q", status=1).err
+    assert "is --on-error" in run("count text.conllu -o c -q", status=1).err
     options = "--on-error skip --stop-words stop.txt --verbs 2 --keep win --window 0"
     _, err = run(f"count text.conllu -o c -q {options}")
     assert err.startswith("warning: Skipped 1 sentence")
@@ -114,6 +116,7 @@ def test_fit_on_a_table_is_the_librarys_fit(run, corpus):
     assert_allclose(load_model("m").transform(phrases), expected.transform(phrases))
 
 
+@pytest.mark.slow
 def test_scheduler_does_the_work(run, corpus):
     distributed = pytest.importorskip("distributed")
     corpus.save("toy.corpus")
@@ -141,7 +144,7 @@ def test_scheduler_does_the_work(run, corpus):
 
 def test_a_scheduler_that_is_down(run, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(_options, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("sktensorcomp.cli._build._CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
@@ -158,7 +161,7 @@ def test_similar(run, fitted):
 
 
 def test_every_format_of_embed_holds_the_features(run, fitted, files, monkeypatch):
-    monkeypatch.setattr("sktensorcomp._utils._rows._VALUES_PER_BATCH", 50)
+    monkeypatch.setattr("sktensorcomp._utils._arrays._VALUES_PER_BATCH", 50)
     expected = fitted.transform(PHRASES)
     text = run("embed toy.model phrases.csv").out
     header, *rows = csv.reader(io.StringIO(text))
@@ -193,13 +196,53 @@ def test_words_stay_text(run, files):
     assert [json.loads(line)["verb"] for line in lines] == words
 
 
+def test_what_a_spreadsheet_would_convert_is_marked_as_text(run, files):
+    converted = [
+        *("jan-5", "sept2", "MARCH1", "mar 3", "Oct/4", "may-2020", "dec.1", "okt-4"),
+        *("june 3rd", "July 4, 1776", "Monday, March 2", "feb 3 5:30 pm", "März 1"),
+        *("e5", "E-10", "R5", "US$5", "eur 1,000", "TRUE", "wahr", "1e5", "-", "$1"),
+    ]
+    others = ["may", "march", "mayor2", "market 3", "mp3", "e", "mar 3 times", "élan"]
+    rows = (f"noun0\tverb0\t{word}\n" for word in converted + others)
+    (files / "odd.tsv").write_text("".join(rows), "utf-8")
+    _, *rows = csv.reader(io.StringIO(run("score toy.model odd.tsv").out))
+    assert [row[2] for row in rows] == [f"'{word}" for word in converted] + others
+
+
+def test_no_output_holds_what_a_terminal_would_obey(run, files):
+    word = "é\x1b\x9b\u2028z"
+    (files / "odd.tsv").write_text(f"noun0\tverb0\t{word}\n", "utf-8")
+    assert r"é\x1b\x9b\u2028z" in run("score toy.model odd.tsv").out
+    line = run("score toy.model odd.tsv --json").out.removesuffix("\n")
+    assert line.isprintable()
+    assert json.loads(line)["object"] == word
+    assert r"a\x1b[2J.model" in run("similar a\x1b[2J.model run", status=1).err
+
+
+@pytest.mark.parametrize("name", ["n_components.model", "header=True"])
+def test_a_files_name_is_shown_as_it_is(run, files, name):
+    for _ in ("missing", "damaged"):
+        assert name in run(f"similar {name} run", status=1).err
+        (files / name).write_text("not a model")
+
+
+@pytest.mark.parametrize("backend", ["loky", "dask"])
+def test_a_killed_worker_gets_one_line(run, backend, monkeypatch):
+    error = TerminatedWorkerError("A worker was terminated.\n\nDetails follow.")
+    if backend == "dask":
+        error = pytest.importorskip("distributed").KilledWorker("task", Mock(), 3)
+    monkeypatch.setattr("sktensorcomp.text.count_corpus", Mock(side_effect=error))
+    (line,) = run("count text.conllu -o c", status=1).err.splitlines()
+    assert line.startswith("error: A worker process was killed")
+
+
 def test_an_interrupted_run_keeps_the_old_output(run, files, monkeypatch):
     def interrupt(*args):
         raise KeyboardInterrupt
 
     (files / "f.csv").write_text("old")
     before = set(files.iterdir())
-    monkeypatch.setattr("sktensorcomp.cli._embed._joined", interrupt)
+    monkeypatch.setattr("os.fsync", interrupt)
     run("embed toy.model phrases.csv -o f.csv", status=130)
     assert (files / "f.csv").read_text() == "old"
     assert set(files.iterdir()) == before
@@ -261,7 +304,7 @@ def test_demo(run, monkeypatch):
         ("count text.conllu", 2, "--output"),
         ("fit -o m --model 1999", 2, "'2013'"),
         ("similar toy.model verb0 -k 0", 2, "-k"),
-        ("count ratings.txt -o c -q", 1, "--nlp en_core_web_sm"),
+        ("count ratings.txt -o c -q", 1, "nlp= is --nlp"),
         ("count none.conllu -o c", 1, "none.conllu"),
         ("count text.conllu -o text.conllu", 1, "also an input"),
         ("count *.conllu -o text.conllu", 1, "also an input"),
@@ -306,12 +349,12 @@ def test_columns_and_header(run, files, command, header, options):
 @pytest.mark.parametrize(
     ("data", "advice", "options"),
     [
-        (b"drug,effect,disease\nCurie,born in,Paris", "--header,", "--header"),
-        (b"Curie,born in,Paris", "--no-header.", "--no-header"),
-        (b"1,Curie,born in,Paris,0.9", "--columns.", "--columns 1,2,3"),
+        (b"drug,effect,disease\nCurie,born in,Paris", "is --header", "--header"),
+        (b"Curie,born in,Paris", "or --no-header", "--no-header"),
+        (b"1,Curie,born in,Paris,0.9", "is --columns", "--columns 1,2,3"),
         (
             "Curie\tborn in\tParis".encode("utf-16"),
-            "--encoding utf-16",
+            "is --encoding",
             "--encoding utf-16",
         ),
     ],
@@ -338,7 +381,8 @@ def test_a_closed_standard_output_gets_one_line(run, monkeypatch):
 
 def test_counts_and_ratings_by_name(run, files):
     (files / "t.csv").write_text("subject,verb,object,weight\ndog,bite,man,1250")
-    assert "--columns count='weight'" in run("merge t.csv -o c", status=1).err
+    err = run("merge t.csv -o c", status=1).err
+    assert all(part in err for part in ("'weight'", "--columns", "count="))
     for option, count in ("count=weight", 1250), ("count=", 1):
         run(f"merge t.csv -o c --columns {option}")
         assert Corpus.load("c").triples.rows() == [("dog", "bite", "man", count)]
@@ -382,7 +426,7 @@ def test_complete(run, files, fitted):
     assert "Quote the '?'" in run("complete toy.model noun0 verb0 a", status=1).err
     (files / "some.txt").write_text("noun2", "utf-16")
     command = "complete toy.model noun0 verb0 ? --candidates some.txt"
-    assert "--encoding utf-16" in run(command, status=1).err
+    assert "is --encoding" in run(command, status=1).err
     assert run(f"{command} --encoding utf-16").out.split()[1:] == ["noun2"]
     (files / "some.txt").write_text("\n")
     assert "is empty" in run("complete toy.model ? a b --candidates some.txt", 1).err

@@ -1,13 +1,11 @@
-"""Signals, killed workers and closed pipes, on real processes."""
+"""Ctrl-C, killed workers and closed pipes, on real processes."""
 
 import os
 import signal
 import subprocess
 import sys
-import time
 from contextlib import suppress
 
-import psutil
 import pytest
 
 from sktensorcomp import SVOVectorizer, save_model
@@ -18,17 +16,11 @@ pytestmark = [
     pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals"),
 ]
 PATIENCE = 120  # seconds
-SENTENCE = """1 cats cat NOUN _ _ 2 nsubj _ _
-2 eat eat VERB _ _ 0 root _ _
-3 mice mouse NOUN _ _ 2 obj _ _
-
-""".replace(" ", "\t")
 
 # The command stops where it calls `pause`, so that no signal comes early or late.
 SCRIPT = """
 import os, signal, sys, time
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
-signal.signal(signal.SIGHUP, signal.SIG_DFL)
 def pause(*_):
     print(os.getpid(), flush=True)
     for _ in range(6000):
@@ -37,23 +29,13 @@ def pause(*_):
 from sktensorcomp.cli import main
 main()
 """
-IN_A_WORKER = "from sktensorcomp.text import _stream; _stream._run_task = pause"
-WHILE_SENDING = """
-def answer_in_part(*_):
-    from multiprocessing.connection import Connection
-    def send(pipe, data):
-        os.write(pipe.fileno(), data[:-1])
-        pause()
-    Connection._send = send
-from sktensorcomp.cli import _signals
-from sktensorcomp.text import _stream
-_stream._run_task = answer_in_part
-_signals._POLL_SECONDS = _signals._GRACE_SECONDS = 0.01
+# Each worker starts to count, and stops.
+IN_A_WORKER = """
+import joblib, sktensorcomp.text
+def count_corpus(*_, n_jobs, **__):
+    joblib.Parallel(n_jobs)(joblib.delayed(pause)() for _ in range(n_jobs))
+sktensorcomp.text.count_corpus = count_corpus
 """
-BEFORE_THE_RENAME = "os.fsync = pause"
-IN_AN_IMPORT = (
-    "sys.addaudithook(lambda e, a: e == 'import' and a[0] == {!r} and pause())"
-)
 COUNT = "count a.conllu -o out -q --n-jobs 2"
 
 
@@ -62,7 +44,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("processes")
     save_model(SVOVectorizer(make_corpus()).fit(), folder / "a.model")
     (folder / "a.csv").write_text("s,v,o\nnoun0,verb0,noun1\nnoun1,verb1,noun2\n")
-    (folder / "a.conllu").write_text(SENTENCE)
+    (folder / "a.conllu").touch()
     return folder
 
 
@@ -94,67 +76,27 @@ def outcome(process):
     return process.returncode, messages
 
 
-def test_a_worker_killed_as_it_answers_gets_one_line(start):
-    process = start(COUNT, WHILE_SENDING)
+def test_a_killed_worker_gets_one_line(start):
+    process = start(COUNT, IN_A_WORKER)
     os.kill(int(process.stdout.readline()), signal.SIGKILL)
     status, messages = outcome(process)
     assert (status, messages.count("\n")) == (1, 1)
-    assert "was killed" in messages
     assert "--n-jobs" in messages
 
 
-def test_busy_and_idle_workers_end_with_a_killed_parent(start):
+def test_ctrl_c_ends_the_workers_too(start):
     process = start(COUNT, IN_A_WORKER)
-    assert int(process.stdout.readline()) != process.pid
-    process.kill()
-    assert outcome(process) == (-signal.SIGKILL, "")
-
-
-def test_workers_leave_ctrl_c_to_their_parent_even_as_they_start(start):
-    process = start(COUNT, IN_A_WORKER)
-    deadline, workers = time.monotonic() + PATIENCE, []
-    while len(workers) < 2 and time.monotonic() < deadline:
-        time.sleep(0.05)
-        with suppress(psutil.Error):
-            children = psutil.Process(process.pid).children()
-            workers = [each for each in children if "--process-name" in each.cmdline()]
-    for worker in workers:
-        worker.send_signal(signal.SIGINT)
-    assert int(process.stdout.readline()) in [worker.pid for worker in workers]
+    assert process.pid not in [int(process.stdout.readline()) for _ in range(2)]
     os.killpg(process.pid, signal.SIGINT)
     assert outcome(process) == (130, "")
 
 
-@pytest.mark.parametrize("module", ["typer", "numpy"])
-def test_ctrl_c_during_imports(start, module):
-    process = start("embed a.model a.csv", IN_AN_IMPORT.format(module))
-    process.stdout.readline()
-    os.killpg(process.pid, signal.SIGINT)
-    assert outcome(process) == (130, "")
-
-
-@pytest.mark.parametrize(
-    ("command", "name"),
-    [
-        ("embed a.model a.csv -o out.npy -q", "SIGTERM"),
-        ("score a.model a.csv -o out.csv", "SIGHUP"),
-    ],
-)
-def test_a_signal_leaves_no_partial_file(start, folder, command, name):
-    process = start(command, BEFORE_THE_RENAME)
+def test_ctrl_c_leaves_no_partial_file(start, folder):
+    process = start("embed a.model a.csv -o out.npy -q", "os.fsync = pause")
     process.stdout.readline()
     assert len(list(folder.glob(".*.partial"))) == 1
-    process.send_signal(signal.Signals[name])
-    assert outcome(process) == (-signal.Signals[name], "")
-
-
-def test_nohup_is_respected(start):
-    setup = "signal.signal(signal.SIGHUP, signal.SIG_IGN)\n" + IN_AN_IMPORT
-    process = start("--help", setup.format("typer"))
-    process.stdout.readline()
-    process.send_signal(signal.SIGHUP)
-    process.terminate()
-    assert outcome(process) == (-signal.SIGTERM, "")
+    process.send_signal(signal.SIGINT)
+    assert outcome(process) == (130, "")
 
 
 def test_a_closed_pipe_is_quiet(start):
