@@ -2,14 +2,15 @@
 
 from .._utils import publish
 from ._fetch import fetch_gs2011, fetch_ks2013, fetch_ks2014
-from ._judgements import load_judgements
-from ._phrase_sets import (
+from ._judgements import (
+    RatedPairs,
     load_contrasts,
+    load_judgements,
     load_labelled_pairs,
     load_labelled_phrases,
     load_rated_phrases,
+    rated_pairs,
 )
-from ._rated_pairs import RatedPairs, rated_pairs
 from ._synthetic import make_corpus
 from ._wikipedia import load_wikipedia
 

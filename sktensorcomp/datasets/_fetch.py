@@ -1,6 +1,5 @@
 """Published similarity judgements, found on disk or downloaded."""
 
-import hashlib
 import os
 import tempfile
 import warnings
@@ -20,7 +19,7 @@ class _Source(NamedTuple):
     urls: tuple[str, ...]
     n_ratings: int
     description: str
-    sha256: str | None = None  # only of a file that was seen as it was published
+    sha256: str | None = None  # None if the original file was never checked
 
 
 _QMUL = "http://compling.eecs.qmul.ac.uk/wp-content/uploads/2015/07"
@@ -220,7 +219,7 @@ def _fetch(
     path = next((folder / n for n in names if (folder / n).exists()), folder / names[0])
     way_out = (
         f"Get it from {' or '.join(source.urls)} and save it as {path}; or name a "
-        "folder that has it, by data_home or the variable SKTENSORCOMP_DATA."
+        "folder that has it, by data_home= or the variable SKTENSORCOMP_DATA."
     )
     if not path.exists():
         if not download:
@@ -247,16 +246,12 @@ def _download(source: _Source, path: Path, way_out: str) -> None:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                downloaded = fetch_file(url, scratch, path.name, n_retries=0)
-                load_judgements(downloaded)  # an error page must not be kept
-                digest = hashlib.sha256(downloaded.read_bytes()).hexdigest()
-                if source.sha256 not in (None, digest):
-                    raise OSError("its SHA-256 checksum is not the published file's")
-                downloaded.replace(path)
+                file = fetch_file(url, scratch, path.name, source.sha256, n_retries=0)
+                load_judgements(file)  # an error page must not be kept
+                file.replace(path)
+                return
         except (OSError, HTTPException) as error:
             causes.append(str(error))
         except ValueError:
             causes.append("the answer is not a table of ratings")
-        else:
-            return
     raise OSError(f"Could not download {path.name} ({'; '.join(causes)}). {way_out}")

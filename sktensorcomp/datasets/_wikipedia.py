@@ -1,6 +1,7 @@
 """The bundled Wikipedia counts. ``data/wikipedia.md`` describes the file."""
 
 import hashlib
+import io
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -42,41 +43,33 @@ def load_wikipedia() -> Corpus:
     >>> corpus.triples.filter(subject="band").sort("count").row(-1)
     ('band', 'release', 'album', ...)
     """
-    data = files(__package__) / "data"
-    contents = ((data / f"{n}.npz").read_bytes() for n in ("wikipedia", "modifiers"))
-    return cached(tuple(hashlib.sha256(c).hexdigest() for c in contents), _decode)
+    folder, names = files(__package__) / "data", ("wikipedia.npz", "modifiers.npz")
+    contents = [(folder / name).read_bytes() for name in names]
+    key = tuple(hashlib.sha256(each).hexdigest() for each in contents)
+    return cached(key, lambda: _decode(*(np.load(io.BytesIO(c)) for c in contents)))
 
 
-def _decode() -> Corpus:
-    resource = files(__package__) / "data" / "wikipedia.npz"
-    with resource.open("rb") as file, np.load(file) as arrays:
-        nouns, verbs, columns = (
-            Vocabulary(arrays[name].tolist()) for name in ("nouns", "verbs", "columns")
-        )
-        table = WordTable(
-            nouns,
-            _rows(arrays, "noun_rows", (len(nouns), len(columns))),
-            verbs,
-            _rows(arrays, "verb_rows", (len(verbs), len(columns))),
-            columns=columns,
-            noun_frequencies=arrays["noun_frequencies"],
-            verb_frequencies=arrays["verb_frequencies"],
-        )
-        counts = (_phrases(arrays, name, nouns, verbs) for name in ("triples", "pairs"))
-        return assemble_corpus(table.with_modifiers(_modifiers(nouns)), *counts)
-
-
-def _modifiers(nouns: Vocabulary) -> Phrases:
-    with (files(__package__) / "data" / "modifiers.npz").open("rb") as file:
-        arrays = dict(np.load(file))
-    words = Vocabulary([*nouns, *arrays["other_words"].tolist()])
-    return _phrases(
-        arrays, "modifiers", words, Vocabulary(arrays["relations"].tolist())
+def _decode(arrays: Any, modifiers: Any) -> Corpus:
+    nouns, verbs, columns = (
+        Vocabulary(arrays[name].tolist()) for name in ("nouns", "verbs", "columns")
     )
+    words = Vocabulary([*nouns, *modifiers["other_words"].tolist()])
+    relations = Vocabulary(modifiers["relations"].tolist())
+    table = WordTable(
+        nouns,
+        _rows(arrays, "noun_rows", (len(nouns), len(columns))),
+        verbs,
+        _rows(arrays, "verb_rows", (len(verbs), len(columns))),
+        columns=columns,
+        noun_frequencies=arrays["noun_frequencies"],
+        verb_frequencies=arrays["verb_frequencies"],
+    ).with_modifiers(_phrases(modifiers, "modifiers", words, relations))
+    counts = (_phrases(arrays, name, nouns, verbs) for name in ("triples", "pairs"))
+    return assemble_corpus(table, *counts)
 
 
 def _cells(arrays: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The flat positions and the counts of a table's nonzero cells."""
+    """Return the flat positions and the counts of a table's nonzero cells."""
     gaps, counts = (
         np.stack(arrays[f"{name}.{part}"], axis=1).view("<u4").ravel()
         for part in ("gaps", "counts")
@@ -94,11 +87,8 @@ def _rows(arrays: Any, name: str, shape: tuple[int, int]) -> sparse.csr_array:
 def _phrases(arrays: Any, name: str, nouns: Vocabulary, verbs: Vocabulary) -> Phrases:
     positions, counts = _cells(arrays, name)
     base = len(nouns) + 1
-    verb_ids, subjects, objects = np.unravel_index(positions, (len(verbs), base, base))
-    ids = {
-        "subject": subjects + ABSENT_ID,
-        "verb": verb_ids,
-        "object": objects + ABSENT_ID,
-    }
-    codes = {slot: values.astype(np.int32) for slot, values in ids.items()}
+    ids = np.unravel_index(positions, (len(verbs), base, base))
+    verb_ids, subjects, objects = (each.astype(np.int32) for each in ids)
+    subjects, objects = subjects + ABSENT_ID, objects + ABSENT_ID
+    codes = {"subject": subjects, "verb": verb_ids, "object": objects}
     return compact(Phrases(nouns, verbs, codes, counts.astype(float)))
