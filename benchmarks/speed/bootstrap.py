@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import spearmanr
 
 import sktensorcomp as stc
-from sktensorcomp._utils import bootstrap_interval
+from sktensorcomp.evaluation._statistics import Resampler, agreement
 
 from ._measure import Comparison, require, timed
 
@@ -21,8 +21,8 @@ def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     rows_of_pair = np.arange(len(groups)).reshape(N_PAIRS, N_RATERS)
 
     def ours() -> tuple[float, float]:
-        draws = np.random.RandomState(0)
-        return bootstrap_interval(scores, ratings, groups, 0.95, N_RESAMPLES, draws)
+        rho = agreement("rho", scores, ratings)
+        return Resampler(0.95, N_RESAMPLES, 0).interval(rho, groups)
 
     def peer() -> np.ndarray:
         draws = np.random.RandomState(0).randint(N_PAIRS, size=(N_RESAMPLES, N_PAIRS))

@@ -44,13 +44,6 @@ from ._output import (
 )
 from ._packing import packed, quantized, unpacked
 from ._parallel import Run, check_polars_can_run, kernel, thread_count, thread_pool
-from ._statistics import (
-    bootstrap_interval,
-    percentile_interval,
-    shuffling_p_value,
-    spearman,
-    weighted_auc,
-    weighted_spearman,
-)
+from ._statistics import dense_ranks, spearman, spearman_of_ranks
 
 publish(globals())

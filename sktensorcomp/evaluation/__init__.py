@@ -1,11 +1,14 @@
 """Scorers, intervals and significance."""
 
 from .._utils import publish
-from ._agreement import compare_similarity, evaluate_similarity
-from ._pairs import evaluate_contrasts, evaluate_labelled_pairs
-from ._phrases import evaluate_features, evaluate_plausibility
+from ._pairs import (
+    compare_similarity,
+    evaluate_contrasts,
+    evaluate_labelled_pairs,
+    evaluate_similarity,
+)
+from ._phrases import evaluate_features, evaluate_plausibility, plausibility_scorer
 from ._results import ComparisonResult, EvaluationResult, SimilarityResult
-from ._scorers import plausibility_scorer
 
 __all__ = [
     "ComparisonResult",

@@ -1,4 +1,4 @@
-"""Scoring fitted models against judgements of single phrases."""
+"""Scoring fitted models on single phrases: judged ones, or held-out triples."""
 
 from typing import Any
 
@@ -8,16 +8,18 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 from sklearn.model_selection import check_cv
 from sklearn.preprocessing import normalize
 
-from ..models import known_words, plausibility_of, starts_with_words, unwrapped
-from ..reading import as_phrases
-from ._common import (
-    agreement,
-    check_resampling,
-    check_target,
-    checked_answers,
-    summarize,
+from ..base import BaseComposition
+from ..models import (
+    SVOVectorizer,
+    known_words,
+    plausibility_of,
+    starts_with_words,
+    unwrapped,
+    view_of,
 )
+from ..reading import as_phrases
 from ._results import EvaluationResult
+from ._statistics import Resampler, agreement, check_answers, check_target
 
 
 def evaluate_plausibility(
@@ -65,7 +67,7 @@ def evaluate_plausibility(
     ROC AUC over 3 rows: 1.000 (95% interval 1.000 to 1.000)
     coverage: 100.0% of rows
     """
-    check_resampling(confidence_level, n_resamples)
+    resampler = Resampler(confidence_level, n_resamples, random_state)
     words = (phrases := as_phrases(X, model)).written_rows()
     target, metric = check_target(y, len(words))
     if hasattr(model, "score_samples") or starts_with_words(model):
@@ -78,10 +80,9 @@ def evaluate_plausibility(
             "has, or a function; to train on a featurizer's output, use "
             "evaluate_features."
         )
-    statistic = agreement(metric, checked_answers(answers, words), target)
+    statistic = agreement(metric, check_answers(answers, words), target)
     known = known_words(phrases, model, every_slot=True)
-    resampling = confidence_level, n_resamples, random_state
-    return summarize(metric, statistic, words, known, resampling)
+    return resampler.summarize(metric, statistic, words, known)
 
 
 def evaluate_features(
@@ -136,7 +137,7 @@ def evaluate_features(
     >>> evaluate_features(model, X, [1, 1, 1, 0, 0, 0], cv=3).score
     1.0
     """
-    check_resampling(confidence_level, n_resamples)
+    resampler = Resampler(confidence_level, n_resamples, random_state)
     words = (phrases := as_phrases(X, featurizer)).written_rows()
     target, metric = check_target(y, len(words))
     featurizer = unwrapped(featurizer)
@@ -148,9 +149,8 @@ def evaluate_features(
             "featurizer, or wrap a function in FunctionTransformer."
         )
     features = featurizer.transform(words)
-    features = normalize(
-        features if sparse.issparse(features) else np.asarray(features)
-    )
+    features = features if sparse.issparse(features) else np.asarray(features)
+    features = normalize(features)
     has_labels = metric != "rho"
     target = (target == target.max()).astype(int) if has_labels else target
     folds = check_cv(cv, target, classifier=has_labels)
@@ -180,5 +180,60 @@ def evaluate_features(
         return float(np.mean([statistic(weights[rows]) for statistic, rows in pairs]))
 
     known, words = known_words(phrases, featurizer)[tested], words[tested]
-    resampling = confidence_level, n_resamples, random_state
-    return summarize(metric, mean_over_folds, words, known, resampling)
+    return resampler.summarize(metric, mean_over_folds, words, known)
+
+
+def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
+    """Score a pipeline on held-out triples, with no labels.
+
+    This is :meth:`sktensorcomp.SVOComposer.score` as a scorer, for searches with
+    several metrics and for pipelines in which the composer is not the last step. It
+    judges the verbs by ``VerbModel.score``, which ``score_samples`` goes on to refine.
+
+    Parameters
+    ----------
+    estimator : Pipeline
+        Fitted word steps, verb step and composer.
+    X : phrases
+        Attested triples that ``fit`` did not see.
+    y : None
+        Ignored.
+
+    Returns
+    -------
+    float
+        How often a triple is more plausible than a corruption of it; chance is 0.5.
+
+    See Also
+    --------
+    evaluate_plausibility : Scores a model against people's judgements.
+
+    Examples
+    --------
+    >>> from sklearn.model_selection import cross_val_score
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import KLNMF, PMIWeighter, SVOComposer, TuckerCoreBuilder
+    >>> from sktensorcomp.datasets import load_wikipedia
+    >>> from sktensorcomp.evaluation import plausibility_scorer
+    >>> triples = load_wikipedia().limit(nouns=1_000, verbs=100).triples.head(60_000)
+    >>> model = make_pipeline(
+    ...     PMIWeighter(), KLNMF(10, random_state=0), TuckerCoreBuilder(), SVOComposer()
+    ... )
+    >>> scores = cross_val_score(model, triples, cv=2, scoring=plausibility_scorer)
+    >>> print(f"{scores.mean():.1f}")
+    0.7
+    """
+    nested = estimator.get_params().values()
+    if any(isinstance(part, SVOVectorizer) for part in (estimator, *nested)):
+        raise ValueError(
+            "An SVOVectorizer learns from its whole corpus, so no triple of it is held "
+            "out. Search over the pipeline of its steps instead."
+        )
+    view = view_of(estimator)
+    if not isinstance(view.composition, BaseComposition):
+        raise ValueError(
+            "The pipeline needs an SVOComposer, which notes the training triples so "
+            "that they are not scored. Put one after the verb step, also in place of a "
+            "formula of your own: the composition does not change this score."
+        )
+    return view.composition.score(view.read(X))

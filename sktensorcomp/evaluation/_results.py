@@ -56,16 +56,14 @@ class SimilarityResult:
     unknown_words: tuple[str, ...]
 
     def __repr__(self) -> str:
-        lines = (
-            (f"rho over {self.n_ratings:,} ratings", self.rho, self.interval),
-            (
-                f"rho over {self.n_pairs:,} pair means",
-                self.rho_means,
-                self.interval_means,
-            ),
+        level = self.confidence_level
+        return (
+            f"rho over {self.n_ratings:,} ratings: "
+            f"{_score(self.rho, self.interval, level)}\n"
+            f"rho over {self.n_pairs:,} pair means: "
+            f"{_score(self.rho_means, self.interval_means, level)}\n"
+            f"coverage: {self.coverage:.1%} of pairs{_unknown(self.unknown_words)}"
         )
-        scores = "".join(_score_line(*line, self.confidence_level) for line in lines)
-        return scores + _coverage_line(self.coverage, "pairs", self.unknown_words)
 
 
 @dataclass(frozen=True, repr=False)
@@ -114,9 +112,11 @@ class EvaluationResult:
     unknown_words: tuple[str, ...]
 
     def __repr__(self) -> str:
-        what = f"{self.metric} over {self.n_rows:,} rows"
-        score = _score_line(what, self.score, self.interval, self.confidence_level)
-        return score + _coverage_line(self.coverage, "rows", self.unknown_words)
+        return (
+            f"{self.metric} over {self.n_rows:,} rows: "
+            f"{_score(self.score, self.interval, self.confidence_level)}\n"
+            f"coverage: {self.coverage:.1%} of rows{_unknown(self.unknown_words)}"
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -171,16 +171,13 @@ class ComparisonResult:
         )
 
 
-def _score_line(
-    what: str, score: float, interval: tuple[float, float], level: float
-) -> str:
+def _score(score: float, interval: tuple[float, float], level: float) -> str:
     low, high = interval
-    return f"{what}: {score:.3f} ({100 * level:g}% interval {low:.3f} to {high:.3f})\n"
+    return f"{score:.3f} ({100 * level:g}% interval {low:.3f} to {high:.3f})"
 
 
-def _coverage_line(coverage: float, of: str, unknown_words: tuple[str, ...]) -> str:
-    listed = [f"{word!r:.40}" for word in unknown_words[:_MAX_LISTED]]
-    if len(unknown_words) > _MAX_LISTED:
-        listed.append(f"and {len(unknown_words) - _MAX_LISTED:,} more")
-    unknown = f" (unknown: {', '.join(listed)})" if listed else ""
-    return f"coverage: {coverage:.1%} of {of}{unknown}"
+def _unknown(words: tuple[str, ...]) -> str:
+    listed = [f"{word!r:.40}" for word in words[:_MAX_LISTED]]
+    if len(words) > _MAX_LISTED:
+        listed.append(f"and {len(words) - _MAX_LISTED:,} more")
+    return f" (unknown: {', '.join(listed)})" if listed else ""

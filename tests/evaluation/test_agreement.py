@@ -9,14 +9,15 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.preprocessing import FunctionTransformer
 
 from sktensorcomp import PhraseSimilarity, SVOVectorizer
+from sktensorcomp.datasets import make_corpus
 from sktensorcomp.evaluation import compare_similarity, evaluate_similarity
 
 FEW = {"n_resamples": 99}
 
 
-@pytest.fixture
-def model(corpus):
-    return SVOVectorizer.van_de_cruys_2013(corpus, 4, composition="add").fit()
+@pytest.fixture(scope="module")
+def model():
+    return SVOVectorizer.van_de_cruys_2013(make_corpus(), 4, composition="add").fit()
 
 
 @pytest.fixture
@@ -98,7 +99,7 @@ def test_faults(model, corpus, ratings):
         ((model, X, y[1:]), ValueError, "a rating or label for each of 120 rows"),
         ((model, X, [*y[1:], np.nan]), ValueError, "row 119 is missing"),
         ((model, X, 0 * y), ValueError, "different mean ratings"),
-        ((encoder(lambda text: [np.nan]), X, y), ValueError, "no finite similarity"),
+        ((encoder(lambda text: [np.nan]), X, y), ValueError, "no finite number"),
         ((SVOVectorizer(corpus), X, y), NotFittedError, "not fitted"),
         (("model.npz", X, y), TypeError, "got str"),
     ]:

@@ -9,7 +9,6 @@ from sklearn.model_selection import GroupKFold, PredefinedSplit, cross_val_score
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, normalize
 
 from sktensorcomp import SVOVectorizer
-from sktensorcomp._utils import weighted_auc
 from sktensorcomp.datasets import make_corpus
 from sktensorcomp.evaluation import (
     evaluate_contrasts,
@@ -29,12 +28,6 @@ RATINGS = LABELS + IDS[:, 0] / 60
 @pytest.fixture(scope="module")
 def model():
     return SVOVectorizer(make_corpus(), handle_unknown="ignore").fit()
-
-
-def test_weighted_auc_is_scikit_learns():
-    scores, weights = IDS[:, 1], IDS[:, 2] % 3
-    expected = roc_auc_score(LABELS, scores, sample_weight=weights)
-    assert weighted_auc(scores, LABELS)(weights) == pytest.approx(expected)
 
 
 @pytest.mark.filterwarnings("ignore:1 unknown word")
