@@ -3,13 +3,14 @@
 from .._utils import publish
 from ._completion import complete_phrase
 from ._description import describe_phrases
-from ._explanation import explain_similarity
-from ._factor_pairs_display import FactorPairsDisplay
-from ._factors import FactorPair, top_factor_pairs
-from ._loss_curve_display import LossCurveDisplay
+from ._displays import (
+    FactorPairsDisplay,
+    LossCurveDisplay,
+    SimilarityDisplay,
+    SimilarVerbsDisplay,
+)
+from ._factors import FactorPair, explain_similarity, top_factor_pairs
 from ._neighbors import most_similar_phrases, most_similar_verbs, most_similar_words
-from ._similar_verbs_display import SimilarVerbsDisplay
-from ._similarity_display import SimilarityDisplay
 
 __all__ = [
     "FactorPair",

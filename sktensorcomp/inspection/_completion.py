@@ -10,11 +10,11 @@ from sklearn.utils import check_scalar
 from .._utils import overrides
 from ..base import verb_model_of
 from ..core import ABSENT, SLOTS, Vocabulary
-from ..models import model_parts, view_of
-from ._ranking import Phrase, best
+from ..models import View, model_parts, view_of
+from ..reading import checked_function_words, make_grammar
+from ._neighbors import Phrase, best
 
 _BLANK = "?"
-_DENIALS = "nobody", "none", "nothing"  # which a table may have as nouns
 _FEW_CANDIDATES = 64  # reading as many takes about as long as scoring every word
 
 
@@ -58,19 +58,17 @@ def complete_phrase(
     check_scalar(k, "k", Integral, min_val=1)
     row, blank = _with_blank(phrase)
     view = view_of(model)
-    overriding = [
-        part for part in model_parts(model) if overrides(part, "score_samples")
-    ]
+    overriding = [p for p in model_parts(model) if overrides(p, "score_samples")]
 
-    def filled(words: Sequence[str]) -> list[tuple[str, ...]]:
-        return [(*row[:blank], word, *row[blank + 1 :]) for word in words]
+    def filled(word: str) -> tuple[str, ...]:
+        return *row[:blank], word, *row[blank + 1 :]
 
     def read_and_score(words: Sequence[str]) -> np.ndarray:
-        scorer = next((part for part in overriding if part in view.wrappers), None)
-        return (scorer.score_samples if scorer else view.plausibility)(filled(words))
+        outer = (part.score_samples for part in overriding if part in view.wrappers)
+        return next(outer, view.plausibility)(list(map(filled, words)))
 
     words = None if candidates is None else _distinct(candidates)
-    query = view.read(filled([ABSENT if blank != 1 else "be"]))
+    query = view.read([filled(ABSENT if blank != 1 else "be")])
     if query.negated[0]:
         raise ValueError(
             f"{row!r:.200} is a denial, which almost any word makes true. Complete the "
@@ -81,10 +79,10 @@ def complete_phrase(
     verb_model = verb_model_of(query)
     slot = SLOTS[2 - blank if query.flags("swapped")[0] else blank]
     known = verb_model.verbs if slot == "verb" else query.word_table.nouns
+    denials = frozenset() if slot == "verb" else _denials(view)
     # An object such as "to the city" lends its preposition to each verb.
-    is_plain = slot != "verb" or len(query.verbs) == 1
-    if not is_plain or overriding:
-        words = words or Vocabulary(word for word in known if word not in _DENIALS)
+    if overriding or (slot == "verb" and len(query.verbs) > 1):
+        words = words or Vocabulary(word for word in known if word not in denials)
         return best(words, read_and_score(words), k)
     if slot == "subject" and query.flags("agentless")[0]:
         raise ValueError(
@@ -93,20 +91,24 @@ def complete_phrase(
             "count_corpus makes, or use the pretrained model."
         )
 
-    if words is None or (ids := known.ids(words)).min() >= 0:  # or else it comes below
+    # The verb model scores all its words at once. Any other candidate must be read.
+    scores = verb_model.completions(query.without_false_agents(), slot).astype(float)
+    scores[[known.find(word) for word in denials if known.find(word) >= 0]] = -np.inf
+    if words is not None:
+        ids = known.ids(words)
+        scores = np.where(ids >= 0, scores.take(ids, mode="clip"), -np.inf)
+    if words is not None and len(others := np.flatnonzero(scores == -np.inf)):
+        scores[others] = read_and_score(words.take(others))  # reports unknown words
+    else:
         view.report(query, [each for each in SLOTS if each != slot])
-    query = query.without_false_agents()
-    scores = verb_model.completions(query, slot)
-    if slot != "verb" and (denials := [w for w in _DENIALS if known.find(w) >= 0]):
-        scores = np.array(scores)
-        denying = known.ids(denials)[view.read(filled(denials)).negated]
-        scores[denying] = -np.inf if words is None else -scores[denying]
-    if words is None:
-        return best(known, scores, k)
-    scores = scores.take(ids, mode="clip").astype(float)
-    if len(others := np.flatnonzero(ids < 0)):
-        scores[others] = read_and_score(words.take(others))
-    return best(words, scores, k)
+    return best(words or known, scores, k)
+
+
+def _denials(view: View) -> frozenset[str]:
+    """Return the words that deny a phrase as its whole argument, such as *nobody*."""
+    step = view.readers[0]  # any but a WordLookup reads English
+    settings = getattr(step, "function_words", None), getattr(step, "language", "en")
+    return make_grammar(checked_function_words(*settings)).denies_alone
 
 
 def _with_blank(phrase: Phrase) -> tuple[tuple[str, ...], int]:

@@ -52,10 +52,12 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
     """
     view = view_of(model)
     phrases = view.read(X)
-    ids = {slot: phrases.ids(slot) for slot in SLOTS}
-    ids["verb"] = phrases.ids("verb", view.verbs(phrases))
-    by_slot = [_unknown(phrases, slot, ids[slot]) for slot in SLOTS]
-    unknown = [[w for some in row for w in some] for row in zip(*by_slot, strict=True)]
+    unknown: list[list[str]] = [[] for _ in range(len(phrases))]
+    for slot in SLOTS:
+        ids = phrases.ids(slot, view.verbs(phrases) if slot == "verb" else None)
+        by_code = unknown_in_slot(phrases, slot, ids)
+        for words, code in zip(unknown, phrases.codes[slot].tolist(), strict=True):
+            words.extend(by_code.get(code, ()))
     n_words = sum(_n_words(phrases, slot) for slot in SLOTS)
     n_unknown = np.array([len(words) for words in unknown])
     heads = phrases.without_false_agents()
@@ -75,11 +77,6 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
             "unknown_words": pl.Series(unknown, dtype=pl.List(pl.String)),
         }
     )
-
-
-def _unknown(phrases: Phrases, slot: str, ids: np.ndarray) -> list[tuple[str, ...]]:
-    by_code = unknown_in_slot(phrases, slot, ids)
-    return [by_code.get(code, ()) for code in phrases.codes[slot].tolist()]
 
 
 def _n_words(phrases: Phrases, slot: str) -> np.ndarray:

@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.utils import check_scalar
 
 from .._utils import batches, check_option, unit_rows
-from ..core import ABSENT, ARGUMENTS, Phrases, Slots
+from ..core import ABSENT, ARGUMENTS, Phrases
 from ..models import View, view_of
 from ..reading import as_phrases
-from ._ranking import Phrase, best
+
+Phrase = str | Sequence[str]
+T = TypeVar("T")
 
 
 def as_row(phrase: Phrase) -> Sequence[str]:
-    """Three words from a tuple, from a string of three, or from a bare verb."""
+    """Return three slots from a tuple, a string of three words or a bare verb."""
     words = phrase.split() if isinstance(phrase, str) else tuple(phrase)
     if len(words) not in (1, 3):
         raise ValueError(
@@ -24,6 +26,14 @@ def as_row(phrase: Phrase) -> Sequence[str]:
             "tuple if a word has spaces, and ABSENT for a missing argument."
         )
     return words if len(words) == 3 else (ABSENT, words[0], ABSENT)
+
+
+def best(items: Sequence[T], scores: np.ndarray, k: int) -> list[tuple[T, float]]:
+    """List the ``k`` highest scores above minus infinity. Ties keep their order."""
+    cutoff = np.partition(scores, -k)[-k] if k < len(scores) else -np.inf
+    top = np.flatnonzero((scores >= cutoff) & (scores > -np.inf))
+    top = top[np.argsort(-scores[top], kind="stable")[:k]]
+    return [(items[i], float(scores[i])) for i in top.tolist()]
 
 
 def most_similar_verbs(
@@ -85,8 +95,8 @@ def most_similar_verbs(
     others = np.flatnonzero([_main_verb(verb) != own for verb in verbs])
     if contextualize_landmark is None:
         contextualize_landmark = getattr(view.composition, "verb_as", None) == "roles"
-    frames = (query if contextualize_landmark else query.without(ARGUMENTS))[others * 0]
-    candidates = frames.with_words("verb", verbs, Slots()).with_codes(verb=others)
+    context = query if contextualize_landmark else query.without(ARGUMENTS)
+    candidates = context.with_each_word("verb", verbs)[others]
     return best(verbs.take(others), _cosines(view, candidates, target), k)
 
 
@@ -127,16 +137,14 @@ def most_similar_words(
     check_scalar(k, "k", Integral, min_val=1)
     check_option(part, "part", ("noun", "verb"))
     view, slot = view_of(model), "subject" if part == "noun" else "verb"
-    query = view.read(
-        [(word, "be", ABSENT) if part == "noun" else (ABSENT, word, ABSENT)]
-    )
+    row = (word, "be", ABSENT) if part == "noun" else (ABSENT, word, ABSENT)
+    query = view.report(replace(view.read([row]), verb_model=None), [slot])
     table = query.word_table
-    query = view.report(replace(query, verb_model=None), [slot])
     words = table.nouns if part == "noun" else table.verbs
     (own,), (vector,) = query.ids(slot, words), unit_rows(query.vectors(slot, absent=0))
     read, (code,) = query.slots(slot), query.codes[slot]
     reading = read.readings[code] if read.readings and code >= 0 else None
-    # A vector that only tells unknown strings apart has no neighbours that mean much.
+    # The hashed vector of a wholly unknown string has no meaningful neighbours.
     has_meaning = own >= 0 or (reading and reading.n_words > len(reading.unknown))
     if not (has_meaning and vector.any()):
         return []

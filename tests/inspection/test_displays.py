@@ -18,9 +18,9 @@ def _close_figures():
     plt.close("all")
 
 
-@pytest.fixture
-def model(corpus):
-    return stc.SVOVectorizer.van_de_cruys_2013(corpus, 4).fit()
+@pytest.fixture(scope="module")
+def model():
+    return stc.SVOVectorizer.van_de_cruys_2013(stc.datasets.make_corpus(), 4).fit()
 
 
 def labels(ax):

@@ -20,9 +20,9 @@ from sktensorcomp.compose import FORMULAS
 PHRASE, OTHER = ("noun0", "verb0", "noun1"), ("noun4", "verb4", "noun2")
 
 
-@pytest.fixture
-def model(corpus):
-    return SVOVectorizer.van_de_cruys_2013(corpus, 4).fit()
+@pytest.fixture(scope="module")
+def model():
+    return SVOVectorizer.van_de_cruys_2013(stc.datasets.make_corpus(), 4).fit()
 
 
 def test_neighbours_are_cosines_with_the_bare_verb_matrices(model):
