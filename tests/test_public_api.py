@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import typer.main
 
-from sktensorcomp.cli._app import _app
+from sktensorcomp.cli import app
 
 MODULES = ["", ".base", ".datasets", ".evaluation", ".inspection"]
 SYNTHETIC = r"make_corpus|\b(noun|verb|context)(\d|\{)"
@@ -78,7 +78,7 @@ def surface():
             ):
                 is_property = isinstance(getattr(value, attribute), property)
                 yield f"{path}.{attribute}{'' if is_property else signature(member)}"
-    for name, command in sorted(typer.main.get_command(_app).commands.items()):
+    for name, command in sorted(typer.main.get_command(app).commands.items()):
         flags = [flag for parameter in command.params for flag in parameter.opts]
         yield " ".join(["sktensorcomp", name, *flags])
 
