@@ -29,7 +29,7 @@ def filler_vectors(
     table = clauses.word_table
     by_role = [cooccurrences(clauses, slot, "verb", np.float32) for slot in ARGUMENTS]
     roles = sparse.hstack(by_role, format="csr")
-    by_verbs = by_their_verbs(roles, np.random.RandomState(0), None, False)
+    by_verbs = by_their_verbs(roles, random_state=0)
     views = np.hstack([counts, by_verbs, unit_rows(table.noun_rows.copy())])
     weights = np.sqrt(roles.sum(axis=1) + 1) * ~_names(clauses)
     weights /= weights.sum()

@@ -12,7 +12,7 @@ from tensorly.contrib.sparse.tenalg import multi_mode_dot
 
 import sktensorcomp as stc
 from sktensorcomp.core import add_up, encoded
-from sktensorcomp.verbs._tucker._weighting import weighted_tensor
+from sktensorcomp.verbs._tucker import weighted_tensor
 
 from ._measure import Comparison, peak_megabytes, require, timed
 

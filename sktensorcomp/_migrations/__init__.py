@@ -13,14 +13,18 @@ _PACKAGES = ("data", "phrases", "storage")
 _MODULES = {
     "data": "_corpus _phrases _verb_matrices _vocabulary _word_table",
     "phrases": "_composer _held_out _similarity _text_vectorizer _vectorizer",
-    "verbs": "_distributional _stored _tucker_core",
-    "inspection": "_neighbours",
+    "words": "_context_selector _lookup _pmi _ttest",
+    "verbs": "_distributional _stored",
+    "evaluation": "_agreement _results _scorers",
+    "inspection": "_explanation _factor_pairs_display _factors _loss_curve_display "
+    "_neighbours _similar_verbs_display _similarity_display",
 }
+_HOMES = ("", ".base", ".evaluation", ".inspection")
 
 
 def find_public(name: str) -> object:
     """Return a public class or function, wherever it is now defined."""
-    for home in map(import_module, ("sktensorcomp", "sktensorcomp.base")):
+    for home in (import_module(f"sktensorcomp{folder}") for folder in _HOMES):
         if name in home.__all__:
             return getattr(home, name)
     raise AttributeError(f"sktensorcomp has no {name!r}")

@@ -4,19 +4,21 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_scalar
+from sklearn.utils.extmath import randomized_svd, svd_flip
 
-from ._matrix_step import MatrixStep
-from ._svd_solver import supported_rank, top_axes
+from .._utils import batches, progress, thread_pool
+from ._base import MatrixStep
 
 _AUTO_COMPONENTS = 300
+_NEGLIGIBLE = 1e-5  # of the largest variance; float32 cannot tell less from zero
 
 
 class WhitenedSVD(MatrixStep):
     """Project rows onto their leading singular vectors, and standardise each axis.
 
-    This is ``TruncatedSVD`` followed by ``StandardScaler``, except that it uses
-    threads on sparse input and never asks for more axes than the matrix has.
+    This is ``TruncatedSVD`` followed by ``StandardScaler``, except that it keeps no
+    more axes than the matrix has.
 
     Parameters
     ----------
@@ -26,7 +28,8 @@ class WhitenedSVD(MatrixStep):
     random_state : int, RandomState or None, default=None
         Seeds the randomised solver.
     n_jobs : int, default=None
-        The number of threads. None is as many as BLAS may use.
+        The number of threads that project the rows; the solver uses one. None is as
+        many as BLAS may use.
     verbose : bool, default=False
         Whether to show a progress bar.
 
@@ -89,10 +92,10 @@ class WhitenedSVD(MatrixStep):
             rank = supported_rank(X.shape, _AUTO_COMPONENTS)
         else:
             rank = check_scalar(self.n_components, "n_components", Integral, min_val=1)
-        rng = check_random_state(self.random_state)
-        self.components_ = top_axes(X, rank, rng, self.n_jobs, self.verbose).T
+        with progress("SVD", None, self.verbose):
+            self.components_ = singular_axes(X, rank, self.random_state).T
         self.n_components_ = len(self.components_)
-        projected = X @ self.components_.T
+        projected = self._project(X)
         self.mean_ = projected.mean(axis=0, dtype=np.float64)
         spread = projected.std(axis=0, dtype=np.float64)
         constant = spread <= 1e-4 * np.abs(self.mean_)  # all that varies is rounding
@@ -100,10 +103,33 @@ class WhitenedSVD(MatrixStep):
         return self._standardize(projected)
 
     def transform_rows(self, X: Any) -> np.ndarray:
-        X = self._check_matrix(X, reset=False)
-        return self._standardize(X @ self.components_.T.astype(X.dtype, copy=False))
+        return self._standardize(self._project(self._check_matrix(X, reset=False)))
+
+    def _project(self, X: Any) -> np.ndarray:
+        axes = self.components_.T.astype(X.dtype, copy=False)
+        with thread_pool(self.n_jobs) as run:
+            return np.vstack(run(lambda rows: X[rows] @ axes, batches(*X.shape)))
 
     def _standardize(self, projected: np.ndarray) -> np.ndarray:
         projected -= self.mean_
         projected /= self.scale_
         return projected
+
+
+def supported_rank(shape: tuple[int, ...], most: int) -> int:
+    """Return how many axes of a matrix to whiten, up to ``most``.
+
+    Whitening all the axes of a small matrix would make its rows equidistant.
+    """
+    return min(most, max(min(shape) // 10, 4))
+
+
+def singular_axes(X: Any, rank: int, random_state: Any) -> np.ndarray:
+    """Return from one to ``rank`` leading right singular vectors, as columns."""
+    with thread_pool(1):  # or the rounding would depend on the number of BLAS threads
+        _, values, axes = randomized_svd(
+            X, min(rank, *X.shape), n_iter=4, transpose=False, random_state=random_state
+        )
+    rank = max(np.count_nonzero(values > _NEGLIGIBLE**0.5 * values[0]), 1)
+    _, axes = svd_flip(None, axes[:rank], u_based_decision=False)  # as TruncatedSVD
+    return np.ascontiguousarray(axes.T)

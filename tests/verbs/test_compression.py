@@ -14,7 +14,7 @@ from tensorly.decomposition import tucker
 import sktensorcomp as stc
 from sktensorcomp._utils import _arrays
 from sktensorcomp.core import Vocabulary
-from sktensorcomp.verbs._tucker import compress
+from sktensorcomp.verbs._matrices import compress
 
 NOUNS = [f"noun{i}" for i in range(60)]
 STEPS_2014 = [

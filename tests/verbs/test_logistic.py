@@ -12,9 +12,9 @@ from sklearn.preprocessing import Normalizer, normalize
 
 from sktensorcomp import LogisticVerbMatrix, OnWords, PMIWeighter, WordLookup, WordTable
 from sktensorcomp.base import FrequencyBuckets
-from sktensorcomp.verbs._logistic import _negatives
-from sktensorcomp.verbs._logistic._features import KroneckerFeatures
-from sktensorcomp.verbs._logistic._negatives import sample_negatives
+from sktensorcomp.verbs import _logistic
+from sktensorcomp.verbs._logistic import NegativeSampler
+from sktensorcomp.verbs._logistic_solvers import KroneckerFeatures
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -68,16 +68,15 @@ def test_reg_plus_solves_its_optimality_condition():
 def test_negatives_are_frequency_matched_and_never_attested(mode):
     rng, table = np.random.default_rng(0), random_table(4)
     attested = np.unique(rng.integers([10, 20], [20, 30], size=(60, 2)), axis=0)
-    buckets = FrequencyBuckets(table, None)
-    nouns = table.noun_rows, np.linalg.norm(table.noun_rows, axis=1)
-    negatives = sample_negatives(attested[:9], attested, *nouns, buckets, mode, rng)
+    sampler = NegativeSampler(table.noun_rows, FrequencyBuckets(table, None))
+    negatives = sampler.sample(attested[:9], attested, mode, rng)
     assert 0 < len(negatives) <= 9
     assert (negatives // 10 == [1, 2]).all()
     assert not set(map(tuple, negatives)) & set(map(tuple, attested))
 
 
 def test_the_most_dissimilar_noun_replaces_subject_object_or_both(monkeypatch):
-    monkeypatch.setattr(_negatives, "_NOUNS_PER_BLOCK", 1)
+    monkeypatch.setattr(_logistic, "_NOUNS_PER_BLOCK", 1)
     table, positives = random_table(4), np.array([[0, 11], [3, 34]])
     nouns, buckets = table.noun_rows, FrequencyBuckets(table, None)
 
@@ -91,13 +90,8 @@ def test_the_most_dissimilar_noun_replaces_subject_object_or_both(monkeypatch):
     for s, o in positives.tolist():
         expected |= {(farthest(s, 0), o), (s, farthest(o, 1))}
         expected.add((farthest(s, 0), farthest(o, 1)))
-    rng, lengths = np.random.default_rng(0), np.linalg.norm(nouns, axis=1)
-    drawn = [
-        sample_negatives(
-            positives, positives, nouns, lengths, buckets, "dissimilar", rng
-        )
-        for _ in range(30)
-    ]
+    rng, sampler = np.random.default_rng(0), NegativeSampler(nouns, buckets)
+    drawn = [sampler.sample(positives, positives, "dissimilar", rng) for _ in range(30)]
     assert set(map(tuple, np.vstack(drawn).tolist())) == expected
 
 
@@ -234,8 +228,11 @@ def test_a_penalty_that_rounding_drowns_warns():
         fit_random_labels(3, 1, 1e16, np.float64)
 
 
-def test_a_backend_of_batches_gives_what_threads_do(corpus):
+@pytest.mark.parametrize(
+    "backend", ["sequential", "threading", pytest.param("loky", marks=pytest.mark.slow)]
+)
+def test_any_backend_gives_the_same_matrices(corpus, backend):
     expected = pipeline(corpus).fit(corpus.triples)[-1].verb_matrices_
-    with parallel_config(backend="sequential"):
+    with parallel_config(backend, n_jobs=2):
         found = pipeline(corpus).fit(corpus.triples)[-1].verb_matrices_
     assert_array_equal(found, expected)

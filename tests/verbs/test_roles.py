@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 import sktensorcomp as stc
 from sktensorcomp import ABSENT, RoleVectorBuilder, SVOVectorizer
 from sktensorcomp.base import _steps
-from sktensorcomp.verbs._roles._fillers import nearest_nouns
+from sktensorcomp.verbs import nearest_nouns
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -5,8 +5,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from sktensorcomp.words._klnmf._blocks import as_csr, padded, quotients
-from sktensorcomp.words._klnmf._kernels import add_numerators, multiply_rows
+from sktensorcomp.words._klnmf_solver import (
+    _add_numerators,
+    _multiply_rows,
+    _padded,
+    _quotients,
+)
 
 dtypes = st.sampled_from([np.float32, np.float64])
 seeds = st.integers(0, 1000)
@@ -22,10 +26,10 @@ def problem(seed, dtype, n_components, density):
 @given(seeds, dtypes, st.integers(1, 70), st.floats(0, 1), st.integers(1, 30))
 def test_add_numerators_equals_numpy(seed, dtype, n_components, density, block):
     X, W, basis = problem(seed, dtype, n_components, density)
-    csr, rows = as_csr(X), np.array([0, 2, 3, 6])
+    csr, rows = sparse.csr_array(X), np.array([0, 2, 3, 6])
     numerators, ratios = np.zeros_like(W), np.zeros_like(csr.data)
     arrays = csr.indptr, csr.indices, csr.data
-    add_numerators(*arrays, rows, W, basis, numerators, ratios, block, dtype(1e-19))
+    _add_numerators(*arrays, rows, W, basis, numerators, ratios, block, dtype(1e-19))
 
     plain = np.zeros_like(X)
     plain[rows] = (X / (W @ basis.T))[rows]
@@ -47,51 +51,45 @@ def test_multiply_rows_equals_numpy(seed, dtype, pace):
     expected *= row_sums / (expected @ totals)[:, None]
 
     out, rows = np.empty_like(W), np.arange(len(W))
-    multiply_rows(rows, W, numerators, totals, steps, out, *map(dtype, (*pace, 0)))
+    _multiply_rows(rows, W, numerators, totals, steps, out, *map(dtype, pace))
     assert_allclose(steps, expected_steps, rtol=1e-5)
     assert_allclose(out, expected, rtol=1e-5)
 
 
 def test_negligible_entries_become_zero():
-    W, ones = np.array([[1, 1e-20, 1e-10]]), np.ones((1, 3))
+    W, ones = np.array([[1, 1e-160, 1e-10]]), np.ones((1, 3))
     out = np.empty_like(W)
-    multiply_rows(
-        np.arange(1), W, ones, ones[0], ones.copy(), out, 0.0, 1.0, 0.0, 1e-15
-    )
+    _multiply_rows(np.arange(1), W, ones, ones[0], ones.copy(), out, 0.0, 1.0, 0.0)
     assert_allclose(out, [[1, 0, 1e-10]])
 
 
 @given(seeds, dtypes, st.floats(0, 1))
 def test_dense_and_sparse_blocks_agree(seed, dtype, density):
     X, W, basis = problem(seed, dtype, 5, density)
-    arguments = np.arange(len(X)), padded(W, dtype), padded(basis, dtype)
-    ratios, numerators = quotients(as_csr(X), *arguments)
-    dense_ratios, dense_numerators = quotients(X, *arguments)
+    arguments = np.arange(len(X)), _padded(W, dtype), _padded(basis, dtype)
+    ratios, numerators = _quotients(sparse.csr_array(X), *arguments)
+    dense_ratios, dense_numerators = _quotients(X, *arguments)
     assert_allclose(ratios, dense_ratios[X.ravel() > 0], rtol=1e-5)
     assert_allclose(numerators, dense_numerators, rtol=1e-5)
 
 
 @pytest.mark.parametrize(("dtype", "width"), [(np.float32, 32), (np.float64, 24)])
 def test_padded_rows_are_whole_cache_lines(dtype, width):
-    copy = padded(np.ones((3, 20)), dtype)
+    copy = _padded(np.ones((3, 20)), dtype)
     assert_array_equal(copy, np.pad(np.ones((3, 20)), [(0, 0), (0, width - 20)]))
     assert copy.ctypes.data % 64 == 0
 
 
-def test_as_csr_is_canonical():
-    X = as_csr(sparse.csr_array(([1.0, 0, 2, 3], [2, 1, 0, 2], [0, 4]), shape=(1, 3)))
-    assert X.indices.tolist() == [0, 2]
-    assert X.data.tolist() == [2, 4]
-
-
 def test_multiply_rows_does_not_depend_on_where_its_arrays_lie():
     W, numerators, totals = np.random.default_rng(0).random((3, 4, 16), np.float32)
-    scalars, results = np.float32([0, 1, 0, 0]), set()
+    scalars, results = np.float32([0, 1, 0]), set()
     for size in range(16, 80, 2):
         # Every other block is freed, so the kernel's scratch can land beside one.
         for block in [np.empty(size, np.float32) for _ in range(100)][::2]:
             block[:16] = totals[0]
             steps, out = np.ones_like(W), np.empty_like(W)
-            multiply_rows(np.arange(4), W, numerators, block[:16], steps, out, *scalars)
+            _multiply_rows(
+                np.arange(4), W, numerators, block[:16], steps, out, *scalars
+            )
             results.add(out.tobytes())
     assert len(results) == 1

@@ -14,7 +14,7 @@ from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
 from sktensorcomp import KLNMF, SVOVectorizer
-from sktensorcomp.words._klnmf import _plans, _projection
+from sktensorcomp.words import _klnmf, _klnmf_solver
 
 A = np.array([[4.0, 0, 1], [0, 3, 2], [1, 1, 0], [2, 0, 5]])
 
@@ -142,7 +142,7 @@ def test_running_out_of_iterations_warns():
 
 def test_rows_that_transform_cannot_finish_warn(monkeypatch):
     model = KLNMF(2, random_state=0).fit(A)
-    monkeypatch.setattr(_projection, "_MAX_ITER", 1)
+    monkeypatch.setattr(_klnmf_solver, "_ROW_MAX_ITER", 1)
     with pytest.warns(ConvergenceWarning, match="rows did not converge"):
         model.transform(A)
 
@@ -163,7 +163,7 @@ def test_memory_follows_the_nonzeros():
 @pytest.fixture
 def stages_from(monkeypatch):
     """Lower the amount of work that counts as large."""
-    return lambda work: monkeypatch.setattr(_plans, "_LARGE_WORK", work)
+    return lambda work: monkeypatch.setattr(_klnmf, "_LARGE_WORK", work)
 
 
 def test_stages_reach_the_peers_loss_in_few_iterations(stages_from):
@@ -207,7 +207,8 @@ def test_stages_are_for_much_work_on_many_rows(
     stages_from(25_000)
     X = sparse.random_array(shape, density=density, rng=0)
     X = X / np.arange(1, shape[0] + 1)[:, None] ** skew
-    assert _plans.suits_stages(X.tocsr(), 5) == expected
+    default, one_stage = (KLNMF(5, tol=tol, random_state=0) for tol in (None, 0.01))
+    assert (default.fit_transform(X) != one_stage.fit_transform(X)).any() == expected
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
 from sktensorcomp import ContextSelector, PMIWeighter, TTestWeighter
-from sktensorcomp.words import _cellwise
+from sktensorcomp.words import _weighting
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -113,7 +113,7 @@ def test_selection_is_a_stable_sort(X, offset, n):
 def test_layout_batch_and_block_size_do_not_matter(step, layout, monkeypatch):
     X = np.vstack([[0, 0, 0], A, [0, 0, 0]])
     expected = step.fit_transform(X)
-    monkeypatch.setattr(_cellwise, "_CELLS_PER_BLOCK", 3)
+    monkeypatch.setattr(_weighting, "_CELLS_PER_BLOCK", 3)
     assert_allclose(step.fit_transform(layout(X)).toarray(), expected)
     assert_allclose(step.transform(X[2:3].astype(np.float32)), expected[2:3], rtol=1e-6)
     assert not step.transform(X[:1]).any()

@@ -5,6 +5,7 @@ from scipy import sparse
 from sklearn.preprocessing import scale
 
 from sktensorcomp import WhitenedSVD
+from sktensorcomp._utils import _arrays
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -19,7 +20,8 @@ def test_it_is_the_standardised_exact_svd(layout):
     assert_allclose(found * np.sign(found[0] * expected[0]), expected, atol=1e-8)
 
 
-def test_threads_do_not_matter():
+def test_threads_do_not_matter(monkeypatch):
+    monkeypatch.setattr(_arrays, "_VALUES_PER_BATCH", 500)
     one, two = (WhitenedSVD(random_state=0, n_jobs=n).fit_transform(X) for n in (1, 2))
     assert one.shape == (80, 6)
     assert_array_equal(one, two)

@@ -5,14 +5,25 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_scalar
+from sklearn.utils.extmath import svd_flip
 
-from ..._utils import check_fits_in_memory, check_number, unit_rows
-from ...base import BaseVerbStep, VerbModel
-from ...core import ARGUMENTS, Phrases, cooccurrences
-from ._fillers import describe_nouns, nearest_nouns, smoothed_ppmi, typical_fillers
-from ._tensor import RolesAndTensor
-from ._tensor_fit import fit_tensor
+from .._utils import (
+    batches,
+    check_fits_in_memory,
+    check_number,
+    progress,
+    thread_pool,
+    unit_rows,
+)
+from ..base import BaseVerbStep, VerbModel
+from ..core import ARGUMENTS, Phrases, cooccurrences
+from ..words import PMIWeighter, singular_axes, supported_rank
+from ._role_models import RolesAndTensor
+from ._role_tensor import fit_tensor
+
+_SMOOTHING, _VERB_AXES = 0.75, 200
+_NEGLIGIBLE = 1e-5  # of the largest variance; float32 cannot tell less from zero
 
 
 class RoleVectorBuilder(BaseVerbStep):
@@ -47,7 +58,7 @@ class RoleVectorBuilder(BaseVerbStep):
     n_jobs : int, default=None
         The number of threads. None is as many as BLAS may use.
     verbose : bool, default=False
-        Whether to show progress bars.
+        Whether to show a progress bar.
 
     Attributes
     ----------
@@ -129,13 +140,12 @@ class RoleVectorBuilder(BaseVerbStep):
         by_role = [cooccurrences(phrases, "verb", s, table.dtype) for s in ARGUMENTS]
         words = unit_rows(table.noun_vectors(np.arange(len(table.nouns))))
         counts = _slots(*by_role).T.tocsr()
-        work = self.n_jobs, self.verbose
 
-        nouns = describe_nouns(
-            words, counts, check_random_state(self.random_state), *work
-        )
+        nouns = _describe_nouns(words, counts, self.random_state)
         attested = np.flatnonzero(np.diff(counts.indptr))
-        neighbors, cosines = nearest_nouns(nouns, attested, self.n_neighbors, *work)
+        neighbors, cosines = nearest_nouns(
+            nouns, attested, self.n_neighbors, self.n_jobs, self.verbose
+        )
         fillers = unit_rows(nouns[:, : self.n_components].copy())
         ppmi = [smoothed_ppmi(role) for role in by_role]
         own = _slots(*ppmi)
@@ -150,7 +160,7 @@ class RoleVectorBuilder(BaseVerbStep):
             slot_starts=weights.indptr.astype(np.int64),
             slot_nouns=weights.indices.astype(np.int32),
             slot_weights=weights.data,
-            typical_fillers=typical_fillers(own, fillers),
+            typical_fillers=_typical_fillers(own, fillers),
             typical_words=unit_rows(own @ words),
             prior=np.array(self.prior, table.dtype),
             **fit_tensor(phrases, words, fillers, self.n_jobs),
@@ -161,3 +171,67 @@ def _slots(subjects: sparse.csr_array, objects: sparse.csr_array) -> sparse.csr_
     """Interleave the rows: each verb's subjects, then its objects."""
     stacked = sparse.vstack([subjects, objects], format="csr")
     return stacked[np.arange(stacked.shape[0]).reshape(2, -1).T.ravel()]
+
+
+def smoothed_ppmi(counts: sparse.csr_array) -> sparse.csr_array:
+    """Compute a positive PMI that does not favour rare columns."""
+    weighter = PMIWeighter(smoothing=_SMOOTHING).set_output(transform="default")
+    return weighter.fit_transform(counts)
+
+
+def by_their_verbs(counts: sparse.csr_array, random_state: Any) -> np.ndarray:
+    """Describe nouns as unit rows, from their counts in each verb's roles alone."""
+    by_verbs = smoothed_ppmi(counts)
+    # Halfway to unit length: frequent nouns shape the axes without drowning the rest.
+    squares = (by_verbs * by_verbs).sum(axis=1)
+    by_verbs.data /= np.repeat(squares, np.diff(by_verbs.indptr)) ** 0.25
+    rank = supported_rank(by_verbs.shape, _VERB_AXES)
+    singular_vectors = by_verbs @ singular_axes(by_verbs, rank, random_state)
+    unit_rows(singular_vectors.T)
+    return unit_rows(singular_vectors)
+
+
+def _describe_nouns(words: np.ndarray, counts: Any, random_state: Any) -> np.ndarray:
+    """Join the nouns' word vectors with their verbs, and whiten them to unit rows."""
+    both = np.hstack([words, by_their_verbs(counts, random_state)])
+    weights = np.sqrt(counts.sum(axis=1) + 1)
+    weights /= weights.sum()
+    both -= weights @ both
+    variances, axes = np.linalg.eigh((both.T * weights) @ both)
+    most = max(np.count_nonzero(variances > _NEGLIGIBLE * variances[-1]), 1)
+    top = -1 - np.arange(supported_rank((2 * len(both),), most))
+    axes, _ = svd_flip(axes[:, top], None)  # LAPACK's signs are arbitrary
+    return unit_rows(both @ (axes / np.sqrt(np.maximum(variances[top], 1e-12))))
+
+
+def nearest_nouns(
+    nouns: np.ndarray, candidates: np.ndarray, k: int, n_jobs: int | None, verbose: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the ids and cosines of each unit row's ``k`` nearest candidates."""
+    k, vectors = min(k, len(candidates)), nouns[candidates]
+    ids = np.empty((len(nouns), k), np.int32)
+    cosines = np.empty((len(nouns), k), nouns.dtype)
+    with (
+        progress("Similar nouns", len(nouns), verbose) as advance,
+        thread_pool(n_jobs) as run,
+    ):
+
+        def search(rows: slice) -> None:
+            block = nouns[rows] @ vectors.T
+            top = np.sort(np.argpartition(block, -k, axis=1)[:, -k:], axis=1)
+            ids[rows] = candidates[top]
+            cosines[rows] = np.take_along_axis(block, top, axis=1)
+            advance(len(block))
+
+        run(search, batches(len(nouns), len(candidates)))
+    return ids, cosines
+
+
+def _typical_fillers(weights: sparse.csr_array, fillers: np.ndarray) -> np.ndarray:
+    """Average each role's fillers, and subtract what all verbs have in common."""
+    typical = unit_rows(weights @ fillers)
+    for role in (typical[::2], typical[1::2]):
+        filled = role.any(axis=1)
+        if filled.sum() > 1:
+            role[filled] -= role[filled].mean(axis=0)
+    return unit_rows(typical)

@@ -1,23 +1,16 @@
 """Projecting a verb x subject x object tensor onto given factors."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import assert_all_finite, check_array
-from tensorly.tenalg import mode_dot, multi_mode_dot
+from tensorly.tenalg import mode_dot
 
-from ..._utils import batches, progress, thread_pool
-from ...base import check_matrices_fit
-from ._backend import on_numpy
-from ._kernel import contract_sparsely
-
-_FREE_MULTIPLY_ADDS = 2**22  # about what the calls for one more slab cost
-
-# Ranges of verbs, and a function from one of them to that part of the core.
-Slabs = tuple[list[slice], Callable[[slice], np.ndarray]]
+from .._utils import group_rows, kernel, progress, thread_pool
+from ..base import check_matrices_fit
+from ._matrices import on_numpy
 
 
 def tucker_core(
@@ -33,7 +26,7 @@ def tucker_core(
 
     This is eq. 7 of Van de Cruys et al. 2013. With orthonormal factors it is the core
     of a Tucker decomposition. The n-mode products are TensorLy's. A sparse tensor is
-    first contracted to small dense slabs, each over a few verbs' own nouns only.
+    first contracted to small dense matrices, each over one verb's own nouns only.
 
     Parameters
     ----------
@@ -90,64 +83,32 @@ def tucker_core(
         verbs = _check_factors(verb_factors, "verb_factors", tensor.shape, 0)
         check_matrices_fit((shape[0] + verbs.shape[1], *shape[1:]), dtype)
 
-    factors = [rows.astype(dtype, copy=False) for rows in (subjects, objects)]
-    slabs = _sparse_slabs if sparse.issparse(tensor) else _dense_slabs
-    ranges, project = slabs(tensor, *factors)
-    core = np.zeros(shape, dtype)
+    S, O = subjects.astype(dtype, copy=False), objects.astype(dtype, copy=False)
+    core, is_sparse = np.zeros(shape, dtype), sparse.issparse(tensor)
+    slices = group_rows(tensor.coords[0]) if is_sparse else list(enumerate(tensor))
+
+    def project(verb: int, cells: Any) -> None:
+        if is_sparse:
+            nouns = (np.ascontiguousarray(axis[cells]) for axis in tensor.coords[1:])
+            weights = tensor.data[cells].astype(dtype)
+            left, right = contract_sparsely(*nouns, weights, S, O)
+        else:
+            left, right = S, cells.astype(dtype, copy=False) @ O
+        core[verb] = on_numpy(mode_dot, right, left.T, mode=0)
+        advance(1)
+
     with (
-        progress("Verb matrices", len(ranges), verbose) as advance,
+        progress("Verb matrices", len(slices), verbose) as advance,
         thread_pool(n_jobs) as run,
     ):
-
-        def fill(some_verbs: slice) -> None:
-            core[some_verbs] = project(some_verbs)
-            advance(1)
-
-        run(fill, ranges)
+        run(lambda each: project(*each), slices)
     if verb_factors is None:
         return core
     return on_numpy(mode_dot, core, verbs, mode=0, transpose=True)
 
 
-def _dense_slabs(X: np.ndarray, S: np.ndarray, O: np.ndarray) -> Slabs:
-    def project(verbs: slice) -> np.ndarray:
-        slab = X[verbs].astype(S.dtype, copy=False)
-        return on_numpy(multi_mode_dot, slab, [S.T, O.T], modes=[1, 2])
-
-    return batches(len(X), max(S.shape) * max(O.shape)), project
-
-
-def _sparse_slabs(X: sparse.coo_array, S: np.ndarray, O: np.ndarray) -> Slabs:
-    is_sorted = (np.diff(X.coords[0]) >= 0).all()
-    order = slice(None) if is_sorted else np.argsort(X.coords[0], kind="stable")
-    cells = [np.ascontiguousarray(axis[order]) for axis in X.coords]
-    cells.append(X.data[order].astype(S.dtype))
-    starts = np.searchsorted(cells[0], np.arange(X.shape[0] + 1)).tolist()
-
-    def project(verbs: slice) -> np.ndarray:
-        own = (values[starts[verbs.start] : starts[verbs.stop]] for values in cells)
-        left, slab = contract_sparsely(*own, S, O)
-        return on_numpy(mode_dot, slab.transpose(1, 0, 2), left.T, mode=1)
-
-    return list(_runs_of_verbs(starts, S.shape[1] * O.shape[1])), project
-
-
-def _runs_of_verbs(starts: list[int], matrix_size: int) -> Iterator[slice]:
-    """Verbs with cells, together for as long as their slab's zeros cost little."""
-    first = last = -1
-    for verb in np.flatnonzero(np.diff(starts)).tolist():
-        work = (verb + 1 - first) * (starts[verb + 1] - starts[first]) * matrix_size
-        if first < 0 or work > _FREE_MULTIPLY_ADDS:
-            if first >= 0:
-                yield slice(first, last + 1)
-            first = verb
-        last = verb
-    if first >= 0:
-        yield slice(first, last + 1)
-
-
 def _check_tensor(X: Any) -> Any:
-    """A dense array or a ``coo_array``."""
+    """Return a dense array or a ``coo_array``."""
     is_sparse = hasattr(X, "coords") or sparse.issparse(X)
     if not is_sparse and getattr(X, "dtype", None) != np.float32:
         X = np.asarray(X, np.float64)
@@ -173,3 +134,54 @@ def _check_factors(
             f"{shape[axis]} rows, one for each index of axis {axis}."
         )
     return matrix
+
+
+@kernel
+def contract_sparsely(
+    subjects: np.ndarray,
+    objects: np.ndarray,
+    weights: np.ndarray,
+    S: np.ndarray,
+    O: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Write ``sum(weight * outer(S[s], O[o]))`` as ``left.T @ right``, with few rows.
+
+    Pairs with one subject share a row, and so do pairs with one object. A pair that can
+    join no row starts one for its commoner noun.
+    """
+
+    def add(total: np.ndarray, weight: float, row: np.ndarray) -> None:
+        for k in range(len(row)):
+            total[k] += weight * row[k]
+
+    n_as_subject, n_as_object = np.zeros(len(S), np.int32), np.zeros(len(O), np.int32)
+    for i in range(len(weights)):
+        n_as_subject[subjects[i]] += 1
+        n_as_object[objects[i]] += 1
+
+    subject_row = np.full(len(S), -1, np.int32)
+    object_row = np.full(len(O), -1, np.int32)
+    starters = [0][:0]  # an empty list whose type numba can infer
+    for i in range(len(weights)):
+        s, o = subjects[i], objects[i]
+        if subject_row[s] < 0 and object_row[o] < 0:
+            if n_as_subject[s] >= n_as_object[o]:
+                subject_row[s] = len(starters)
+            else:
+                object_row[o] = len(starters)
+            starters.append(i)
+
+    left = np.zeros((len(starters), S.shape[1]), S.dtype)
+    right = np.zeros((len(starters), O.shape[1]), O.dtype)
+    for row, i in enumerate(starters):
+        if subject_row[subjects[i]] == row:
+            add(left[row], S.dtype.type(1), S[subjects[i]])
+        else:
+            add(right[row], O.dtype.type(1), O[objects[i]])
+    for i in range(len(weights)):
+        s, o = subjects[i], objects[i]
+        if subject_row[s] >= 0:
+            add(right[subject_row[s]], weights[i], O[o])
+        else:
+            add(left[object_row[o]], weights[i], S[s])
+    return left, right

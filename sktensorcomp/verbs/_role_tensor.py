@@ -1,4 +1,4 @@
-"""The tensor of triples, smoothed through the nouns' vectors by its moments.
+"""Fitting the tensor of triples, smoothed through the nouns' vectors by its moments.
 
 docs/plausibility.md has the formulas, and how the constants were chosen.
 """
@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from ..._utils import group_rows, thread_pool, unit_rows
-from ...base import rarity
-from ...core import ARGUMENTS, Phrases, cooccurrences, is_complete
+from .._utils import group_rows, thread_pool, unit_rows
+from ..base import rarity
+from ..core import ARGUMENTS, Phrases, cooccurrences, is_complete
 
 _COUNT_POWER = 0.75  # a triple's repeats are seldom independent
 _MAX_AXES = 300
@@ -30,7 +30,7 @@ _NARROWNESS, _REMOTENESS, _NOUN_RARITY, _VERB_RARITY = 1.2, 8.0, 0.5, 0.25
 def fit_tensor(
     phrases: Phrases, words: np.ndarray, fillers: np.ndarray, n_jobs: int | None
 ) -> dict[str, np.ndarray]:
-    """The arrays that ``RolesAndTensor`` adds, from the nouns' two unit vectors."""
+    """Compute the arrays of a ``SmoothedTensor`` from the nouns' two unit vectors."""
     counts = phrases.counts / min(np.median(phrases.counts), 1)  # they may be shares
     phrases = replace(phrases, counts=counts**_COUNT_POWER)
     by_role = [cooccurrences(phrases, "verb", slot, words.dtype) for slot in ARGUMENTS]
@@ -53,19 +53,18 @@ def fit_tensor(
 
 
 def _verb_vectors(phrases: Phrases) -> np.ndarray:
-    """Centred unit rows; zeros for a verb that the table lacks."""
+    """Return centred unit rows, or zeros for a verb that the table lacks."""
     table = phrases.word_table
     if not table.verbs:
         return np.zeros((len(phrases.verbs), table.n_columns), table.dtype)
-    return unit_rows(
-        table.verb_vectors(table.verbs.ids(phrases.verbs)) - table.mean_verb
-    )
+    rows = table.verb_vectors(table.verbs.ids(phrases.verbs))
+    return unit_rows(rows - table.mean_verb)
 
 
 def _fit_role(
     counts: sparse.csr_array, fillers: np.ndarray, verbs: np.ndarray
 ) -> dict[str, np.ndarray]:
-    """Each verb's linear discriminant between its nouns and the role's at large."""
+    """Fit each verb's linear discriminant between its nouns and all verbs' nouns."""
     damping = (counts.sum(axis=0) + 3) ** -_PAIR_DAMPING
     weights = (counts * damping).tocsr()
     origin, axes = _whitening(fillers, weights.sum(axis=0), _PAIR_RIDGE)
@@ -99,7 +98,7 @@ def _fit_role(
 def _fit_triples(
     triples: Phrases, words: np.ndarray, totals: list[np.ndarray]
 ) -> dict[str, np.ndarray]:
-    """How a verb's subjects and objects vary together, around its own means."""
+    """Fit the covariance of a verb's subjects and objects, around its own means."""
     weights, sizes = triples.counts.copy(), triples.counts.copy()
     for slot, total in zip(ARGUMENTS, totals, strict=True):
         weights *= (total[triples.codes[slot]] + 3) ** -_TRIPLE_DAMPING
@@ -154,26 +153,25 @@ def _fit_triples(
 def _whitening(
     rows: np.ndarray, weights: np.ndarray, ridge: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The weighted mean, and the axes that give unit variance, strongest first."""
+    """Return the weighted mean, and axes of unit variance, strongest first."""
     weights = (weights / (weights.sum() or 1)).astype(rows.dtype)
     origin = weights @ rows
     scaled = (rows - origin) * np.sqrt(weights)[:, None]
     variances, axes = np.linalg.eigh(scaled.T @ scaled)
     variances, axes = variances[::-1][:_MAX_AXES], axes[:, ::-1][:, :_MAX_AXES]
     # The rows have unit length, so a smaller variance is only rounding.
-    return origin, axes / np.sqrt(
-        np.maximum(variances + ridge * variances.mean(), 1e-6)
-    )
+    variances = np.maximum(variances + ridge * variances.mean(), 1e-6)
+    return origin, axes / np.sqrt(variances)
 
 
 def _trust(n_observations: np.ndarray, n_axes: int) -> np.ndarray:
-    """The weight of each verb's own mean, as a column."""
+    """Return the weight of each verb's own mean, as a column."""
     prior = _OBSERVATIONS_PER_AXIS * n_axes
     return (n_observations / (n_observations + prior))[:, None]
 
 
 def _log_lengths(rows: np.ndarray) -> np.ndarray:
-    """Beside the median, which is also the last entry: that of an unknown word."""
+    """Return log lengths relative to the median, then zero for an unknown word."""
     lengths = np.linalg.norm(rows, axis=1)
     ratios = lengths / (np.median(lengths) or 1)
     # A length says little in a few dimensions.

@@ -1,21 +1,21 @@
-"""The verb step of Van de Cruys, Poibeau and Korhonen 2013."""
+"""Verb steps whose matrices are weighted sums of ``outer(subject, object)``."""
 
 from typing import Any
 
 import numpy as np
 import tensorly
+from scipy import sparse
+from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 from tensorly.tenalg import mode_dot
 from tensorly.tucker_tensor import TuckerTensor
 
-from ..._utils import check_option
-from ...base import BaseVerbStep, VerbModel
-from ...core import Phrases, Vocabulary, WordTable
-from .._triples import noun_factors
-from ._backend import on_numpy
-from ._compression import Rank, check_rank, compress
-from ._core import tucker_core
-from ._weighting import weighted_tensor
+from .._utils import check_option
+from ..base import BaseVerbStep, VerbModel
+from ..core import Phrases, Vocabulary, WordTable
+from ..words import PMIWeighter
+from ._matrices import Rank, check_rank, compress, noun_factors, on_numpy, top_triples
+from ._tucker_core import tucker_core
 
 
 class TuckerCoreBuilder(BaseVerbStep):
@@ -152,15 +152,13 @@ class TuckerCoreBuilder(BaseVerbStep):
         """
         check_is_fitted(self, "core_")
         verbs, nouns = self._verb_factors, self._noun_factors
-        factors = [
-            np.eye(len(self.verbs_), dtype=nouns.dtype) if verbs is None else verbs
-        ]
+        if verbs is None:
+            verbs = np.eye(len(self.verbs_), dtype=nouns.dtype)
+        factors = [tensorly.tensor(verbs)]
         for name in ("subject_factors", "object_factors"):
             basis = self.model_.arrays.get(name)
-            factors.append(nouns if basis is None else nouns @ basis)
-        return TuckerTensor(
-            (tensorly.tensor(self.core_), [tensorly.tensor(rows) for rows in factors])
-        )
+            factors.append(tensorly.tensor(nouns if basis is None else nouns @ basis))
+        return TuckerTensor((tensorly.tensor(self.core_), factors))
 
     def _known_verbs(self, table: WordTable) -> Vocabulary | None:
         check_option(self.latent_verbs, "latent_verbs", (True, False))
@@ -170,3 +168,115 @@ class TuckerCoreBuilder(BaseVerbStep):
                 "set latent_verbs=False."
             )
         return table.verbs if self.latent_verbs else None
+
+
+class DistributionalVerbMatrix(BaseVerbStep):
+    """Average ``outer(subject, object)`` over each verb's most frequent triples.
+
+    This is the *dist* method of Polajnar et al. 2014.
+
+    Parameters
+    ----------
+    weighting : {"uniform", "count", "pmi"} or PMIWeighter, default="uniform"
+        The weight of a triple in the average. In the paper, counts only choose the
+        triples.
+    max_triples : int or None, default=1000
+        How many of each verb's most frequent triples to use. None uses all.
+    rank : int, float or tuple of three, default=None
+        Compresses the matrices once they are learned, as in :class:`TuckerCoreBuilder`:
+        0.1 leaves a tenth of their size. None keeps them whole.
+    handle_unknown : {"warn", "ignore", "error"}, default="warn"
+        What to do about triples that ``fit`` leaves out for an unknown word.
+    n_jobs : int, default=None
+        The number of threads. None is as many as BLAS may use.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    verbs_ : ndarray of shape (n_verbs,)
+        The verbs that had a triple, in alphabetical order.
+    verb_matrices_ : ndarray of shape (n_verbs, K, K)
+        Their matrices: subject factors by object factors. With ``rank`` they are
+        expanded on request only.
+
+    See Also
+    --------
+    LogisticVerbMatrix : The same paper's trained matrices.
+    TuckerCoreBuilder : A sum over all triples, weighted by PMI.
+
+    References
+    ----------
+    - The matrix: Edward Grefenstette and Mehrnoosh Sadrzadeh, 2011. *Experimental
+      Support for a Categorical Compositional Distributional Model of Meaning.* EMNLP.
+    - *dist*: Tamara Polajnar, Laura Rimell and Stephen Clark, 2014. *Using Sentence
+      Plausibility to Learn the Semantics of Transitive Verbs.* NIPS Workshop on
+      Learning Semantics.
+
+    Examples
+    --------
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from sktensorcomp import DistributionalVerbMatrix, WordLookup, WordTable
+    >>> table = WordTable.from_vectors({"cat": [1, 0], "mouse": [0, 1]})
+    >>> model = make_pipeline(WordLookup(table), DistributionalVerbMatrix())
+    >>> model.fit([("cat", "chase", "mouse"), ("cat", "chase", "cat")])
+    Pipeline(...)
+    >>> model[-1].verb_matrices_
+    array([[[0.5, 0.5],
+            [0. , 0. ]]], dtype=float32)
+    """
+
+    def __init__(
+        self,
+        weighting: Any = "uniform",
+        *,
+        max_triples: int | None = 1000,
+        rank: Rank = None,
+        handle_unknown: str = "warn",
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.weighting = weighting
+        self.max_triples = max_triples
+        self.rank = rank
+        self.handle_unknown = handle_unknown
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
+        """Return each verb's average outer product."""
+        nouns, top = noun_factors(phrases), top_triples(phrases, self.max_triples)
+        shape = check_rank(self.rank, len(phrases.verbs), nouns.shape[1])
+        tensor = weighted_tensor(self.weighting, phrases[top])
+        verb_ids = tensor.coords[0]
+        tensor.data /= np.bincount(verb_ids, np.abs(tensor.data))[verb_ids]
+        matrices = tucker_core(tensor, nouns, n_jobs=self.n_jobs, verbose=self.verbose)
+        return compress(phrases.verbs, matrices, shape)
+
+
+def weighted_tensor(weighting: Any, phrases: Phrases) -> sparse.coo_array:
+    """Build the verb x subject x object tensor of distinct triples."""
+    if not hasattr(weighting, "fit_transform") and not (
+        isinstance(weighting, str) and weighting in ("pmi", "count", "uniform")
+    ):
+        raise ValueError(
+            "weighting must be 'pmi', 'count', 'uniform' or a PMIWeighter; got "
+            f"{weighting!r}."
+        )
+    values = np.ones(len(phrases)) if weighting == "uniform" else phrases.counts
+    cells = tuple(phrases.codes[slot] for slot in ("verb", "subject", "object"))
+    shape = len(phrases.verbs), len(phrases.nouns), len(phrases.nouns)
+    tensor = sparse.coo_array((values, cells), shape=shape)
+    if weighting in ("count", "uniform"):
+        return tensor
+    weighter = PMIWeighter() if weighting == "pmi" else clone(weighting)
+    weights = weighter.set_output(transform="default").fit_transform(tensor)
+    # PMI is zero where a verb's triples are as frequent as chance, as in a tiny corpus.
+    # They then get their shares of its count.
+    verbs = cells[0]
+    lost = (np.bincount(weights.coords[0], minlength=shape[0]) == 0)[verbs]
+    if not lost.any():
+        return weights
+    shares = values / np.bincount(verbs, values)[verbs]
+    cells = tuple(np.hstack([weights.coords, np.array(cells)[:, lost]]))
+    return sparse.coo_array((np.append(weights.data, shares[lost]), cells), shape)

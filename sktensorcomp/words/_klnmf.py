@@ -5,27 +5,23 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_random_state, check_scalar
+from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
-from ..._utils import (
-    check_fits_in_memory,
-    check_number,
-    check_option,
-    progress,
-    thread_pool,
-)
-from .._matrix_step import FLOATS, MatrixStep
-from ._blocks import as_csr, without_denormals
-from ._plans import PLANS, sampled_start, suits_stages
-from ._projection import project
-from ._solver import Factorization, factorize
-from ._start import auto_start, custom_start, random_start, svd_start
+from .._utils import check_fits_in_memory, check_number, check_option, thread_pool
+from ._base import FLOATS, MatrixStep
+from ._klnmf_solver import PLANS, factorize, project
 
-_STARTS = {"auto": auto_start, "random": random_start, "nndsvd": svd_start}
+Factors = tuple[np.ndarray, np.ndarray]
+
+_VERY_SPARSE = 0.02  # such data has many poor optima, and its SVD costs little
+_LARGE_WORK = 250_000_000  # nonzeros times components; less takes about a second
+_ROWS_PER_COMPONENT = 20  # a sample with fewer would be overfitted
+_SAMPLE_STEP, _SAMPLE_ITERATIONS = 3, 20
 
 
 class KLNMF(MatrixStep):
@@ -160,13 +156,13 @@ class KLNMF(MatrixStep):
         """The factor ``H``, of shape (n_components, n_features)."""
         check_is_fitted(self)
         H = self._profiles * self._masses[:, None]
-        return without_denormals(H, self._profiles.dtype)
+        return _without_denormals(H, self._profiles.dtype)
 
     @components_.setter
     def components_(self, H: np.ndarray) -> None:
         masses = H.sum(axis=1, dtype=np.float64)
         self._masses = np.where(masses > 0, masses, 1.0)
-        self._profiles = without_denormals(H / self._masses[:, None], H.dtype)
+        self._profiles = _without_denormals(H / self._masses[:, None], H.dtype)
         self.n_components_ = len(H)
 
     def inverse_transform(self, X: ArrayLike) -> np.ndarray:
@@ -204,96 +200,153 @@ class KLNMF(MatrixStep):
         H: ArrayLike | None = None,
     ) -> np.ndarray:
         check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        check_option(self.init, "init", ("auto", "random", "nndsvd", "custom"))
+        check_option(self.solver, "solver", ("accelerated", "mu"))
+        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
         X = self._check_counts(X, self.n_components, reset=True)
-        result = self._factorize(X, W, H)
-        self.components_ = result.H
-        self.loss_curve_, self.n_iter_ = result.losses, len(result.losses)
-        if self.init == "custom":
-            factors, loss = result.W, result.losses[-1]
-        else:
-            factors, loss = self._project(X)
-            sums = factors.sum(axis=0)
+        W, self.components_ = self._factorize(X, *self._start(X, W, H))
+        loss = self.loss_curve_[-1]
+        if self.init != "custom":
+            W, loss = self._project(X)
+            sums = W.sum(axis=0)
             self._masses = np.where(sums > 0, sums, self._masses)
             # Columns that sum to one have entries whose products vanish in float32.
-            shares = factors / self._masses
+            shares = W / self._masses
             self._masses *= np.sqrt(np.vecdot(shares, shares).mean()) or 1.0
-            factors /= self._masses
+            W /= self._masses
         self.reconstruction_err_ = float(np.sqrt(2 * loss))
-        return without_denormals(factors, X.dtype)
+        return _without_denormals(W, X.dtype)
 
     def transform_rows(self, X: Any) -> np.ndarray:
         X = self._check_counts(X, self.n_components_, reset=False)
-        factors, _ = self._project(X)
-        factors /= self._masses
-        return without_denormals(factors, X.dtype)
+        W, _ = self._project(X)
+        W /= self._masses
+        return _without_denormals(W, X.dtype)
 
     def _check_counts(self, X: Any, n_components: int, reset: bool) -> sparse.csr_array:
-        X = as_csr(self._check_matrix(X, reset=reset))
-        if X.data.min(initial=0) < 0:
-            raise ValueError(
-                "Negative values in data passed to KLNMF. It takes counts or other "
-                "non-negative weights, such as PMIWeighter's default, positive PMI."
-            )
+        X = self._check_csr(X, reset=reset)
+        if max(X.nnz, *X.shape) < 2**31:  # one index type, so one compilation
+            X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
         # Beside each factor the solver holds two later versions and its momentum.
         shape = (4, sum(X.shape), n_components)
         check_fits_in_memory(shape, X.dtype, "KLNMF's factors", "Lower n_components.")
         return X
 
-    def _factorize(
-        self, X: sparse.csr_array, W: ArrayLike | None, H: ArrayLike | None
-    ) -> Factorization:
-        check_option(self.init, "init", [*_STARTS, "custom"])
-        check_option(self.solver, "solver", ("accelerated", "mu"))
-        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
+    def _start(self, X: sparse.csr_array, W: Any, H: Any) -> Factors:
+        if self.init == "custom":
+            return (
+                _check_factor(W, "W", (X.shape[0], self.n_components), X.dtype),
+                _check_factor(H, "H", (self.n_components, X.shape[1]), X.dtype),
+            )
+        if W is not None or H is not None:
+            raise ValueError("W and H are a start only with init='custom'.")
+        use_svd = _is_very_sparse(X) if self.init == "auto" else self.init == "nndsvd"
+        start = _svd_start if use_svd else _random_start
+        return start(X, self.n_components, check_random_state(self.random_state))
+
+    def _factorize(self, X: sparse.csr_array, W: np.ndarray, H: np.ndarray) -> Factors:
         is_default = (self.init, self.solver, self.tol) == ("auto", "accelerated", None)
-        is_staged = is_default and suits_stages(X, self.n_components)
-        plan = PLANS[plan_name := "staged" if is_staged else self.solver]
+        is_staged = is_default and _suits_stages(X, self.n_components)
+        self._plan_name = "staged" if is_staged else self.solver
+        plan = PLANS[self._plan_name]
         tol = plan.tol if self.tol is None else self.tol
         check_number(tol, "tol", at_least=0)
-        if self.init != "custom" and (W is not None or H is not None):
-            raise ValueError("W and H are a start only with init='custom'.")
-        with (
-            thread_pool(self.n_jobs) as run,
-            progress("Factorising", self.max_iter, self.verbose) as advance,
-        ):
-            if self.init == "custom":
-                start = custom_start(X, self.n_components, W, H)
-            else:
-                rng = check_random_state(self.random_state)
-                start = _STARTS[self.init](X, self.n_components, rng)
-            if is_staged:
-                start = sampled_start(X, *start, run)
-            result = factorize(
-                X,
-                *start,
-                floors=plan.floors,
-                max_iter=self.max_iter,
-                tol=tol,
-                run=run,
-                advance=advance,
-            )
-        self._plan_name = plan_name
-        if tol > 0 and not result.converged:
+        if is_staged:
+            H = _fit_on_sample(X, W, H, self.n_jobs)
+        W, H, self.loss_curve_, converged = factorize(
+            X, W, H, plan, self.max_iter, tol, self.n_jobs, self.verbose
+        )
+        self.n_iter_ = len(self.loss_curve_)
+        if tol > 0 and not converged:
             warnings.warn(
                 f"KLNMF was still improving after max_iter={self.max_iter} iterations. "
                 "Raise max_iter or tol.",
                 ConvergenceWarning,
                 stacklevel=2,
             )
-        return result
+        return W, H
 
     def _project(self, X: sparse.csr_array) -> tuple[np.ndarray, float]:
-        precision = PLANS[self._plan_name].precision
-        with (
-            thread_pool(self.n_jobs) as run,
-            progress("Solving rows", X.shape[0], self.verbose) as advance,
-        ):
-            factors, loss, n_left = project(X, self._profiles, precision, run, advance)
-        if n_left:
+        plan = PLANS[self._plan_name]
+        W, loss, converged = project(X, self._profiles, plan, self.n_jobs, self.verbose)
+        if not converged.all():
             warnings.warn(
-                f"KLNMF's factors for {n_left:,} rows did not converge. Lower "
-                "n_components, since some components are nearly alike.",
+                f"KLNMF's factors for {np.sum(~converged):,} rows did not converge. "
+                "Lower n_components, since some components are nearly alike.",
                 ConvergenceWarning,
                 stacklevel=2,
             )
-        return factors, loss
+        return W, loss
+
+
+def _random_start(X: sparse.csr_array, n_components: int, rng: Any) -> Factors:
+    """Give each row equal shares of random components, whatever the rows' order."""
+    H = rng.standard_exponential((n_components, X.shape[1]))
+    H /= H.sum(axis=1, keepdims=True)
+    sums = X.sum(axis=1, dtype=np.float64)
+    scale = np.sqrt(sums.mean()) or 1.0
+    W = np.repeat(sums[:, None] / (n_components * scale), n_components, axis=1)
+    return W.astype(X.dtype), (H * scale).astype(X.dtype)
+
+
+def _svd_start(X: sparse.csr_array, n_components: int, rng: Any) -> Factors:
+    """Take the larger one-signed part of each pair of singular vectors (NNDSVD).
+
+    A little of the random start fills the zeros, which no multiplier could move, and
+    the components for which X has no singular vector.
+    """
+    W, H = (0.1 * factor for factor in _random_start(X, n_components, rng))
+    peak = X.data.max(initial=0) or 1.0
+    rank = min(n_components, *X.shape)
+    with thread_pool(1):  # or the rounding would depend on the number of BLAS threads
+        U, values, Vt = randomized_svd(X / peak, rank, n_iter=2, random_state=rng)
+    for k, (u, value, v) in enumerate(zip(U.T, values, Vt, strict=True)):
+        parts = [(np.maximum(sign * u, 0), np.maximum(sign * v, 0)) for sign in (1, -1)]
+        u, v = max(parts, key=lambda part: (part[0] @ part[0]) * (part[1] @ part[1]))
+        W[:, k] += np.sqrt(value) * np.sqrt(peak) * u
+        H[k] += np.sqrt(value) * np.sqrt(peak) * v
+    return W, H
+
+
+def _check_factor(factor: Any, name: str, shape: tuple, dtype: DTypeLike) -> np.ndarray:
+    if factor is None:
+        raise ValueError(f"init='custom' needs {name}: call fit(X, W=..., H=...).")
+    array = check_array(factor, dtype=dtype, ensure_non_negative=True, input_name=name)
+    if array.shape != shape:
+        raise ValueError(
+            f"{name} has shape {array.shape}, but X and n_components call for {shape}."
+        )
+    if not array.any():
+        raise ValueError(f"{name} is all zeros. Start from positive values.")
+    return array
+
+
+def _is_very_sparse(X: sparse.csr_array) -> bool:
+    return X.nnz < _VERY_SPARSE * X.shape[0] * X.shape[1]
+
+
+def _suits_stages(X: sparse.csr_array, n_components: int) -> bool:
+    """Tell whether there is much work, and a sample of the rows can stand for all."""
+    if X.nnz * n_components < _LARGE_WORK or _is_very_sparse(X):
+        return False
+    # In raw counts, a few rows hold most of the mass.
+    shares = (sums := X.sum(axis=1, dtype=np.float64)) / sums.sum()
+    return bool(1 / (shares @ shares) >= _ROWS_PER_COMPONENT * n_components)
+
+
+def _fit_on_sample(
+    X: sparse.csr_array, W: np.ndarray, H: np.ndarray, n_jobs: int | None
+) -> np.ndarray:
+    """Fit H to some rows. They are picked by their sums, whatever their order."""
+    by_sum = np.argsort(-X.sum(axis=1, dtype=np.float64), kind="stable")
+    rows, plan = np.sort(by_sum[::_SAMPLE_STEP]), PLANS["accelerated"]
+    _, fitted, *_ = factorize(X[rows], W[rows], H, plan, _SAMPLE_ITERATIONS, 0, n_jobs)
+    # A column that the sample lacks has become zero, and no multiplier could move it.
+    return np.where(fitted.any(axis=0), fitted, H)
+
+
+def _without_denormals(array: np.ndarray, dtype: DTypeLike) -> np.ndarray:
+    """Cast a non-negative array, with zero for what is too small for ``dtype``."""
+    array = array.astype(dtype, order="C")
+    array[array < np.finfo(array.dtype).tiny] = 0
+    return array

@@ -1,22 +1,37 @@
 """The *reg* and *reg+* verb steps of Polajnar, Rimell and Clark 2014."""
 
 import warnings
+import zlib
+from collections.abc import Callable
+from functools import partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
 from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state, check_scalar, column_or_1d
 
-from ..._utils import check_number, check_option, group_rows
-from ...base import BaseVerbStep, FrequencyBuckets, VerbModel, bilinear_scores
-from ...core import ARGUMENTS, SLOTS, Phrases, add_up, concatenate, noun_totals
-from ...reading import report_unknown, unknown_words
-from .._triples import noun_factors, top_triples
-from .._tucker import Rank, check_rank, compress
-from ._training import Examples, Trainer
+from .._utils import (
+    check_number,
+    check_option,
+    group_rows,
+    is_among,
+    progress,
+    thread_count,
+    thread_pool,
+)
+from ..base import BaseVerbStep, FrequencyBuckets, VerbModel, bilinear_scores
+from ..core import ARGUMENTS, SLOTS, Phrases, add_up, concatenate, noun_totals
+from ..reading import report_unknown, unknown_words
+from ._logistic_solvers import Solution, solve_adadelta, solve_newton
+from ._matrices import Rank, check_rank, compress, noun_factors, top_triples
+
+_TRAINING_PARAMS = ("negatives", "solver", "C", "max_iter", "tol")
+_VERBS_PER_BATCH = 16  # each batch takes the nouns along to its worker
+_NOUNS_PER_BLOCK = 64  # whose peers' vectors fit in the cache
 
 
 class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
@@ -156,27 +171,48 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
             self.classes_ = np.array([0, 1])
             chosen = top_triples(phrases, self.max_triples)
             targets = weights = np.ones(len(phrases))
-        pairs = np.stack([phrases.codes[slot] for slot in ARGUMENTS], axis=1)
-        examples = []
-        for verb, rows in group_rows(phrases.codes["verb"]):
-            used = [values[rows][chosen[rows]] for values in (pairs, targets, weights)]
-            examples.append(Examples._make([phrases.verbs[verb], *used, pairs[rows]]))
 
         table, nouns = phrases.word_table, noun_factors(phrases)
         shape = check_rank(self.rank, len(phrases.verbs), table.n_columns)
         mean_square = float(np.vecdot(nouns, nouns).mean(dtype=float))
         gain = 1 / mean_square if self.rescale and 1e-30 < mean_square < 1 else 1.0
-        stretch = nouns.dtype.type(gain**0.5)
-        trainer = Trainer(
-            nouns if stretch == 1 else nouns * stretch,
-            FrequencyBuckets(table, noun_totals(phrases)),
-            *(self.negatives, self.solver, self.C, self.max_iter, self.tol),
-            seed=check_random_state(self.random_state).randint(2**31 - 1),
-        )
-        matrices, self.n_iter_, converged = trainer.train_all(
-            examples, self.n_jobs, self.verbose
-        )
+        if (stretch := nouns.dtype.type(gain**0.5)) != 1:
+            nouns = nouns * stretch
+        sampler = NegativeSampler(nouns, FrequencyBuckets(table, noun_totals(phrases)))
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        pairs = np.stack([phrases.codes[slot] for slot in ARGUMENTS], axis=1)
+        params = {name: getattr(self, name) for name in _TRAINING_PARAMS}
+        tasks, train = [], partial(_train_verb, params, nouns, sampler)
+        for verb, rows in group_rows(phrases.codes["verb"]):
+            examples = (each[rows][chosen[rows]] for each in (pairs, targets, weights))
+            # By the verb's name, so that it does not depend on the other verbs.
+            own_seed = [seed, zlib.crc32(phrases.verbs[verb].encode())]
+            # Bound, since Dask would store large arguments on one worker that may die.
+            tasks.append(partial(train, *examples, pairs[rows], own_seed))
+
+        matrices = np.empty((len(tasks), table.n_columns, table.n_columns), nouns.dtype)
+        self._run(tasks, matrices)
         matrices *= gain
+        return compress(phrases.verbs, matrices, shape)
+
+    def _run(self, tasks: list[Callable[[], Solution]], out: np.ndarray) -> None:
+        """Train the verbs into ``out``, in threads or on joblib's backend."""
+        n, n_jobs = len(tasks), self.n_jobs
+        if n_jobs != -1 and (n_jobs is not None or effective_n_jobs(None) == 1):
+            n_jobs = thread_count(n_jobs)  # otherwise the backend knows its size
+        size = min(n // 8 or 1, _VERBS_PER_BATCH)
+        run = Parallel(
+            n_jobs,
+            prefer="threads",
+            batch_size=size,
+            max_nbytes=None,
+            return_as="generator",
+        )
+        self.n_iter_, converged = np.empty(n, int), np.empty(n, bool)
+        with progress("Verb matrices", n, self.verbose) as advance, thread_pool(1):
+            for i, solution in enumerate(run(delayed(task)() for task in tasks)):
+                out[i], self.n_iter_[i], converged[i] = solution
+                advance(1)
         if not converged.all():
             warnings.warn(
                 f"{np.sum(~converged)} verbs did not converge. Raise max_iter or tol, "
@@ -184,7 +220,6 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
                 ConvergenceWarning,
                 stacklevel=2,
             )
-        return compress(phrases.verbs, matrices, shape)
 
     def _check_labels(self, y: Any, n_phrases: int) -> np.ndarray:
         labels = column_or_1d(super()._check_labels(y, n_phrases))
@@ -222,3 +257,72 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         tags.classifier_tags.multi_class = False
         tags.target_tags.required = self.negatives == "labels"
         return tags
+
+
+def _train_verb(
+    params: dict[str, Any],
+    nouns: np.ndarray,
+    sampler: "NegativeSampler",
+    pairs: np.ndarray,
+    targets: np.ndarray,
+    weights: np.ndarray,
+    attested: np.ndarray,
+    seed: list[int],
+) -> Solution:
+    """Add negatives to one verb's labelled (subject, object) pairs, and solve."""
+    rng = np.random.default_rng(seed)
+    with thread_pool(1):  # holds BLAS to one thread, also in another process
+        if (mode := params["negatives"]) in ("dissimilar", "random"):
+            negatives = sampler.sample(pairs, attested, mode, rng)
+            pairs = np.vstack([pairs, negatives])
+            targets = np.append(targets, np.zeros(len(negatives)))
+            weights = np.append(weights, np.ones(len(negatives)))
+        problem = nouns, pairs, targets, params["C"] * weights
+        if params["solver"] == "newton":
+            return solve_newton(*problem, params["max_iter"], params["tol"])
+        return solve_adadelta(*problem, params["max_iter"], params["tol"], rng)
+
+
+class NegativeSampler:
+    """Draw implausible examples, as in section 2.2 of Polajnar et al. 2014."""
+
+    def __init__(self, nouns: np.ndarray, buckets: FrequencyBuckets) -> None:
+        lengths = np.sqrt(np.einsum("ij,ij->i", nouns, nouns))
+        self.nouns, self.buckets = nouns, buckets
+        self.lengths = np.where(lengths, lengths, 1)
+
+    def sample(
+        self, positives: np.ndarray, attested: np.ndarray, mode: str, rng: Any
+    ) -> np.ndarray:
+        """Return up to one (subject, object) for each positive, none of them attested.
+
+        Each positive offers three: with its subject, its object or both replaced by a
+        noun of like frequency, either the most dissimilar or a random one.
+        """
+        n, (s, o) = np.int64(len(self.nouns)), positives.T
+        new_s, new_o = (
+            self._dissimilar(role) if mode == "dissimilar" else self._random(role, rng)
+            for role in (s, o)
+        )
+        pool = np.unique([new_s * n + o, s * n + new_o, new_s * n + new_o])
+        pool = pool[~is_among(pool, np.sort(attested[:, 0] * n + attested[:, 1]))]
+        return np.stack(np.divmod(rng.permutation(pool)[: len(positives)], n), axis=1)
+
+    def _dissimilar(self, role: np.ndarray) -> np.ndarray:
+        """Pick the peer least like the average of each noun and the role's centroid."""
+        ids, inverse, repeats = np.unique(role, return_inverse=True, return_counts=True)
+        nouns, peers = self.nouns, self.buckets.peers(ids)
+        targets = nouns[ids]
+        targets += (repeats / len(role)).astype(nouns.dtype) @ targets
+        cosines = np.empty(peers.shape, nouns.dtype)
+        for start in range(0, len(ids), _NOUNS_PER_BLOCK):
+            block = slice(start, start + _NOUNS_PER_BLOCK)
+            cosines[block] = (nouns[peers[block]] @ targets[block, :, None])[:, :, 0]
+        cosines /= self.lengths[peers]
+        cosines[peers == ids[:, None]] = np.inf
+        return peers[np.arange(len(peers)), cosines.argmin(axis=1)][inverse]
+
+    def _random(self, role: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        peers = self.buckets.peers(role)
+        draws = rng.random(peers.shape) + (peers == role[:, None])
+        return peers[np.arange(len(peers)), draws.argmin(axis=1)]

@@ -1,3 +1,0 @@
-"""Verb matrices trained as classifiers of plausibility."""
-
-from ._estimator import LogisticVerbMatrix

@@ -1,0 +1,469 @@
+"""Applying the verb models that know which nouns fill each verb's roles."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._utils import group_rows, kernel, rescaled_rows, unit_rows, worth_compiling
+from ..base import Role, VerbModel, role_fit
+from ..core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases, Space, WordTable, by_id
+
+# Saved models rely on these, so other values need another kind.
+_FIT_SCALE, _JOINT_SCALE = 2.0, 4.0  # beyond these, more evidence adds less and less
+_JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 3.1, 0.04, 0.2
+_GATE_SCALE, _LIKENESS_POWER, _FIT_FEATURE_SCALE = 3.0, 1.5, 4.0
+
+_N_GROUPS, _N_CANDIDATES = 16, 300  # of the nouns that explain a role
+
+
+class FillerModel(VerbModel):
+    """A verb's matrix is the outer product of its typical subject and object.
+
+    A ``role`` is 0 for the subject and 1 for the object.
+    """
+
+    is_rank_one = True
+    fillers: np.ndarray  # (N, R): each noun as a filler of roles
+    neighbors: np.ndarray  # (M, n_neighbors): for the first M nouns, the most similar
+    closeness: np.ndarray  # (M, n_neighbors): their weights
+    prior: np.ndarray  # (): the typical filler's weight beside the neighbors
+
+    @cached_property
+    def _weights(self) -> sparse.csr_array:
+        """Each noun's weight, with a row for each role of each verb."""
+        raise NotImplementedError
+
+    def typical_word(self, verbs: Any, role: int) -> np.ndarray:
+        """Return the role's typical noun for these verbs, in the words' own space."""
+        raise NotImplementedError
+
+    def role_weights(self, verb: int, role: int) -> np.ndarray:
+        """Return every noun's weight in a role; for an unknown verb, their means."""
+        raise NotImplementedError
+
+    def apply(self, verbs: np.ndarray, vectors: np.ndarray, slot: str) -> np.ndarray:
+        role = ARGUMENTS.index(slot)
+        fits = np.vecdot(vectors, self.typical_word(verbs, role))
+        return fits[:, None] * self.typical_word(verbs, 1 - role)
+
+    def matrix(self, verb: int) -> np.ndarray:
+        return np.outer(self.typical_word(verb, 0), self.typical_word(verb, 1))
+
+    @cached_property
+    def mean_matrix(self) -> np.ndarray:
+        verbs = np.arange(len(self.verbs))
+        return self.typical_word(verbs, 0).T @ self.typical_word(verbs, 1) / len(verbs)
+
+    def noun_space(self, table: WordTable) -> np.ndarray:
+        return self.fillers
+
+    def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
+        """Return the slot's strings as fillers of roles."""
+        nouns = _centred_rows(self.fillers, phrases.ids(slot))
+        return phrases.arguments.move(nouns, phrases.codes[slot], self._filler_space)
+
+    def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
+        """Return groups of the verb's own nouns, since whitened axes name nothing."""
+        (subject_shares, subjects), (object_shares, objects) = (
+            _group_fillers(
+                self.role_weights(verb, role), self.fillers, table.noun_frequencies
+            )
+            for role in (0, 1)
+        )
+        return np.outer(subject_shares, object_shares), subjects, objects
+
+    def check(self, table: WordTable) -> None:
+        # The compiled loop over these arrays checks no bounds.
+        N, R = len(table.nouns), self.fillers.shape[1]
+        self._check_shapes(fillers=(N, R), closeness=self.neighbors.shape)
+        self._weights.check_format()
+        if not 0 <= self.neighbors.min() <= self.neighbors.max() < N:
+            raise ValueError("the array 'neighbors' does not match the words")
+
+    def _check_shapes(self, **shapes: tuple[int, ...]) -> None:
+        for name, shape in shapes.items():
+            if self.arrays[name].shape != shape:
+                raise ValueError(f"the array {name!r} does not match the words")
+
+    @cached_property
+    def _filler_space(self) -> Space:
+        return Space(self.fillers, dtype=self.fillers.dtype)
+
+
+class VerbRoles(FillerModel):
+    """With N nouns and V verbs, row ``2 * verb`` is a verb's subject role.
+
+    Row ``2 * verb + 1`` is its object role. Two more rows of weights hold the means,
+    for unknown verbs.
+    """
+
+    kind = "roles"
+    slot_starts: np.ndarray  # (2 V + 3,): with the next two, a role x noun CSR matrix
+    slot_nouns: np.ndarray
+    slot_weights: np.ndarray  # PPMI
+    typical_fillers: np.ndarray  # (2 V, R), of unit length or zero
+    typical_words: np.ndarray  # (2 V, K): the same in the words' own space
+
+    def typical_word(self, verbs: Any, role: int) -> np.ndarray:
+        return self.typical_words[2 * verbs + role]
+
+    def role_weights(self, verb: int, role: int) -> np.ndarray:
+        row = 2 * (verb if verb >= 0 else len(self.verbs)) + role
+        return self._weights[[row]].toarray()[0]
+
+    def score(self, phrases: Phrases) -> np.ndarray:
+        """Return how typical both arguments are of their roles."""
+        return np.add(*(self._typical(phrases, slot).fits for slot in ARGUMENTS))
+
+    def fill_role(self, phrases: Phrases, slot: str) -> Role:
+        """Return the typical filler plus the argument's attested neighbors."""
+        vectors, nouns, fits = self._typical(phrases, slot)
+        vectors *= self.prior
+        roles = _roles(phrases, slot)
+        roles[roles < 0] = 2 * len(self.verbs) + ARGUMENTS.index(slot)
+        _add_attested_neighbors(
+            *(vectors, roles, phrases.ids(slot)),
+            *(self.fillers, self.neighbors, self.closeness),
+            *(self.slot_starts, self.slot_nouns, self.slot_weights),
+        )
+        return Role(vectors, nouns, fits)
+
+    def check(self, table: WordTable) -> None:
+        super().check(table)
+        V, (N, R), K = len(self.verbs), self.fillers.shape, table.n_columns
+        self._check_shapes(typical_fillers=(2 * V, R), typical_words=(2 * V, K))
+        self._check_shapes(neighbors=(N, self.neighbors.shape[1]))
+
+    @cached_property
+    def _weights(self) -> sparse.csr_array:
+        cells = self.slot_weights, self.slot_nouns, self.slot_starts
+        return sparse.csr_array(cells, (2 * len(self.verbs) + 2, len(self.fillers)))
+
+    def _typical(self, phrases: Phrases, slot: str) -> Role:
+        typical = _centred_rows(self.typical_fillers, _roles(phrases, slot))
+        nouns = self.filler_vectors(phrases, slot)
+        return Role(typical, nouns, role_fit(typical, nouns))
+
+
+class SmoothedTensor(FillerModel):
+    """What ``score_samples`` adds up.
+
+    An axis of length 2 is the subject and the object. Where there is a row more than
+    there are words, it is that of an unknown word.
+    """
+
+    # A noun's fit to a verb's role, from its filler vector:
+    role_origins: np.ndarray  # (2, R)
+    slopes: np.ndarray  # (2, V, R)
+    slopes_from_word: np.ndarray  # (2, K, R): for a verb that has only a word vector
+    verb_biases: np.ndarray  # (2, V + 1)
+    noun_biases: np.ndarray  # (2, N + 1)
+    pair_starts: np.ndarray  # (2 V + 1,): with the next two, a CSR matrix of log counts
+    pair_nouns: np.ndarray
+    pair_logs: np.ndarray
+    # The two nouns' fit to each other, from their word vectors:
+    centres: np.ndarray  # (2, V + 1, K)
+    shared_core: np.ndarray  # (K, K)
+    core_axes: np.ndarray  # (2, K, Q)
+    core_verbs: np.ndarray  # (C,): the verbs that have a core of their own too, sorted
+    cores: np.ndarray  # (C, Q, Q)
+
+    def plausibility(self, phrases: Phrases) -> np.ndarray:
+        """Return each noun's fit to its role, plus their fit to each other."""
+        verbs = _verbs(self, phrases)
+        subjects, objects = (self._offsets(phrases, role, verbs) for role in (0, 1))
+        joint = np.vecdot(subjects @ self.shared_core, objects)
+        subjects, objects = subjects @ self.core_axes[0], objects @ self.core_axes[1]
+        for core, rows in group_rows(self._core_of[verbs]):
+            if core >= 0:
+                joint[rows] += np.vecdot(
+                    subjects[rows] @ self.cores[core], objects[rows]
+                )
+        s, o = (self._filled(phrases, role) for role in (0, 1))
+        return _total(s.fits, o.fits, joint, np.vecdot(s.nouns, o.nouns))
+
+    def completions(self, phrase: Phrases, slot: str) -> np.ndarray:
+        """Return the same for every word, by matrix-vector products."""
+        if slot == "verb":
+            return self._every_verb(phrase)
+        role, verbs = ARGUMENTS.index(slot), _verbs(self, phrase)
+        (slope,), other = self._slopes(phrase, role), self._filled(phrase, 1 - role)
+        linear = self.fillers @ slope - self.role_origins[role] @ slope
+        fits = self._fits(role, verbs, np.arange(len(linear)), linear)
+        # The verb's slice of the tensor, applied to the noun in the other role.
+        (given,) = self._offsets(phrase, 1 - role, verbs)
+        expected = (self.shared_core.T if role else self.shared_core) @ given
+        if (index := self._core_of[verbs[0]]) >= 0:
+            core = self.cores[index].T if role else self.cores[index]
+            expected += self.core_axes[role] @ core @ (given @ self.core_axes[1 - role])
+        joint = phrase.word_table.space.unit_products("noun", expected)
+        joint -= self.centres[role, verbs[0]] @ expected
+        return _total(fits, other.fits, joint, self.fillers @ other.nouns[0])
+
+    def check(self, table: WordTable) -> None:
+        super().check(table)
+        V, (N, R), K = len(self.verbs), self.fillers.shape, table.n_columns
+        C, Q = self.cores.shape[:2]
+        self._check_shapes(role_origins=(2, R), slopes=(2, V, R), centres=(2, V + 1, K))
+        self._check_shapes(verb_biases=(2, V + 1), noun_biases=(2, N + 1))
+        self._check_shapes(slopes_from_word=(2, K, R), shared_core=(K, K))
+        self._check_shapes(core_axes=(2, K, Q), core_verbs=(C,), cores=(C, Q, Q))
+        self._pairs.check_format()
+        if not 0 <= self.core_verbs.min() <= self.core_verbs.max() < V:
+            raise ValueError("the array 'core_verbs' does not match the verbs")
+
+    def _filled(self, phrases: Phrases, role: int) -> Role:
+        """Return the verbs' slopes, the nouns and their fits, computing them once."""
+        if (key := (self, role)) in phrases.memo:
+            return phrases.memo[key]
+        slot, slopes = ARGUMENTS[role], self._slopes(phrases, role)
+        nouns = self.filler_vectors(phrases, slot)
+        linear = np.vecdot(slopes, nouns - self.role_origins[role])
+        linear *= _has_filler(phrases, slot)
+        fits = self._fits(role, _verbs(self, phrases), phrases.ids(slot), linear)
+        if phrases.slot_vectors:  # else they may be the user's own, and long-lived
+            phrases.memo[key] = Role(slopes, nouns, fits)
+        return Role(slopes, nouns, fits)
+
+    def _fits(self, role: int, verbs: Any, nouns: Any, linear: Any) -> np.ndarray:
+        """Return how well nouns fill the verbs' role, given the linear discriminant."""
+        fits = np.arcsinh(linear / _FIT_SCALE) + _LINEAR_WEIGHT * linear
+        fits += by_id(self.noun_biases[role], nouns)
+        fits += self.verb_biases[role, verbs] * (nouns != ABSENT_ID)
+        cells, found = self._find_pairs(role, verbs, nouns)
+        found &= (nouns >= 0) & (verbs < len(self.verbs))
+        return fits + _ATTESTED_WEIGHT * self._pairs.data[cells] * found
+
+    def _find_pairs(self, role: int, verbs: Any, nouns: Any) -> tuple[Any, Any]:
+        """Return known words' positions in the pairs' arrays, and which are there."""
+        rows = role * len(self.verbs) + verbs.astype(np.int64)
+        keys = rows * len(self.fillers) + nouns
+        cells = np.searchsorted(self._pair_keys, keys).clip(max=self._pairs.nnz - 1)
+        return cells, self._pair_keys[cells] == keys
+
+    def _slopes(self, phrases: Phrases, role: int) -> np.ndarray:
+        verbs, table = phrases.ids("verb"), phrases.word_table
+        slopes = self.slopes[role].take(verbs, axis=0, mode="clip")
+        slopes[unknown := verbs < 0] = 0
+        if unknown.any() and table.verbs:
+            words = unit_rows(phrases[unknown].vectors("verb") - table.mean_verb)
+            slopes[unknown] = words @ self.slopes_from_word[role]
+        return slopes
+
+    def _offsets(self, phrases: Phrases, role: int, verbs: np.ndarray) -> np.ndarray:
+        """Subtract the verb's mean noun from each noun; give zeros for no noun."""
+        offsets = rescaled_rows(phrases.vectors(ARGUMENTS[role]), 1)
+        offsets -= self.centres[role].take(verbs, axis=0)
+        offsets[~_has_filler(phrases, ARGUMENTS[role])] = 0
+        return offsets
+
+    def _every_verb(self, phrase: Phrases) -> np.ndarray:
+        V, fits = len(self.verbs), []
+        fillers = [self.filler_vectors(phrase, slot)[0] for slot in ARGUMENTS]
+        given = [_has_filler(phrase, slot)[0] for slot in ARGUMENTS]
+        for role, slot in enumerate(ARGUMENTS):
+            filler = (fillers[role] - self.role_origins[role]) * given[role]
+            linear = self.slopes[role] @ filler
+            fits.append(self._fits(role, np.arange(V), phrase.ids(slot), linear))
+        s, o = (unit_rows(phrase.vectors(slot))[0] for slot in ARGUMENTS)
+        # (s - a)' M (o - b), multiplied out for all the centres a and b at once.
+        between, projected = self._centre_terms
+        from_s, from_o = s @ self.shared_core, self.shared_core @ o
+        joint = from_s @ o - self.centres[0, :V] @ from_o
+        joint += between - self.centres[1, :V] @ from_s
+        s = s @ self.core_axes[0] - projected[0]
+        o = o @ self.core_axes[1] - projected[1]
+        joint[self.core_verbs] += np.vecdot((s[:, None] @ self.cores)[:, 0], o)
+        return _total(fits[0], fits[1], joint * all(given), np.vecdot(*fillers))
+
+    @cached_property
+    def _centre_terms(self) -> tuple[np.ndarray, np.ndarray]:
+        subjects, objects = self.centres[:, :-1]
+        between = np.vecdot(subjects @ self.shared_core, objects)
+        return between, self.centres[:, self.core_verbs] @ self.core_axes
+
+    @cached_property
+    def _core_of(self) -> np.ndarray:
+        positions = np.full(len(self.verbs) + 1, -1)
+        positions[self.core_verbs] = np.arange(len(self.core_verbs))
+        return positions
+
+    @cached_property
+    def _pairs(self) -> sparse.csr_array:
+        starts = self.pair_starts.astype(np.int32)  # or SciPy would widen the nouns
+        cells = self.pair_logs.astype(np.float32, copy=False), self.pair_nouns, starts
+        return sparse.csr_array(cells, shape=(2 * len(self.verbs), len(self.fillers)))
+
+    @cached_property
+    def _pair_keys(self) -> np.ndarray:
+        """The cells' flat positions, since SciPy would scan a row for each lookup."""
+        firsts = np.arange(2 * len(self.verbs), dtype=np.int64) * len(self.fillers)
+        return firsts.repeat(np.diff(self.pair_starts)) + self.pair_nouns
+
+
+class RolesAndTensor(VerbRoles, SmoothedTensor):
+    """What ``RoleVectorBuilder`` learns."""
+
+    kind = "roles_and_tensor"
+
+
+class CompactRoles(SmoothedTensor):
+    """The pretrained model, in which the tensor's arrays serve the roles too.
+
+    A role's typical filler is its slope, and its typical word is its centre. Only the
+    first M nouns have neighbors, which leaves out names.
+    """
+
+    kind = "compact_roles"
+    pair_weights: np.ndarray  # beside pair_logs: a noun's weight in a role
+
+    def typical_word(self, verbs: Any, role: int) -> np.ndarray:
+        return self._typical_words[role, verbs]
+
+    def role_weights(self, verb: int, role: int) -> np.ndarray:
+        verbs = np.arange(len(self.verbs)) if verb < 0 else np.array([verb])
+        return self._weights[role * len(self.verbs) + verbs].mean(axis=0)
+
+    def score(self, phrases: Phrases) -> np.ndarray:
+        """Return the plausibility, which needs no calibration."""
+        return self.plausibility(phrases)
+
+    def fill_role(self, phrases: Phrases, slot: str) -> Role:
+        """Return the typical filler plus the argument's attested neighbors."""
+        role = ARGUMENTS.index(slot)
+        verbs, nouns = phrases.ids("verb"), phrases.ids(slot)
+        slopes, fillers, fits = self._filled(phrases, role)
+        vectors = rescaled_rows(slopes, self.prior)
+        usable = (verbs >= 0) & (nouns >= 0) & (nouns < len(self.neighbors))
+        if worth_compiling(len(phrases)):
+            _add_attested_neighbors(
+                *(vectors, role * len(self.verbs) + verbs, np.where(usable, nouns, -1)),
+                *(self.fillers, self.neighbors, self.closeness),
+                *(self.pair_starts, self.pair_nouns, self.pair_weights),
+            )
+        else:  # the same, without numba's start
+            near = self.neighbors[nouns := nouns[usable]]
+            cells, found = self._find_pairs(role, verbs[usable, None], near)
+            weights = self.pair_weights[cells[found]] * self.closeness[nouns][found]
+            starts = np.append(0, found.sum(axis=1).cumsum())
+            shape = len(nouns), len(self.fillers)
+            attested = sparse.csr_array((weights, near[found], starts), shape)
+            vectors[usable] += attested @ self.fillers
+        return Role(vectors, fillers.copy(), np.tanh(fits / _FIT_FEATURE_SCALE))
+
+    @cached_property
+    def _typical_words(self) -> np.ndarray:
+        return np.stack([unit_rows(each[:-1] - each[-1]) for each in self.centres])
+
+    @cached_property
+    def _weights(self) -> sparse.csr_array:
+        cells = self.pair_weights, self._pairs.indices, self._pairs.indptr
+        return sparse.csr_array(cells, self._pairs.shape)
+
+
+def _roles(phrases: Phrases, slot: str) -> np.ndarray:
+    return 2 * phrases.ids("verb") + ARGUMENTS.index(slot)
+
+
+def _verbs(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:
+    verbs = phrases.ids("verb")
+    return np.where(verbs == UNKNOWN_ID, len(model.verbs), verbs)
+
+
+def _has_filler(phrases: Phrases, slot: str) -> np.ndarray:
+    return (phrases.ids(slot) >= 0) | phrases.flags("weighted", slot)
+
+
+def _centred_rows(centred: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Take rows by id; zeros, which are the mean, for an unknown or absent word."""
+    rows = centred.take(ids, axis=0, mode="clip")
+    rows[ids < 0] = 0
+    return rows
+
+
+def _total(
+    fit: np.ndarray, other_fit: np.ndarray, joint: np.ndarray, likeness: np.ndarray
+) -> np.ndarray:
+    joint = np.arcsinh(joint / _JOINT_SCALE)
+    # Related nouns earn less if one does not suit the verb, as in "child fly parent",
+    # and if they are merely alike, as in "aircraft fly plane".
+    gain = 1 + np.tanh(np.minimum(fit, other_fit) / _GATE_SCALE)
+    gain = gain * (1 - np.maximum(likeness, 0) ** _LIKENESS_POWER)
+    return fit + other_fit + _JOINT_WEIGHT * np.where(joint > 0, gain * joint, joint)
+
+
+def _group_fillers(
+    ppmi: np.ndarray, fillers: np.ndarray, frequencies: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Group a role's nouns; return each group's share, and all nouns' loadings.
+
+    A group forms around the noun near which the most weight is still unclaimed.
+    """
+    weights = ppmi.astype(float) ** 1.5  # alone, this would favour rare nouns
+    weights *= 1 if frequencies is None else (frequencies + 1) ** 0.375
+    weights /= weights.max() or 1
+    top = np.argsort(-weights, kind="stable")[:_N_CANDIDATES]
+    closeness = np.maximum(fillers @ fillers[top].T, 0)
+    unclaimed, near = weights[top], closeness[top]
+    centres, shares = [], []
+    for _ in range(min(_N_GROUPS, len(top))):
+        claims = near @ unclaimed * unclaimed**0.5
+        centres.append(centre := claims.argmax())
+        shares.append(near[centre] @ unclaimed)
+        unclaimed *= np.maximum(1 - 2 * near[centre], 0)
+    # The floors place nouns that are near no group, or that the role never had.
+    loadings = closeness[:, centres].clip(0.1) ** 2 * (weights[:, None] + 1e-6)
+    return np.array(shares), loadings
+
+
+@kernel
+def _add_attested_neighbors(
+    out: np.ndarray,
+    slots: np.ndarray,
+    nouns: np.ndarray,
+    fillers: np.ndarray,
+    neighbors: np.ndarray,
+    closeness: np.ndarray,
+    slot_starts: np.ndarray,
+    slot_nouns: np.ndarray,
+    slot_weights: np.ndarray,
+) -> None:
+    """Add ``closeness * weight in the slot * filler`` for each neighbour of a noun.
+
+    Rows with a negative noun are skipped. Equal slots should be adjacent, as
+    each change of slot spreads its weights out again.
+    """
+    weight_of = np.zeros(len(fillers), slot_weights.dtype)
+    found = np.empty(neighbors.shape[1] + 3, np.uint32)
+    weights = np.empty(len(found), out.dtype)
+    current, start, stop = -1, 0, 0
+    for i in range(len(out)):
+        slot, noun = slots[i], nouns[i]
+        if noun < 0:
+            continue
+        if slot != current:
+            for cell in range(start, stop):
+                weight_of[slot_nouns[cell]] = 0
+            current, start, stop = slot, slot_starts[slot], slot_starts[slot + 1]
+            for cell in range(start, stop):
+                weight_of[slot_nouns[cell]] = slot_weights[cell]
+        # Gathered with no branch, since none could be predicted.
+        n_found = 0
+        for j in range(neighbors.shape[1]):
+            found[n_found] = neighbor = neighbors[noun, j]
+            weights[n_found] = weight = weight_of[neighbor] * closeness[noun, j]
+            n_found += weight != 0
+        # Four at a time, so that their rows come from memory together.
+        found[n_found : n_found + 3], weights[n_found : n_found + 3] = 0, 0
+        for j in range(0, n_found, 4):
+            a, b, c, d = found[j], found[j + 1], found[j + 2], found[j + 3]
+            u, v, w, x = weights[j], weights[j + 1], weights[j + 2], weights[j + 3]
+            for k in range(out.shape[1]):
+                out[i, k] += (
+                    u * fillers[a, k]
+                    + v * fillers[b, k]
+                    + w * fillers[c, k]
+                    + x * fillers[d, k]
+                )

@@ -1,3 +1,0 @@
-"""KL-NMF: its estimator, its solver and its kernels."""
-
-from ._estimator import KLNMF
