@@ -2,7 +2,6 @@
 
 import warnings
 import zlib
-from collections.abc import Callable
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -195,7 +194,7 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         matrices *= gain
         return compress(phrases.verbs, matrices, shape)
 
-    def _run(self, tasks: list[Callable[[], Solution]], out: np.ndarray) -> None:
+    def _run(self, tasks: list[partial[Solution]], out: np.ndarray) -> None:
         """Train the verbs into ``out``, in threads or on joblib's backend."""
         n, n_jobs = len(tasks), self.n_jobs
         if n_jobs != -1 and (n_jobs is not None or effective_n_jobs(None) == 1):

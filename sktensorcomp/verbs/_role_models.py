@@ -191,7 +191,9 @@ class SmoothedTensor(FillerModel):
         role, verbs = ARGUMENTS.index(slot), _verbs(self, phrase)
         (slope,), other = self._slopes(phrase, role), self._filled(phrase, 1 - role)
         linear = self.fillers @ slope - self.role_origins[role] @ slope
-        fits = self._fits(role, verbs, np.arange(len(linear)), linear)
+        row = role * len(self.verbs) + verbs
+        logs = self._pairs[row].toarray()[0] if verbs[0] < len(self.verbs) else 0
+        fits = self._fits(role, verbs, np.arange(len(linear)), linear, logs)
         # The verb's slice of the tensor, applied to the noun in the other role.
         (given,) = self._offsets(phrase, 1 - role, verbs)
         expected = (self.shared_core.T if role else self.shared_core) @ given
@@ -222,19 +224,20 @@ class SmoothedTensor(FillerModel):
         nouns = self.filler_vectors(phrases, slot)
         linear = np.vecdot(slopes, nouns - self.role_origins[role])
         linear *= _has_filler(phrases, slot)
-        fits = self._fits(role, _verbs(self, phrases), phrases.ids(slot), linear)
+        verbs, ids = _verbs(self, phrases), phrases.ids(slot)
+        cells, found = self._find_pairs(role, verbs, ids)
+        found &= (ids >= 0) & (verbs < len(self.verbs))
+        fits = self._fits(role, verbs, ids, linear, self._pairs.data[cells] * found)
         if phrases.slot_vectors:  # else they may be the user's own, and long-lived
             phrases.memo[key] = Role(slopes, nouns, fits)
         return Role(slopes, nouns, fits)
 
-    def _fits(self, role: int, verbs: Any, nouns: Any, linear: Any) -> np.ndarray:
-        """Return how well nouns fill the verbs' role, given the linear discriminant."""
+    def _fits(self, role: int, verbs: Any, nouns: Any, linear: Any, logs: Any) -> Any:
+        """Rate nouns in the verbs' role, given the discriminant and the log counts."""
         fits = np.arcsinh(linear / _FIT_SCALE) + _LINEAR_WEIGHT * linear
         fits += by_id(self.noun_biases[role], nouns)
         fits += self.verb_biases[role, verbs] * (nouns != ABSENT_ID)
-        cells, found = self._find_pairs(role, verbs, nouns)
-        found &= (nouns >= 0) & (verbs < len(self.verbs))
-        return fits + _ATTESTED_WEIGHT * self._pairs.data[cells] * found
+        return fits + _ATTESTED_WEIGHT * logs
 
     def _find_pairs(self, role: int, verbs: Any, nouns: Any) -> tuple[Any, Any]:
         """Return known words' positions in the pairs' arrays, and which are there."""
@@ -265,8 +268,9 @@ class SmoothedTensor(FillerModel):
         given = [_has_filler(phrase, slot)[0] for slot in ARGUMENTS]
         for role, slot in enumerate(ARGUMENTS):
             filler = (fillers[role] - self.role_origins[role]) * given[role]
-            linear = self.slopes[role] @ filler
-            fits.append(self._fits(role, np.arange(V), phrase.ids(slot), linear))
+            linear, noun = self.slopes[role] @ filler, phrase.ids(slot)
+            logs = self._pairs_by_noun[role][noun].toarray()[0] if noun[0] >= 0 else 0
+            fits.append(self._fits(role, np.arange(V), noun, linear, logs))
         s, o = (unit_rows(phrase.vectors(slot))[0] for slot in ARGUMENTS)
         # (s - a)' M (o - b), multiplied out for all the centres a and b at once.
         between, projected = self._centre_terms
@@ -295,6 +299,11 @@ class SmoothedTensor(FillerModel):
         starts = self.pair_starts.astype(np.int32)  # or SciPy would widen the nouns
         cells = self.pair_logs.astype(np.float32, copy=False), self.pair_nouns, starts
         return sparse.csr_array(cells, shape=(2 * len(self.verbs), len(self.fillers)))
+
+    @cached_property
+    def _pairs_by_noun(self) -> list[sparse.csr_array]:
+        V = len(self.verbs)
+        return [self._pairs[:V].T.tocsr(), self._pairs[V:].T.tocsr()]
 
     @cached_property
     def _pair_keys(self) -> np.ndarray:

@@ -198,7 +198,7 @@ def _describe_nouns(words: np.ndarray, counts: Any, random_state: Any) -> np.nda
     weights /= weights.sum()
     both -= weights @ both
     variances, axes = np.linalg.eigh((both.T * weights) @ both)
-    most = max(np.count_nonzero(variances > _NEGLIGIBLE * variances[-1]), 1)
+    most = int(np.sum(variances > _NEGLIGIBLE * variances[-1])) or 1
     top = -1 - np.arange(supported_rank((2 * len(both),), most))
     axes, _ = svd_flip(axes[:, top], None)  # LAPACK's signs are arbitrary
     return unit_rows(both @ (axes / np.sqrt(np.maximum(variances[top], 1e-12))))

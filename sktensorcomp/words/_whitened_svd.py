@@ -130,6 +130,6 @@ def singular_axes(X: Any, rank: int, random_state: Any) -> np.ndarray:
         _, values, axes = randomized_svd(
             X, min(rank, *X.shape), n_iter=4, transpose=False, random_state=random_state
         )
-    rank = max(np.count_nonzero(values > _NEGLIGIBLE**0.5 * values[0]), 1)
+    rank = int(np.sum(values > _NEGLIGIBLE**0.5 * values[0])) or 1
     _, axes = svd_flip(None, axes[:rank], u_based_decision=False)  # as TruncatedSVD
     return np.ascontiguousarray(axes.T)

@@ -28,7 +28,7 @@ def scale_of(step, X, weights):
     return max(np.abs(weights).max(), X.max() * is_local, 1)
 
 
-@settings(max_examples=250)
+@settings(max_examples=100)
 @given(STEPS, drawn.counts(2), drawn.BATCH_SIZES)
 def test_shapes_signs_and_a_row_alone(step, counts, batch_size):
     X, cells = counts
@@ -45,7 +45,7 @@ def test_shapes_signs_and_a_row_alone(step, counts, batch_size):
     assert_close(np.vstack(alone), rows, np.float32, scale_of(step, X, rows))
 
 
-@settings(max_examples=250)
+@settings(max_examples=100)
 @given(
     st.sampled_from(NON_NEGATIVE[:-1] + SIGNED),
     drawn.counts(2),

@@ -130,6 +130,9 @@ def test_the_smallest_corpora_give_finite_scores(triples):
     ("name", "change"),
     [
         ("pair_nouns", lambda nouns: nouns + 1000),
+        ("slot_nouns", lambda nouns: nouns + 1000),
+        ("neighbors", lambda neighbors: neighbors + 1000),
+        ("closeness", lambda closeness: closeness[:, 1:]),
         ("core_verbs", lambda verbs: verbs + 1),
         ("slopes", lambda slopes: slopes[:, 1:]),
     ],
