@@ -178,9 +178,8 @@ class SmoothedTensor(FillerModel):
         subjects, objects = subjects @ self.core_axes[0], objects @ self.core_axes[1]
         for core, rows in group_rows(self._core_of[verbs]):
             if core >= 0:
-                joint[rows] += np.vecdot(
-                    subjects[rows] @ self.cores[core], objects[rows]
-                )
+                expected = subjects[rows] @ self.cores[core]
+                joint[rows] += np.vecdot(expected, objects[rows])
         s, o = (self._filled(phrases, role) for role in (0, 1))
         return _total(s.fits, o.fits, joint, np.vecdot(s.nouns, o.nouns))
 

@@ -82,9 +82,7 @@ def factorize(
             if tol > 0 and len(losses) > _WINDOW:
                 # A random start lingers near the baseline, which is not yet the end.
                 scale = min(losses[-1], abs(baseline - losses[-1]))
-                scale = max(
-                    scale, 1e-3 * total
-                )  # an exact fit halves its loss for ever
+                scale = max(scale, 1e-3 * total)  # an exact fit never stops halving it
                 stalled = losses[-1 - _WINDOW] - losses[-1] <= tol * scale
             if floor > plan.last_floor / K:  # it biases the result, so it must go first
                 floor *= 0.1 if stalled else _FLOOR_DECAY

@@ -42,8 +42,7 @@ def small_batches(size):
     for name in (
         "_utils._arrays._VALUES_PER_BATCH",
         "base._steps._VALUES_PER_BATCH",
-        "verbs._tucker._core._FREE_MULTIPLY_ADDS",
-        "words._cellwise._CELLS_PER_BLOCK",
+        "words._weighting._CELLS_PER_BLOCK",
     ):
         stack.enter_context(mock.patch(f"sktensorcomp.{name}", size))
     return stack
