@@ -2,7 +2,10 @@
 
 from .._utils import publish
 from ._counts import (
+    NO_PHRASES,
     ROLE_CONTEXTS,
+    ROLES,
+    ClauseCounts,
     add_up,
     compact,
     concatenate,
@@ -10,6 +13,7 @@ from ._counts import (
     encoded,
     is_complete,
     noun_totals,
+    pairs_in,
     role_contexts,
     triple_keys,
     used_words,
@@ -20,14 +24,18 @@ from ._words import (
     ABSENT_ID,
     PARTS,
     UNKNOWN_ID,
+    Part,
     Space,
     Vocabulary,
     WordTable,
     by_id,
+    distinct_values,
     encode_words,
     is_text,
     name_key,
     normalize_word,
+    parts_of,
+    table_of,
     visible,
     word_set,
 )

@@ -1,15 +1,52 @@
-"""Arithmetic on counted phrases."""
+"""Counted phrases, and arithmetic on them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
 from scipy import sparse
 
+from .._utils import fingerprint
 from ._phrases import ARGUMENTS, SLOTS, Phrases
 from ._words import ABSENT_ID, Vocabulary, WordTable
 
 ROLE_CONTEXTS = ("subject_of", "object_of", "subject", "object")
+ROLES = ("subject", "object", "intransitive_subject")
+_NO_CODES = dict.fromkeys(SLOTS, np.empty(0, np.int32))
+NO_PHRASES = Phrases(Vocabulary(), Vocabulary(), _NO_CODES, np.empty(0))
+
+
+@dataclass(frozen=True, eq=False)
+class ClauseCounts:
+    """A corpus's complete triples, and its pairs as phrases with an argument absent."""
+
+    triples: Phrases
+    pairs: Phrases
+    intransitives: Phrases = NO_PHRASES
+
+    @property
+    def tables(self) -> tuple[Phrases, Phrases, Phrases]:
+        return self.triples, self.pairs, self.intransitives
+
+    @cached_property
+    def clauses(self) -> Phrases:
+        """The triples, then what the pairs and the intransitives count beyond them."""
+        covered = pairs_in(self.triples)
+        rest = add_up(concatenate(replace(covered, counts=-covered.counts), self.pairs))
+        if self.intransitives:
+            rest = add_up(concatenate(rest, self.intransitives))
+        return concatenate(self.triples, rest)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(*(each.fingerprint for each in self.tables))
+
+
+def pairs_in(clauses: Phrases) -> Phrases:
+    """Return each clause's subject-verb pair, then its verb-object pair."""
+    subjects, objects = (clauses[clauses.codes[s] != ABSENT_ID] for s in ARGUMENTS)
+    return concatenate(subjects.without(["object"]), objects.without(["subject"]))
 
 
 def encoded(phrases: Phrases, nouns: Vocabulary, verbs: Vocabulary) -> Phrases:

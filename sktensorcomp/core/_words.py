@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import check_array
@@ -28,6 +27,7 @@ from .._utils import (
     unpacked,
     upcast_integers,
 )
+from ..io import read_vectors
 
 ABSENT_ID = -1
 UNKNOWN_ID = -2
@@ -155,27 +155,38 @@ def by_id(values: np.ndarray, ids: np.ndarray) -> np.ndarray:
     return values[np.maximum(ids, -1)] * (ids != ABSENT_ID)
 
 
+def distinct_values(column: Any) -> Any:
+    """Collect the distinct values of a list or of a polars series."""
+    return set(column) if isinstance(column, list) else column.unique().to_list()
+
+
 def encode_words(
-    columns: Sequence[Sequence[str] | pl.Series],
-    key: Callable[[str], str] = normalize_word,
+    columns: Sequence[Any], key: Callable[[str], str] = normalize_word
 ) -> tuple[Vocabulary, list[np.ndarray]]:
-    """Return the sorted vocabulary of some columns, and each column as ids."""
-    spellings = [
-        column.unique().to_list() if isinstance(column, pl.Series) else set(column)
-        for column in columns
-    ]
+    """Return the sorted vocabulary of some lists or polars series, and each as ids."""
+    spellings = list(map(distinct_values, columns))
     word_of = {raw: key(raw) for raw in set().union(*spellings)}
     vocabulary = Vocabulary(sorted(set(word_of.values()) - {ABSENT}))
     position = {word: i for i, word in enumerate(vocabulary)}
     id_of = {raw: position.get(word, ABSENT_ID) for raw, word in word_of.items()}
 
-    def encode(column: Sequence[str] | pl.Series, distinct: Any) -> np.ndarray:
-        if not isinstance(column, pl.Series):
+    def encode(column: Any, distinct: Any) -> np.ndarray:
+        if isinstance(column, list):
             return np.fromiter(map(id_of.__getitem__, column), np.int32, len(column))
-        codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
+        from polars import Enum  # not at the top, since lists never need it
+
+        codes = column.cast(Enum(distinct)).to_physical().to_numpy()
         return np.array([id_of[raw] for raw in distinct], np.int32)[codes]
 
     return vocabulary, list(map(encode, columns, spellings))
+
+
+class Part(NamedTuple):
+    """The words of one part of speech, with their rows and any frequencies."""
+
+    words: Vocabulary
+    rows: Any
+    frequencies: np.ndarray | None
 
 
 class Space:
@@ -268,21 +279,14 @@ class WordTable(Migrating, Immutable):
     ) -> None:
         if len(nouns) == 0:
             raise ValueError("A word table needs at least one noun, but has none.")
-        noun_part = _check_part("noun", nouns, noun_rows, noun_frequencies)
-        if verb_rows is None:
-            verb_rows = noun_part[1][:0]
+        first = _check_part("noun", nouns, noun_rows, noun_frequencies)
         if verbs is nouns and verb_rows is noun_rows:
-            verb_part = (*noun_part[:2], _check_frequencies(verb_frequencies, verbs))
+            second = Part(*first[:2], _check_frequencies(verb_frequencies, verbs))
         else:
-            verb_part = _check_part("verb", verbs, verb_rows, verb_frequencies)
-        adjective_part = _check_part(
-            "adjective",
-            adjectives,
-            noun_part[1][:0] if adjective_rows is None else adjective_rows,
-            adjective_frequencies,
-        )
-        parts = noun_part, verb_part, adjective_part
-        width, *others = (rows.shape[1] for _, rows, _ in parts)
+            second = _check_part("verb", verbs, verb_rows, verb_frequencies, first)
+        given = adjectives, adjective_rows, adjective_frequencies
+        parts = first, second, _check_part("adjective", *given, first)
+        width, *others = (part.rows.shape[1] for part in parts)
         if set(others) != {width} or (columns is not None and len(columns) != width):
             raise ValueError(
                 f"noun_rows has {width} columns, and verb_rows ({others[0]}), "
@@ -324,9 +328,11 @@ class WordTable(Migrating, Immutable):
         >>> WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1]}).verbs
         ('cat', 'chase')
         """
-        from ..io import table_from_vectors
-
-        return table_from_vectors(cls, source, words, encoding)
+        if hasattr(words, "contexts") and hasattr(words, "counts"):  # a Corpus
+            words = [(x.nouns, x.verbs) for x in (words.contexts, words.counts.clauses)]
+        wanted = None if words is None else word_set(words, "words") - {ABSENT}
+        found, rows, counts = read_vectors(source, wanted, normalize_word, encoding)
+        return table_of([Part(Vocabulary(found), rows, counts)] * 2, None, cls)
 
     @property
     def n_columns(self) -> int:
@@ -411,10 +417,22 @@ class WordTable(Migrating, Immutable):
         vars(self).update({name: freeze(x) for name, x in unpacked(state).items()})
 
 
+def parts_of(table: WordTable) -> list[Part]:
+    """Return a table's nouns, verbs and adjectives."""
+    values = list(table.fields.values())
+    return [Part(*values[start : start + 3]) for start in (0, 3, 6)]
+
+
+def table_of(parts: Sequence[Part], columns: Any, cls: type = WordTable) -> WordTable:
+    """Make a table of nouns, verbs and any adjectives."""
+    return cls(**dict(zip(_FIELDS, chain(*parts), strict=False)), columns=columns)
+
+
 def _check_part(
-    part: str, words: Sequence[str], rows: Any, frequencies: ArrayLike | None
-) -> tuple[Vocabulary, Any, np.ndarray | None]:
+    part: str, words: Any, rows: Any, frequencies: Any, nouns: Part | None = None
+) -> Part:
     """Make read-only copies of one part of speech's words, rows and frequencies."""
+    rows = nouns.rows[:0] if rows is None and nouns else rows
     if not isinstance(words, Vocabulary):
         words = Vocabulary(normalize_word(word) for word in words)
     if len(set(words)) < len(words):
@@ -424,13 +442,9 @@ def _check_part(
         )
     if sparse.issparse(rows) and not getattr(rows, "has_canonical_format", False):
         rows = upcast_integers(rows, np.int64)
+    name = f"{part}_rows"
     rows = check_array(
-        rows,
-        accept_sparse="csr",
-        order="C",
-        copy=True,
-        ensure_min_samples=0,
-        input_name=f"{part}_rows",
+        rows, "csr", order="C", copy=True, ensure_min_samples=0, input_name=name
     )
     if sparse.issparse(rows):
         rows = sparse.csr_array(rows)
@@ -440,7 +454,7 @@ def _check_part(
             f"There are {len(words)} {part}s but {rows.shape[0]} {part}_rows. "
             "Give one row for each word."
         )
-    return words, freeze(rows), _check_frequencies(frequencies, words)
+    return Part(words, freeze(rows), _check_frequencies(frequencies, words))
 
 
 def _check_frequencies(

@@ -1,8 +1,17 @@
 """The counts that a model learns from: making, cutting, merging and saving them."""
 
 from .._utils import publish
-from ._clause_counts import ROLES, pairs_in
+from ..core import ROLES, pairs_in
+from ._archive import (
+    WrongFile,
+    phrases_from_contents,
+    phrases_to_contents,
+    read_archive,
+    table_from_contents,
+    table_to_contents,
+    write_archive,
+)
+from ._combine import limit_phrases
 from ._corpus import Corpus, assemble_corpus, summary
-from ._limit import limit_phrases
 
 publish(globals())

@@ -1,43 +1,56 @@
 """The counts that a model learns from."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
-from itertools import compress
-from typing import Any
+from itertools import compress, count
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike
 
 from .._migrations.pickles import Migrating
-from .._utils import Immutable, StrPath, legible
+from .._utils import Immutable, StrPath, check_polars_can_run, legible
 from ..core import (
+    ABSENT,
+    NO_PHRASES,
     ROLE_CONTEXTS,
+    ROLES,
+    SLOTS,
+    ClauseCounts,
+    Part,
     Phrases,
     WordTable,
     compact,
     is_complete,
     noun_totals,
+    pairs_in,
+    parts_of,
     role_contexts,
     word_set,
 )
 from ..reading import check_language, in_head_words, lemma
-from ._clause_counts import (
-    NO_PHRASES,
-    ROLES,
-    ClauseCounts,
-    modifiers_frame,
-    pairs_frame,
-    pairs_in,
-    phrases_frame,
-    scattered,
+from ._archive import (
+    phrases_from_contents,
+    phrases_to_contents,
+    read_archive,
+    table_from_contents,
+    table_to_contents,
+    write_archive,
 )
-from ._file import read_corpus, write_corpus
-from ._from_tables import read_tables
-from ._limit import limit_phrases, limit_table, most_frequent
-from ._merge import check_merge_weights, merge_phrases, merge_tables
+from ._combine import (
+    limit_phrases,
+    limit_table,
+    merge_phrases,
+    merge_tables,
+    most_frequent,
+)
 
-_PICKLED = ("triples", "pairs", "intransitives", "fingerprint")
+if TYPE_CHECKING:  # a model that is given tuples never needs polars
+    import polars as pl
+
+_FORMAT_VERSION = 2
+_COUNTS = ("triples", "pairs", "intransitives")
 
 
 class Corpus(Migrating, Immutable):
@@ -135,35 +148,48 @@ class Corpus(Migrating, Immutable):
         >>> corpus.triples.rows()
         [('aspirin', 'ease', 'pain', 2)]
         """
+        from ._from_tables import read_tables  # which imports polars
+
+        tables = contexts, triples, pairs, modifiers
         options = {"columns": columns, "header": header, "encoding": encoding}
-        return assemble_corpus(
-            *read_tables(contexts, triples, pairs, modifiers, **options)
-        )
+        return assemble_corpus(*read_tables(*tables, **options))
 
     @property
-    def triples(self) -> pl.DataFrame:
+    def triples(self) -> "pl.DataFrame":
         """Complete phrases: ``subject``, ``verb``, ``object``, ``count``.
 
         The rows come in a fixed, mixed order, so folds need no shuffling.
         """
-        return phrases_frame(scattered(self.counts.triples))
+        return _frame(_scattered(self.counts.triples))
 
     @property
-    def pairs(self) -> pl.DataFrame:
+    def pairs(self) -> "pl.DataFrame":
         """Counts of ``verb``, ``role``, ``noun``, whatever the other argument is."""
-        counts = self.counts
-        frames = pairs_frame(counts.pairs), pairs_frame(counts.intransitives, ROLES[2])
+        import polars as pl
+
+        check_polars_can_run()
+        if_subject = pl.when(pl.col("object") == str(ABSENT))
+        frames = (
+            _frame(pairs).select(
+                "verb",
+                if_subject.then(pl.lit(role)).otherwise(pl.lit("object")).alias("role"),
+                if_subject.then("subject").otherwise("object").alias("noun"),
+                "count",
+            )
+            for role, pairs in zip(ROLES[::2], self.counts.tables[1:], strict=True)
+        )
         return pl.concat(frames, how="vertical_relaxed", rechunk=True)
 
     @property
-    def modifiers(self) -> pl.DataFrame:
+    def modifiers(self) -> "pl.DataFrame":
         """Counts of ``modifier``, ``relation``, ``noun``; perhaps none."""
-        return modifiers_frame(self.contexts.modifiers)
+        names = "modifier", "relation", "noun"
+        return _frame(self.contexts.modifiers or NO_PHRASES, names)
 
     @property
-    def clauses(self) -> pl.DataFrame:
+    def clauses(self) -> "pl.DataFrame":
         """The triples, and the rest of the pairs as phrases with one ``ABSENT``."""
-        return phrases_frame(scattered(self.counts.clauses))
+        return _frame(_scattered(self.counts.clauses))
 
     def limit(
         self,
@@ -194,28 +220,17 @@ class Corpus(Migrating, Immutable):
         >>> sorted(corpus.limit(nouns=2, keep=["owl"]).contexts.nouns)
         ['cat', 'mouse', 'owl']
         """
-        kept = word_set(keep, "keep")
-        table, clauses = self.contexts, self.counts.clauses
-        verb_totals = np.bincount(
-            clauses.codes["verb"], clauses.counts, len(clauses.verbs)
-        )
+        kept, clauses = word_set(keep, "keep"), self.counts.clauses
+        totals = np.bincount(clauses.codes["verb"], clauses.counts, len(clauses.verbs))
+        counted_nouns = Part(clauses.nouns, None, noun_totals(clauses))
+        counted_verbs = Part(clauses.verbs, None, totals)
+        own_nouns, own_verbs, _ = parts_of(self.contexts)
         words = (
-            most_frequent(
-                *("nouns", nouns, kept),
-                (table.nouns, table.noun_frequencies),
-                (clauses.nouns, noun_totals(clauses)),
-            ),
-            most_frequent(
-                *("verbs", verbs, kept),
-                (table.verbs, table.verb_frequencies),
-                (clauses.verbs, verb_totals),
-            ),
+            most_frequent("nouns", nouns, kept, own_nouns, counted_nouns),
+            most_frequent("verbs", verbs, kept, own_verbs, counted_verbs),
         )
-        counts = self.counts.triples, self.counts.pairs, self.counts.intransitives
-        return assemble_corpus(
-            limit_table(table, *words, contexts),
-            *(limit_phrases(phrases, *words) for phrases in counts),
-        )
+        counts = (limit_phrases(phrases, *words) for phrases in self.counts.tables)
+        return assemble_corpus(limit_table(self.contexts, *words, contexts), *counts)
 
     def merge(
         self,
@@ -262,16 +277,21 @@ class Corpus(Migrating, Immutable):
                     "one with Corpus.from_tables or count_corpus, and give several as "
                     "separate arguments."
                 )
-        corpora = self, *others
-        factors = check_merge_weights(weights, len(corpora))
-        corpora = tuple(in_common_words(tuple(compress(corpora, factors)), language))
-        factors = factors[factors > 0]
-        counts = (
-            merge_phrases([getattr(each.counts, name) for each in corpora], factors)
-            for name in ("triples", "pairs", "intransitives")
-        )
+        corpora, n = (self, *others), 1 + len(others)
+        factors = np.ones(n) if weights is None else np.asarray(weights)
+        is_shaped = factors.shape == (n,) and factors.dtype.kind in "iuf"
+        if not (is_shaped and factors.min() >= 0 and 0 < factors.max() < np.inf):
+            raise ValueError(
+                f"Give one finite, non-negative weight for each of the {n} corpora, "
+                f"this one first, and not all zero; got {weights!r:.60}."
+            )
+        corpora = tuple(compress(corpora, factors))
+        if language is not None:
+            corpora = tuple(_in_common_words(corpora, language))
+        factors = factors[factors > 0].astype(float)
+        tables = zip(*(each.counts.tables for each in corpora), strict=True)
         table = merge_tables([each.contexts for each in corpora], factors)
-        return assemble_corpus(table, *counts)
+        return assemble_corpus(table, *(merge_phrases(t, factors) for t in tables))
 
     def save(self, path: StrPath) -> None:
         """Write the corpus to one file, atomically.
@@ -281,7 +301,10 @@ class Corpus(Migrating, Immutable):
         path : path
             Where to write.
         """
-        write_corpus(self.contexts, self.counts, path)
+        contents = table_to_contents(self.contexts)
+        for name in _COUNTS:
+            contents |= phrases_to_contents(name, getattr(self.counts, name))
+        write_archive(path, "corpus", _FORMAT_VERSION, contents)
 
     @classmethod
     def load(cls, path: StrPath) -> "Corpus":
@@ -296,7 +319,9 @@ class Corpus(Migrating, Immutable):
         -------
         Corpus
         """
-        return assemble_corpus(*read_corpus(path))
+        with read_archive(path, "corpus", _FORMAT_VERSION) as contents:
+            counts = (phrases_from_contents(name, contents) for name in _COUNTS)
+            return assemble_corpus(table_from_contents(contents), *counts)
 
     def __repr__(self) -> str:
         sizes = (f"{size:,} {name}" for name, (size, _) in summary(self).items())
@@ -311,7 +336,7 @@ class Corpus(Migrating, Immutable):
         return f"<table class='tex2jax_ignore'><caption>Corpus</caption>{rows}</table>"
 
     def __getstate__(self) -> dict[str, Any]:
-        counts = {f"_{name}": getattr(self.counts, name) for name in _PICKLED}
+        counts = {f"_{n}": getattr(self.counts, n) for n in (*_COUNTS, "fingerprint")}
         return {"contexts": self.contexts, **counts}
 
     def _restore(self, state: dict[str, Any]) -> None:
@@ -322,41 +347,56 @@ class Corpus(Migrating, Immutable):
 
 
 def assemble_corpus(contexts: WordTable, *counts: Phrases) -> Corpus:
-    """A corpus from triples, pairs and any intransitives that are already compact."""
+    """Make a corpus of triples, pairs and any intransitives that are compact."""
     corpus = object.__new__(Corpus)
     vars(corpus).update(contexts=contexts, counts=ClauseCounts(*counts))
     return corpus
 
 
-def in_common_words(
-    corpora: Sequence[Corpus], language: str | None
-) -> Iterator[Corpus]:
+def _scattered(phrases: Phrases) -> Phrases:
+    """Reorder the rows so that any run of them samples the whole evenly.
+
+    Phrases are stored by verb, so folds that are not shuffled would share no verb.
+    """
+    n = len(phrases)
+    stride = next(step for step in count(int(n * 0.618)) if math.gcd(step, n) == 1)
+    return phrases[np.arange(n) * stride % max(n, 1)]
+
+
+def _frame(phrases: Phrases, names: Sequence[str] = SLOTS) -> "pl.DataFrame":
+    """Return the slots and the counts. Whole counts are integers."""
+    import polars as pl
+
+    columns, counts = {}, phrases.counts
+    for name, slot in zip(names, SLOTS, strict=True):
+        words = pl.Series([*phrases.vocabulary(slot), str(ABSENT)])
+        columns[name] = words.gather(phrases.codes[slot])
+    whole = (counts == np.floor(counts)).all() and counts.max(initial=0) < 2**53
+    return pl.DataFrame({**columns, "count": counts.astype("i8" if whole else "f8")})
+
+
+def _in_common_words(corpora: Sequence[Corpus], language: str) -> Iterator[Corpus]:
     """Yield the corpora, with written triples in the words of the largest of lemmas."""
-    if language is None:
-        yield from corpora
-        return
     of_lemmas = [each for each in corpora if _has_lemmas(each, language)]
     for corpus in corpora:
         tables = [each.contexts for each in of_lemmas if each is not corpus]
         if tables and _is_from_triples(corpus):
             table = max(tables, key=lambda each: len(each.nouns))
-            corpus = _read_corpus(corpus, table, language)
+            read = in_head_words(clauses := corpus.counts.clauses, table, language)
+            if (read.nouns, read.verbs) != (clauses.nouns, clauses.verbs):
+                counts = map(compact, (read[is_complete(read)], pairs_in(read)))
+                corpus = assemble_corpus(role_contexts(read), *counts)
         yield corpus
 
 
 def _is_from_triples(corpus: Corpus) -> bool:
+    roles = (name.partition(":")[0] for name in corpus.contexts.columns or [""])
     has_more = corpus.contexts.modifiers or corpus.counts.intransitives
-    return (
-        all(
-            c.partition(":")[0] in ROLE_CONTEXTS
-            for c in corpus.contexts.columns or [""]
-        )
-        and not has_more
-    )
+    return not has_more and all(role in ROLE_CONTEXTS for role in roles)
 
 
 def _has_lemmas(corpus: Corpus, language: str) -> bool:
-    """Say whether it was counted from text, or else has only single lemmas."""
+    """Tell whether it was counted from text, or else has only single lemmas."""
     table = corpus.contexts
     return not _is_from_triples(corpus) or not (
         any(" " in word for word in (*table.nouns, *table.verbs))
@@ -364,17 +404,9 @@ def _has_lemmas(corpus: Corpus, language: str) -> bool:
     )
 
 
-def _read_corpus(corpus: Corpus, table: WordTable, language: str) -> Corpus:
-    read = in_head_words(clauses := corpus.counts.clauses, table, language)
-    if (read.nouns, read.verbs) == (clauses.nouns, clauses.verbs):
-        return corpus
-    triples, pairs = compact(read[is_complete(read)]), compact(pairs_in(read))
-    return assemble_corpus(role_contexts(read), triples, pairs)
-
-
 def summary(corpus: Corpus) -> dict[str, tuple[int, Any]]:
-    """How many there are of each thing, and the commonest."""
-    table, counts = corpus.contexts, corpus.counts
+    """Count each kind of thing in a corpus, and list the commonest."""
+    table = corpus.contexts
     found: dict[str, tuple[int, Any]] = {
         "nouns": (len(table.nouns), table.nouns[:8]),
         "verbs": (len(table.verbs), table.verbs[:8]),
@@ -382,10 +414,8 @@ def summary(corpus: Corpus) -> dict[str, tuple[int, Any]]:
     }
     if table.adjectives:
         found["adjectives"] = len(table.adjectives), table.adjectives[:8]
-    tables = {"triples": counts.triples, "pairs": counts.pairs}
-    if counts.intransitives:
-        tables["intransitives"] = counts.intransitives
-    for name, phrases in tables.items():
-        top = phrases[np.argsort(-phrases.counts, kind="stable")[:3]]
-        found[name] = len(phrases), [" ".join(row) for row in top.rows()]
+    for name, phrases in zip(_COUNTS, corpus.counts.tables, strict=True):
+        if phrases or name != "intransitives":
+            top = phrases[np.argsort(-phrases.counts, kind="stable")[:3]]
+            found[name] = len(phrases), [" ".join(row) for row in top.rows()]
     return found

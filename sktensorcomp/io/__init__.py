@@ -1,17 +1,28 @@
-"""Tables, vectors, and the archive in which corpora and models are stored."""
+"""Reading users' tables and word vectors."""
 
-from ._archive import (
-    WrongFile,
-    phrases_from_contents,
-    phrases_to_contents,
-    read_archive,
-    table_from_contents,
-    table_to_contents,
-    write_archive,
+from typing import TYPE_CHECKING
+
+import lazy_loader
+
+from ._columns import (
+    COUNT,
+    ColumnRule,
+    Columns,
+    Value,
+    column_key,
+    fields_of,
+    find_columns,
+    is_unnamed,
+    named_columns,
+    text_of,
+    without_row_ids,
 )
-from ._column_names import column_key, find_columns, is_unnamed
-from ._column_rule import COUNT, ColumnRule, Columns, Value, without_row_ids
-from ._frames import distinct_cells, fields_of, named_columns, text_of
 from ._streams import open_stream, read_strings
-from ._table import Table, read_triples
-from ._vectors import encode, table_from_vectors
+from ._vectors import encode, read_vectors
+
+if TYPE_CHECKING:
+    from ._table import Table, read_triples
+else:  # they import polars, which a list of tuples does not need
+    __getattr__, *_ = lazy_loader.attach(
+        __name__, submod_attrs={"_table": ["Table", "read_triples"]}
+    )

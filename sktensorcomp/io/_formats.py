@@ -4,7 +4,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -12,15 +12,14 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import polars as pl
+from polars.exceptions import PanicException
 
 from .._utils import INVISIBLE, check_polars_can_run, import_extra
-from ..core import SLOTS
-from ._column_rule import ColumnRule
-from ._delimited import read_delimited
-from ._frames import fields_of, named_columns
-from ._grid import NESTED, Grid, first_rows, grid_of_rows
+from ._columns import SLOTS, ColumnRule, fields_of, named_columns
+from ._grid import Grid, first_rows, grid_of_rows, grid_of_text
 from ._streams import Stream, damage_named, open_stream, read_text
 
+NESTED = "[...]"  # stands for an array or an object in a cell
 _BLOCK_ROWS = 2**19  # so many are held as plain text at a time
 # Text above it is no JSON, but the error should say so.
 _JSON = re.compile(r'\s*+\[[\s\[]*+[\]{"]|([^"]{0,500}\n)?[\s\[]*+\{\s*"[^"]*"\s*:')
@@ -39,84 +38,75 @@ def open_grid(
 ) -> Iterator[Grid]:
     """Open a path, or take a table in memory, for which `name` stands in messages."""
     check_polars_can_run()
-    if not isinstance(source, str | os.PathLike):
-        frame = nw.from_native(source, pass_through=True)
-        source = (
-            frame.collect().to_native() if isinstance(frame, nw.LazyFrame) else source
-        )
-        if (columns := named_columns(source)) is None:
-            raise TypeError(
-                f"{name} must be a path, a pandas or polars frame, or a list of dicts, "
-                f"not {type(source).__name__}."
-            )
-        yield _grid_of_columns(columns)
+    if isinstance(source, str | os.PathLike):
+        with open_stream(source, name) as stream:
+            yield _read_file(stream, rule, header, encoding)
         return
-    with open_stream(source, name) as stream:
-        if stream.start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-            yield _read_workbook(stream, rule, header)
-        elif stream.start.startswith(b"PAR1\x15"):
-            yield _read_columnar(stream, pl.scan_parquet)
-        elif stream.start.startswith(b"ARROW1\0"):
-            yield _read_columnar(stream, lambda d: pl.read_ipc(d).lazy())
-        else:
-            yield _read_text(stream.path, read_text(stream, encoding), rule, header)
+    if isinstance(frame := nw.from_native(source, pass_through=True), nw.LazyFrame):
+        source = frame.collect().to_native()
+    if (columns := named_columns(source)) is None:
+        raise TypeError(
+            f"{name} must be a path, a pandas or polars frame, or a list of dicts, not "
+            f"{type(source).__name__}."
+        )
+    yield _grid_of_columns(columns, first=0)
 
 
-def _read_text(
-    path: Path, texts: Iterator[str], rule: ColumnRule, header: bool | None
+def _read_file(
+    stream: Stream, rule: ColumnRule, header: bool | None, encoding: str
 ) -> Grid:
-    start = next(texts, "")
+    if stream.start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return _read_workbook(stream, rule, header)
+    if stream.start.startswith((b"PAR1\x15", b"ARROW1\0")):
+        return _read_columnar(stream)
+    start = next(texts := read_text(stream, encoding), "")
     start = fenced[1] if (fenced := _FENCED.fullmatch(start)) else start
-    texts = chain([start], texts)
+    path, texts = stream.path, chain([start], texts)
     if _JSON.match(start):
         return _read_json(path, "".join(texts), rule, header)
     if _RDF.match(start):
         return _read_rdf(path, "".join(texts))
     if _XML.match(start):
         raise ValueError(f"{path} is XML or HTML. Export it as CSV, JSON or Turtle.")
-    return read_delimited(path, texts, rule, header)
+    return grid_of_text(path, texts, rule, header)
 
 
-def _grid_of_columns(columns: dict[Any, Any], first: int = 0) -> Grid:
-    n_rows = len(next(iter(columns.values()), ()))
-    places = pl.int_range(first, first + n_rows, dtype=pl.UInt32, eager=True)
-    parts = (slice(i, i + _BLOCK_ROWS) for i in range(0, n_rows, _BLOCK_ROWS))
-    blocks = ((places[part], [c[part] for c in columns.values()]) for part in parts)
-    return Grid(list(columns), blocks)
+def _in_blocks(
+    labels: Sequence[Any], places: range, take: Callable[[slice], Sequence[Any]]
+) -> Grid:
+    parts = (slice(i, i + _BLOCK_ROWS) for i in range(0, len(places), _BLOCK_ROWS))
+    return Grid(labels, ((pl.Series(places[part]), take(part)) for part in parts))
 
 
-def _read_columnar(stream: Stream, scan: Callable[[bytes], pl.LazyFrame]) -> Grid:
+def _grid_of_columns(columns: dict[Any, Any], first: int) -> Grid:
+    places = range(first, first + len(next(iter(columns.values()), ())))
+    return _in_blocks(list(columns), places, lambda p: [c[p] for c in columns.values()])
+
+
+def _read_columnar(stream: Stream) -> Grid:
     """Read in blocks, since the text may take thirty times the room when unpacked."""
     data = stream.file.read()
-    with damage_named(stream.path):
-        rows = scan(data)
-        labels, n_rows = (
-            rows.collect_schema().names(),
-            rows.select(pl.len()).collect().item(),
-        )
+    with damage_named(stream.path, PanicException):
+        is_parquet = data.startswith(b"PAR1")
+        rows = pl.scan_parquet(data) if is_parquet else pl.read_ipc(data).lazy()
+        labels, n_rows = list(rows.collect_schema()), rows.select(pl.len()).collect()
 
-    def blocks() -> Iterator[tuple[pl.Series, list[pl.Series]]]:
-        for start in range(0, n_rows, _BLOCK_ROWS):
-            with damage_named(stream.path):
-                block = rows.slice(start, _BLOCK_ROWS).collect()
-            yield (
-                pl.int_range(start, start + len(block), eager=True),
-                block.get_columns(),
-            )
+    def take(part: slice) -> list[pl.Series]:
+        with damage_named(stream.path, PanicException):
+            return rows.slice(part.start, _BLOCK_ROWS).collect().get_columns()
 
-    return Grid(labels, blocks())
+    return _in_blocks(labels, range(n_rows.item()), take)
 
 
 def _read_workbook(stream: Stream, rule: ColumnRule, header: bool | None) -> Grid:
     fastexcel, data = import_extra("fastexcel", "excel"), stream.file.read()
-    sheets, needed = {}, rule.min_width
-    with damage_named(stream.path):
+    with damage_named(stream.path, PanicException):
         book = fastexcel.read_excel(data)
-        for title in book.sheet_names:
-            if len(rows := _sheet_rows(book, title)):
-                sheets[title] = rows
+        sheets = {title: _sheet_rows(book, title) for title in book.sheet_names}
     titles = [
-        t for t in sheets if any(len(r) >= needed for _, r in first_rows(sheets[t]))
+        title
+        for title, rows in sheets.items()
+        if any(len(row) >= rule.min_width for row in first_rows(rows).values())
     ]
     if len(titles) != 1:
         raise ValueError(
@@ -124,9 +114,7 @@ def _read_workbook(stream: Stream, rule: ColumnRule, header: bool | None) -> Gri
             "Keep one, or give the frame from polars.read_excel(path, sheet_name=...)."
         )
     rows = sheets[titles[0]]
-    grid = grid_of_rows(
-        str(stream.path), iter([rows]), rule, header, "row", expects_header=True
-    )
+    grid = grid_of_rows(stream.path, iter([rows]), rule, header, expects_header=True)
     # The number 1.234 is a fraction, where that text might be a thousand. Read as
     # truth values, the cells of text are null.
     numbers = book.load_sheet(titles[0], header_row=None, skip_rows=0, dtypes="boolean")
@@ -154,10 +142,10 @@ def _sheet_rows(book: Any, title: str) -> pl.DataFrame:
 def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> Grid:
     """Read one value or one on each line, with numbers kept as they are written."""
     decoder = json.JSONDecoder(parse_int=str, parse_float=str)
-    gap, values, end = re.compile(r"\s*"), [], 0
+    filled, values, end = re.compile(r"\S"), [], 0
     try:
-        while (end := gap.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-            value, end = decoder.raw_decode(text, end)
+        while start := filled.search(text, end):
+            value, end = decoder.raw_decode(text, start.start())
             values.append(value)
     except (ValueError, RecursionError) as error:
         raise ValueError(
@@ -165,12 +153,12 @@ def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> 
             "around it."
         ) from None
     rows = _json_rows(path, values, rule)
-    if len(rows) == 1 and rows == values and isinstance(rows[0], list):
-        raise ValueError(f"{path} is an array of values. Make each row an array in it.")
     if rows and isinstance(rows[0], list):
+        if rows == values == rows[:1]:
+            raise ValueError(f"{path} is an array of values. Make each row an array.")
         cells = pl.Series("cells", list(map(_json_texts, rows)), pl.List(pl.String))
-        blocks = iter([cells.to_frame().with_row_index("line", 1)])
-        grid = grid_of_rows(str(path), blocks, rule, header, "row")
+        block = cells.to_frame().with_row_index("line", 1)
+        grid = grid_of_rows(path, iter([block]), rule, header)
     else:
         columns = (named_columns(rows) or {}).items()
         grid = _grid_of_columns({n: _json_texts(c) for n, c in columns}, first=1)
@@ -180,41 +168,40 @@ def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> 
 def _json_rows(path: Path, values: list[Any], rule: ColumnRule) -> list[Any]:
     """Unwrap the rows from what holds them, as in ``{"triples": [...]}``."""
     if values and all(isinstance(value, list) for value in values):
-        is_flat = any(v and not _holds_rows(v[:1]) for v in values)
+        is_flat = not all(_holds_rows(value[:1]) for value in values)
         return values if is_flat else _json_rows(path, list(chain(*values)), rule)
-    if len(values) == 1 and (rows := _rows_of_columns(values[0])):
-        return rows
-    records = [fields for fields in map(fields_of, values) if fields is not None]
-    if len(records) < len(values):
-        raise ValueError(
-            f"{path} is JSON whose rows are not all objects or all arrays."
-        )
-    keys = list(dict.fromkeys(chain(*records)))
-    lists = [k for k in keys if any(r.get(k) and _holds_rows(r[k]) for r in records)]
-    if "@context" in keys or "@id" in keys:
+    if not all(isinstance(value, dict) for value in values):
+        raise ValueError(f"{path} has rows that are not all objects or all arrays.")
+    if len(values) == 1:  # perhaps of columns, which pandas writes as numbered objects
+        columns = [
+            list(c.values()) if isinstance(c, dict) and all(map(str.isdigit, c)) else c
+            for c in values[0].values()
+        ]
+        if all(isinstance(c, list) and not _holds_rows(c) for c in columns):
+            return [dict(zip(values[0], r, strict=True)) for r in zip_longest(*columns)]
+    fields = named_columns(values) or {}
+    if "@context" in fields or "@id" in fields:
         raise ValueError(f"{path} is JSON-LD. Export it as Turtle or N-Triples.")
-    if rule.is_header(keys) or not lists:
+    inner = [c for c in fields.values() if any(v and _holds_rows(v) for v in c)]
+    if not inner or rule.is_header(list(fields)):
         return values
-    inner = {k: [row for r in records for row in r.get(k) or ()] for k in lists}
-    if len(lists) > 1:  # such as nodes and edges
-        lists = [k for k in lists if _has_names(path, inner[k], rule)]
-    if len(lists) != 1 or "columns" in keys:
+    tables = [_json_rows(path, list(filter(None, c)), rule) for c in inner]
+    if len(tables) > 1:  # such as nodes and edges
+        tables = [rows for rows in tables if rows and _has_names(rows[0], rule)]
+    if len(tables) != 1 or "columns" in fields:
         raise ValueError(
-            f"{path}: cannot tell which rows to read from the keys {keys!r:.400}. Save "
-            "one array of objects, as pandas' to_json(orient='records') does."
+            f"{path}: cannot tell which rows to read from the keys {[*fields]!r:.400}. "
+            "Save one array of objects, as pandas' to_json(orient='records') does."
         )
-    return _json_rows(path, inner[lists[0]], rule)
+    return tables[0]
 
 
-def _rows_of_columns(value: Any) -> list[dict[str, Any]]:
-    """Turn an object of columns, which are arrays or numbered as by pandas, to rows."""
-    columns = [
-        list(c.values()) if isinstance(c, dict) and all(map(str.isdigit, c)) else c
-        for c in (value.values() if isinstance(value, dict) else ())
-    ]
-    if any(not isinstance(c, list) or _holds_rows(c) for c in columns):
-        return []
-    return [dict(zip(value, row, strict=True)) for row in zip_longest(*columns)]
+def _holds_rows(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(v, list | dict) for v in value)
+
+
+def _has_names(row: Any, rule: ColumnRule) -> bool:
+    return isinstance(row, list) or rule.is_header(list(fields_of(row) or ()))
 
 
 def _json_texts(cells: list[Any]) -> list[str | None]:
@@ -224,18 +211,9 @@ def _json_texts(cells: list[Any]) -> list[str | None]:
     ]
 
 
-def _holds_rows(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(v, list | dict) for v in value)
-
-
-def _has_names(path: Path, values: list[Any], rule: ColumnRule) -> bool:
-    first: Any = next(iter(_json_rows(path, values, rule)), {})
-    return isinstance(first, list) or rule.is_header(list(fields_of(first) or ()))
-
-
 def _read_rdf(path: Path, text: str) -> Grid:
     """Read Turtle, of which N-Triples is a part. IRIs are kept whole."""
-    rdf, blanks = import_extra("pyoxigraph", "rdf"), {}  # type: ignore[var-annotated]
+    rdf, blanks = import_extra("pyoxigraph", "rdf"), dict[Any, str]()
 
     def cell(term: Any) -> str | None:
         if isinstance(term, rdf.BlankNode):  # the parser's own ids are random

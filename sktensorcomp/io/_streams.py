@@ -3,15 +3,14 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import polars as pl
 from xopen import xopen
 
-from .._utils import StrPath, check_polars_can_run
+from .._utils import StrPath
 
 MAX_LINE_LENGTH = 1_000_000
 _BLOCK_LENGTH = 1 << 22
@@ -42,13 +41,14 @@ class _Checked(io.RawIOBase):
 
 
 @contextmanager
-def damage_named(path: Path) -> Iterator[None]:
+def damage_named(path: Path, *others: type[BaseException]) -> Iterator[None]:
     """Give one error for the many kinds that libraries raise on bad bytes."""
+    kinds = Exception, *others
     try:
         yield
     except (MemoryError, ImportError, Warning):
         raise
-    except (Exception, pl.exceptions.PanicException) as error:
+    except kinds as error:
         cause = str(error).partition("\n")[0]
         raise ValueError(
             f"{path} is cut short or damaged ({cause:.200}). Copy or save it again."
@@ -100,7 +100,6 @@ def _unzip(path: Path, data: bytes) -> Any:
 
 def read_text(stream: Stream, encoding: str, advice: str = "") -> Iterator[str]:
     """Yield blocks of text. Each ends with a line, unless that is over the limit."""
-    check_polars_can_run()
     line = 1
     try:
         with io.TextIOWrapper(stream.file, encoding, "surrogateescape") as file:
@@ -112,10 +111,10 @@ def read_text(stream: Stream, encoding: str, advice: str = "") -> Iterator[str]:
     except UnicodeError as error:
         if isinstance(error, UnicodeEncodeError):
             line += error.object.count("\n", 0, error.start)
-        wide = "utf-16-le" if stream.start[1:2] == b"\0" else "utf-16"  # with no mark
         raise ValueError(
             f"{stream.path}, line {line}: not {encoding} text. Name its encoding, as "
-            f"in encoding='cp1252' or encoding={wide!r}, or save it as UTF-8{advice}."
+            "in encoding='cp1252' or encoding='utf-16' (with no byte-order mark, "
+            f"encoding='utf-16-le'), or save it as UTF-8{advice}."
         ) from None
     except LookupError:
         raise ValueError(
@@ -123,25 +122,17 @@ def read_text(stream: Stream, encoding: str, advice: str = "") -> Iterator[str]:
         ) from None
 
 
-def numbered_lines(
-    path: Path, texts: Iterator[str], without: str = ""
-) -> Iterator[pl.DataFrame]:
-    """Yield each block of text as the columns ``line``, from 1, and ``text``.
-
-    Matches of the pattern `without` are left out.
-    """
+def split_lines(path: Path, texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
+    """Yield each block's lines, after the number of the first."""
     first = 1
     for text in texts:
-        block = pl.Series([text]).str.strip_suffix("\n")
-        block = block.str.replace_all(without, "") if without else block
-        lines = block.str.split("\n")[0]
-        long = (lines.str.len_bytes() > MAX_LINE_LENGTH).arg_true()
-        for row in (row for row in long if len(lines[row]) > MAX_LINE_LENGTH):
+        lines = text.removesuffix("\n").split("\n")
+        if len(longest := max(lines, key=len)) > MAX_LINE_LENGTH:
             raise ValueError(
-                f"{path}, line {first + row}: longer than {MAX_LINE_LENGTH:,} "
-                "characters. Put one row on each line."
+                f"{path}, line {first + lines.index(longest)}: longer than "
+                f"{MAX_LINE_LENGTH:,} characters. Put one row on each line."
             )
-        yield lines.to_frame("text").with_row_index("line", first)
+        yield first, lines
         first += len(lines)
 
 

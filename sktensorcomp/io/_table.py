@@ -7,15 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import narwhals.stable.v2 as nw
+import numpy as np
 import polars as pl
 
 from .._utils import check_option
-from ..core import SLOTS
-from ._column_names import KNOWN_NAMES, column_key
-from ._column_rule import COUNT, ColumnRule, Columns, is_value
-from ._formats import open_grid
-from ._frames import distinct_cells, text_of
-from ._grid import NESTED
+from ._columns import (
+    COUNT,
+    KNOWN_NAMES,
+    SLOTS,
+    ColumnRule,
+    Columns,
+    column_key,
+    is_value,
+    text_of,
+)
+from ._formats import NESTED, open_grid
 
 _LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}
 _ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
@@ -24,10 +30,9 @@ _IS_ERROR = "is a spreadsheet's error. Correct the cell or remove the row."
 _MISSING = "is missing. Fill it in or remove the row."
 _PANDAS_HINT = " pandas keeps words like 'null' only with keep_default_na=False."
 _HAS_BREAK = 'runs over several lines. Close the quote; write the word " as """".'
-_NO_NUMBER = (
-    "is not a number like 12 or 0.5. Correct it, or say which column is which with "
-    "columns=."
-)
+_NO_LABEL = "is not 1 or 0, true or false, yes or no. Correct it."
+_NO_NUMBER = "is not a number like 12 or 0.5. Correct it, or choose with columns=."
+_AMBIGUOUS = "is ambiguous: thousands or decimals? Write it like 1234 or 1.2340."
 
 
 class WrongType(TypeError, ValueError):
@@ -71,31 +76,28 @@ class Table:
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         """Yield the same some rows at a time."""
-        found: dict[str, int] = {}
-        is_empty = True
-        with self._opened as grid:
-            self._unit, self._marks = grid.unit, grid.decimal_marks
-            for places, columns in (block for block in grid.blocks if len(block[0])):
-                found = found or self._choose(grid.labels, columns)
+        found, is_empty, text = dict[str, int](), True, pl.col(pl.String)
+        with self._opened as (labels, blocks, self._unit, self._marks):
+            for places, columns in (block for block in blocks if len(block[0])):
+                if not found:
+                    self.names, found = self._rule.choose(self.origin, labels, columns)
+                    # With no header, the counts are checked, to show a row is sound.
+                    if not self._rule.needs_counts and any(labels):
+                        found.pop("count", None)
                 cells = [self._series(columns[i], name) for name, i in found.items()]
-                self._rows = pl.DataFrame(cells).with_columns(place=places)
-                self._drop_empty_rows()
-                self._drop_repeated_headers(grid.labels, found)
+                self._rows = (
+                    pl.DataFrame([*cells, places.alias("place")])
+                    .with_columns(
+                        pl.when(text.str.strip_chars_start() != "").then(text)
+                    )
+                    .filter(pl.any_horizontal(pl.exclude("place").is_not_null()))
+                )
+                self._drop_repeated_headers(labels, [labels[i] for i in found.values()])
                 if len(self._rows):
                     is_empty = False
                     yield self._checked()
         if is_empty:
             raise ValueError(f"{self.origin} has no rows.")
-
-    def _choose(self, labels: Sequence[Any], columns: Sequence[Any]) -> dict[str, int]:
-        self.names, found = self._rule.choose(
-            self.origin, labels, lambda position: distinct_cells(columns[position])
-        )
-        self._words = list(dict.fromkeys(self.names))
-        # With no header, numbers in the last column are all that shows a sound row.
-        if not self._rule.needs_counts and any(labels):
-            found.pop("count", None)
-        return found
 
     def _series(self, column: Any, name: str) -> pl.Series:
         """Convert any library's column, without needing pyarrow."""
@@ -105,19 +107,14 @@ class Table:
             elif column.dtype.is_numeric() and not column.null_count():
                 column = pl.Series(column.to_numpy())
             else:
-                values = column.to_numpy().astype(object)
-                values[column.is_null().to_numpy()] = None
-                column = values.tolist()
-        if isinstance(column, pl.Series) and column.dtype == pl.Object:
-            column = column.to_list()
+                is_null, values = column.is_null().to_numpy(), column.to_numpy()
+                column = np.where(is_null, np.array(None), values).tolist()
         try:
-            if isinstance(column, list):
+            if isinstance(column, list) or column.dtype == pl.Object:
                 kinds = set(map(type, column)) - {type(None)}
-                if kinds == {int, float}:
-                    return pl.Series(name, column, pl.Float64)
-                column = pl.Series(
-                    column if kinds == {str} else list(map(text_of, column))
-                )
+                cells = list(column if kinds == {str} else map(text_of, column))
+                dtype = pl.Float64 if kinds == {int, float} else None
+                column = pl.Series(cells, dtype=dtype)
         except UnicodeEncodeError as error:
             raise ValueError(
                 f"{self.origin}: the {name} {error.object!r:.60} has bytes that were "
@@ -128,132 +125,91 @@ class Table:
                 f"{self.origin}: {name} mixes types. Give the column one type: str "
                 "for words, int or float for numbers."
             ) from None
-        is_text = column.dtype in (pl.Categorical, pl.Enum, pl.Null)
-        return (column.cast(pl.String) if is_text else column).alias(name)
+        if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null):
+            return column.cast(pl.String).alias(name)
+        is_label = name == "label" and column.dtype == pl.Boolean
+        if name in self.names or not (column.dtype.is_numeric() or is_label):
+            raise WrongType(
+                f"{self.origin}: {name} must hold "
+                f"{'strings' if name in self.names else 'numbers'}, not {column.dtype}"
+                ". Check the columns' names, and load words as text."
+            )
+        return column.alias(name)
 
-    def _drop_empty_rows(self) -> None:
-        text = pl.col(pl.String)
-        rows = self._rows.with_columns(
-            pl.when(text.str.strip_chars_start() != "").then(text)
-        )
-        self._rows = rows.filter(pl.any_horizontal(pl.exclude("place").is_not_null()))
-
-    def _drop_repeated_headers(
-        self, labels: Sequence[Any], found: dict[str, int]
-    ) -> None:
+    def _drop_repeated_headers(self, labels: Sequence[Any], own: list[Any]) -> None:
         """Skip the header where files were joined; refuse one that differs from it."""
-        words, rows = self._words, self._rows
-        if self._header is False or any(rows[n].dtype != pl.String for n in words):
+        if self._header is False:
             return
-        known = {*KNOWN_NAMES, *words, *_letters(pl.Series(list(map(str, labels))))}
-        for name in words:
+        rows, names = self._rows, dict.fromkeys(self.names)
+        known = {*KNOWN_NAMES, *names, *_letters(pl.Series(list(map(str, labels))))}
+        for name in names:
             distinct = rows[name].unique()
             likely = distinct.filter(_letters(distinct).is_in(list(known - {""})))
             rows = rows.filter(pl.col(name).is_in(likely.to_list()))
-        own = [column_key(labels[found[name]]) for name in found]
-        for *row, place in rows.select(*found, "place").rows():
-            cells = dict(zip(found, row, strict=True))
-            keys, names = list(map(column_key, row)), [cells[name] for name in words]
-            if all(k == o or c is None for k, o, c in zip(keys, own, row, strict=True)):
+        for row in rows.rows(named=True):
+            place, words = row.pop("place"), [row[name] for name in names]
+            cells = zip(row.values(), own, strict=True)
+            if all(c is None or column_key(c) == column_key(o) for c, o in cells):
                 self._rows = self._rows.filter(pl.col("place") != place)
-                continue
-            shared = {*map(column_key, names)} & {*map(column_key, labels)}
-            if not self._is_file or any(is_value(str(cell)) for cell in row):
-                continue
-            if len(shared) == len(names):
-                way_out = "load the table as a frame"
-            elif self._header is None and self._rule.is_sure_header(names):
-                way_out = f"pass header={any(labels)}"
-            else:
-                continue
-            raise ValueError(
-                f"{self.origin}, {self._unit} {place}: a second header, unlike the "
-                "first row. Read each part as a table of its own; or, if it is a row, "
-                f"{way_out}."
-            )
+            elif self._is_file and not any(is_value(str(c)) for c in row.values()):
+                shared = {*map(column_key, words)} & {*map(column_key, labels)}
+                is_shuffled = len(shared) == len(words)
+                is_other = not self._header and self._rule.is_header(words, surely=True)
+                if is_shuffled or is_other:
+                    way_out = "a frame" if is_shuffled else f"header={any(labels)}"
+                    raise ValueError(
+                        f"{self.origin}, {self._unit} {place}: a second header, unlike "
+                        "the first row. Read each part as a table of its own; or, if "
+                        f"it is a row, pass {way_out}."
+                    )
 
     def _checked(self) -> pl.DataFrame:
         rule, rows = self._rule, self._rows
         for column in rows.drop("place"):
-            self._refuse(column.is_null(), column.name, _MISSING + self._hint)
+            self._refuse(column.is_null(), _MISSING + self._hint)
             if column.dtype == pl.String:
-                self._refuse(column.is_in(_ERRORS), column.name, _IS_ERROR)
-                self._refuse(column == NESTED, column.name, "must be one value.")
+                self._refuse(column.is_in(_ERRORS), _IS_ERROR)
+                self._refuse(column == NESTED, "must be one value.")
                 if self._unit == "line":
-                    has_break = column.str.contains("\n", literal=True)
-                    self._refuse(has_break, column.name, _HAS_BREAK)
-            elif column.name in self._words:
-                raise WrongType(
-                    f"{self.origin}: {column.name} must hold strings, not "
-                    f"{column.dtype}. Check the columns' names, and load words as text."
-                )
-        words = rows.select(self._words)
+                    self._refuse(column.str.contains("\n", literal=True), _HAS_BREAK)
+        words = rows.select(*dict.fromkeys(self.names))
         if rule.value is None:
             return words
         if (name := rule.value.name) not in rows.columns:
-            values = pl.repeat(1, len(rows), dtype=pl.Int64, eager=True)
+            values: Any = pl.lit(1, pl.Int64).alias(name)
+        elif name == "label":
+            text = rows[name].cast(pl.String).str.strip_chars().str.to_lowercase()
+            text = text.str.replace(r"^([01])([.,]0+)?(e[-+]?0+)?$", "$1")
+            values = text.replace_strict(_LABELS, default=None, return_dtype=pl.Int64)
+            self._refuse(values.is_null(), _NO_LABEL)
         else:
-            values = self._labels(name) if name == "label" else self._numbers(name)
-        if not rule.needs_counts:
-            return words
-        if rule.value is COUNT:
-            self._refuse(values < 0, name, "is negative. Counts must be zero or more.")
-        return words.with_columns(values.alias(name))
+            values = self._numbers(rows[name])
+            if rule.value is COUNT and rule.needs_counts:
+                self._refuse(values < 0, "is negative. Counts must be zero or more.")
+        return words.with_columns(values) if rule.needs_counts else words
 
-    def _labels(self, name: str) -> pl.Series:
-        column = self._rows[name]
-        if column.dtype.is_nested() or column.dtype == pl.Binary:
-            raise WrongType(
-                f"{self.origin}: {name} must be 1 or 0, not {column.dtype}."
-            )
-        text = column.cast(pl.String).str.strip_chars().str.to_lowercase()
-        text = text.str.replace(r"^([01])([.,]0+)?(e[-+]?0+)?$", "$1")
-        labels = text.replace_strict(_LABELS, default=None, return_dtype=pl.Int64)
-        self._refuse(
-            labels.is_null(),
-            name,
-            "is not 1 or 0, true or false, yes or no. Correct it.",
-        )
-        return labels
-
-    def _numbers(self, name: str) -> pl.Series:
-        column = self._rows[name]
-        if column.dtype != pl.String and not column.dtype.is_numeric():
-            raise WrongType(
-                f"{self.origin}: {name} must hold numbers, not {column.dtype}."
-            )
-        whole = column.cast(pl.Int64, strict=False)
-        if (
-            column.dtype == pl.String or column.dtype.is_integer()
-        ) and not whole.has_nulls():
+    def _numbers(self, column: pl.Series) -> pl.Series:
+        """Read any text with the decimal mark that suits all the rows so far."""
+        is_text, whole = column.dtype == pl.String, column.cast(pl.Int64, strict=False)
+        if (is_text or column.dtype.is_integer()) and not whole.has_nulls():
             return whole
-        column = (
-            self._parse(column)
-            if column.dtype == pl.String
-            else column.cast(pl.Float64)
-        )
-        self._refuse(~column.is_finite(), name, "is not finite. Correct the row.")
+        if is_text:
+            text, is_count = column.str.strip_chars(), self._rule.value is COUNT
+            readings = {mark: _to_float(text, mark, is_count) for mark in self._marks}
+            column = min(readings.values(), key=pl.Series.null_count)
+            self._refuse(column.is_null(), _NO_NUMBER)
+            self._marks = "".join(m for m in readings if not readings[m].has_nulls())
+            if self._rule.needs_counts:
+                self._refuse(column != readings[self._marks[-1]], _AMBIGUOUS)
+        column = column.cast(pl.Float64)
+        self._refuse(~column.is_finite(), "is not finite. Correct the row.")
         return column
 
-    def _parse(self, text: pl.Series) -> pl.Series:
-        """Read text with the decimal mark that suits all the rows so far."""
-        is_count = self._rule.value is COUNT
-        readings = {
-            m: _to_float(text.str.strip_chars(), m, is_count) for m in self._marks
-        }
-        best = min(readings.values(), key=pl.Series.null_count)
-        self._refuse(best.is_null(), text.name, _NO_NUMBER)
-        self._marks = "".join(m for m in readings if not readings[m].has_nulls())
-        if self._rule.needs_counts:
-            cause = "is ambiguous: thousands or decimals? Write it like 1234 or 1.2340."
-            self._refuse(best != readings[self._marks[-1]], text.name, cause)
-        return best
-
-    def _refuse(self, wrong: pl.Series, name: str, cause: str) -> None:
-        """Raise for the first row that is `wrong`, quoting its cell."""
+    def _refuse(self, wrong: pl.Series, cause: str) -> None:
+        """Raise for the first `wrong` cell in the column of the same name."""
         if wrong.any():
-            place, cell = self._rows.filter(wrong).select("place", name).row(0)
-            what = name if cell is None else f"{name} {reprlib.repr(cell)}"
+            place, cell = self._rows.filter(wrong).select("place", wrong.name).row(0)
+            what = wrong.name if cell is None else f"{wrong.name} {reprlib.repr(cell)}"
             raise ValueError(f"{self.origin}, {self._unit} {place}: the {what} {cause}")
 
 

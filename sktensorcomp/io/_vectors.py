@@ -1,10 +1,14 @@
-"""A word table from a file of vectors, or from another library's object."""
+"""Word vectors from files, from other libraries' objects, and from encoders."""
 
 import os
+import re
 import reprlib
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-from numbers import Integral
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from itertools import chain, dropwhile, islice, takewhile
+from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -12,123 +16,100 @@ import numpy as np
 from scipy import sparse
 
 from .._utils import import_extra
-from ..core import ABSENT, Vocabulary, WordTable, is_text, normalize_word, word_set
-from ._column_names import is_count, is_no_count
-from ._vector_files import read_vector_file
+from ._columns import is_named_like, is_number
+from ._streams import MAX_LINE_LENGTH, Stream, open_stream, read_text, split_lines
 
 # Where gensim, torchtext and fastText list their words.
 _WORD_LISTS = ("index_to_key", "index2word", "itos", "words")
+_OTHER_FORMATS = (
+    ". If it is fastText's or gensim's own file, a workbook or Parquet, load it with "
+    "its library and pass the model or the frame"
+)
+_SIZES = r"(?!0 1$)(\d{1,12}) ([1-9]\d{0,5})"  # "0 1" names two columns
+_WORD_COLUMN = re.compile("(?i)((word|lemma|token|term|key|index|id|name|entity)s?)?")
+_NO_DIMENSION = ("count", "id", "metadata")
+_SAMPLE_LINES = 100
 
 
-def table_from_vectors(
-    cls: type[WordTable], source: Any, only: Any, encoding: str
-) -> WordTable:
-    """Do the work of ``WordTable.from_vectors``."""
-    wanted = None if only is None else _words_of(only)
-    spellings, rows, frequencies = _read_vectors(source, wanted, encoding)
-    chosen: dict[str, int] = {}
-    for position, spelling in enumerate(spellings):
-        word = normalize_word(spelling) or spelling  # some files list U+00A0
-        first = chosen.setdefault(word, position)
-        if spelling == word != spellings[first]:
-            chosen[word] = position
-    if wanted is not None:
-        chosen = {word: position for word, position in chosen.items() if word in wanted}
-        if not chosen:
-            raise ValueError("None of these words has a vector. Check their spelling.")
-    words, kept = Vocabulary(chosen), list(chosen.values())
-    if len(kept) < len(rows):
-        rows = rows[kept]
-        frequencies = None if frequencies is None else frequencies[kept]
-    both = {"noun_frequencies": frequencies, "verb_frequencies": frequencies}
-    return cls(words, rows, words, rows, **both)  # type: ignore[arg-type]
-
-
-def _words_of(words: Any) -> set[str]:
-    if hasattr(words, "contexts") and hasattr(words, "counts"):  # a Corpus
-        parts = words.contexts, words.counts.clauses
-        words = [(part.nouns, part.verbs) for part in parts]
-    return word_set(words, "words") - {ABSENT}
-
-
-def _read_vectors(
-    source: Any, wanted: set[str] | None, encoding: str
+def read_vectors(
+    source: Any, wanted: set[str] | None, key: Callable[[str], str], encoding: str
 ) -> tuple[list[str], np.ndarray, np.ndarray | None]:
-    """Return the words as written, their float32 rows, and frequencies if known."""
-    if isinstance(source, str | os.PathLike):
-        words, rows = read_vector_file(source, encoding)
-        return words, _finite(words, rows), None
-    if nw.dependencies.is_into_dataframe(source):
-        return *_stack(*_from_frame(nw.from_native(source, eager_only=True))), None
+    """Return the words as `key` spells them, their float32 rows, and any frequencies.
+
+    Of the spellings of one word, that which is its own key is kept, or else the first.
+    """
     source = getattr(source, "wv", source)
+    spellings, rows = _words_and_rows(source, sorted(wanted or ()), encoding)
+    if not spellings or len(spellings) != len(rows):
+        raise ValueError(
+            f"Got {len(spellings)} words and {len(rows)} vectors; give one vector for "
+            "each word, and at least one word."
+        )
+    kept: dict[str, int] = {}
+    for position, spelling in enumerate(spellings):
+        if not isinstance(spelling, str):
+            raise TypeError(
+                f"Words must be strings, got {spelling!r:.60}. Convert the keys."
+            )
+        word = key(spelling) or spelling  # some files list U+00A0
+        if wanted is None or word in wanted:
+            first = kept.setdefault(word, position)
+            kept[word] = position if spelling == word != spellings[first] else first
+    if not kept:
+        raise ValueError("None of these words has a vector. Check their spelling.")
+    matrix = _stack(kept, [rows[position] for position in kept.values()])
+    counts = _real_counts(source, len(spellings))
+    return list(kept), matrix, None if counts is None else counts[list(kept.values())]
+
+
+def _stack(words: Iterable[str], rows: list[Any]) -> np.ndarray:
+    # A torch tensor may track gradients, or be on another device.
+    rows = [np.asarray(row.tolist() if hasattr(row, "detach") else row) for row in rows]
+    for word, row in zip(words, rows, strict=True):
+        if re.search("[\ud800-\udfff]", word):
+            raise ValueError(
+                f"The word {word!r:.60} has bytes that were not decoded. Read its "
+                "source again in the right encoding."
+            )
+        if row.dtype.kind not in "biuf" or row.shape != (rows[0].size or None,):
+            raise ValueError(
+                f"The vector of {word!r} has shape {row.shape} and type {row.dtype}; "
+                f"every vector must be a flat row of {rows[0].size or 'some'} numbers."
+            )
+    with np.errstate(over="ignore"):
+        matrix = np.array(rows, np.float32)
+    if not (finite := np.isfinite(matrix).all(axis=1)).all():
+        raise ValueError(
+            f"The vector of {list(words)[finite.argmin()]!r} is not finite in float32. "
+            "Correct it or leave the word out."
+        )
+    return matrix
+
+
+def _real_counts(source: Any, n_words: int) -> np.ndarray | None:
+    """Return gensim's counts, unless it counted down for a file or added a word."""
+    counts = np.array(getattr(source, "expandos", {}).get("count", []), float)
+    is_invented = (np.diff(np.sort(counts)) == 1).all() or not counts.all()
+    return None if is_invented or len(counts) != n_words else counts
+
+
+def _words_and_rows(source: Any, wanted: list[str], encoding: str) -> tuple[Any, Any]:
+    if isinstance(source, str | os.PathLike):
+        with open_stream(source, "the vectors") as stream:
+            return _read_file(stream, encoding)
+    if nw.dependencies.is_into_dataframe(source):
+        return _from_frame(nw.from_native(source, eager_only=True))
     if hasattr(source, "index_to_key") and hasattr(source, "vectors"):
-        # Rows that were allocated and never filled have no key.
-        used = [i for i, key in enumerate(source.index_to_key) if key is not None]
-        words = [source.index_to_key[i] for i in used]
-        found = _stack(words, [source.vectors[i] for i in used])
-        return *found, _frequencies(source, used)
+        # Rows that gensim allocated and never filled have no key.
+        row_of = {w: i for i, w in enumerate(source.index_to_key) if w is not None}
+        return _from_matrix(row_of, source.vectors)
     if hasattr(source, "encode"):
         if not wanted:
             raise ValueError("An encoder has no list of words. Pass some as words=.")
-        words = sorted(wanted)
-        return words, encode(source, [w.replace("_", " ") for w in words]), None
+        return wanted, encode(source, [word.replace("_", " ") for word in wanted])
     vocab = getattr(source, "vocab", source)
     if hasattr(vectors := getattr(vocab, "vectors", vocab), "key2row"):
-        return *_stack(*_from_spacy(vocab, vectors, wanted)), None
-    return *_stack(*_from_container(source)), None
-
-
-def _frequencies(keyed_vectors: Any, used: list[int]) -> np.ndarray | None:
-    counts = np.array(getattr(keyed_vectors, "expandos", {}).get("count", []), float)
-    if len(counts) != len(keyed_vectors.index_to_key):
-        return None
-    # gensim gives an added word zero, and counts down where a file had no counts.
-    counts = counts[used]
-    is_invented = (np.diff(np.sort(counts)) == 1).all()
-    return counts if counts.all() and not is_invented else None
-
-
-def _from_frame(frame: nw.DataFrame) -> tuple[Any, Any]:
-    """Words in a column or in the index; numbers in columns, or in one of lists."""
-    columns = {name: frame.get_column(name) for name in frame.columns}
-    texts = [n for n, c in columns.items() if len(c) and isinstance(c.item(0), str)]
-    lists = [columns.pop(name).to_list() for name in texts]
-    index = nw.maybe_get_index(frame)
-    if index is not None and any(isinstance(word, str) for word in index[:1]):
-        lists += [] if list(index) in lists else [list(index)]
-    others = [
-        column
-        for name, column in columns.items()
-        if not (name == "" or is_no_count(name) or is_count(name))
-    ]
-    if len(lists) == len(others) == 1 and not others[0].dtype.is_numeric():
-        return lists[0], others[0].to_list()
-    if len(lists) == 1 and all(column.dtype.is_numeric() for column in others):
-        return lists[0], np.array([column.to_numpy() for column in others]).T
-    raise ValueError(
-        "A frame of vectors needs a row for each word, the words in its index or in "
-        "one column, and the numbers in the other columns or in one of lists. Drop any "
-        "further columns; if the words name its columns, transpose it."
-    )
-
-
-def _from_spacy(vocab: Any, vectors: Any, wanted: set[str] | None) -> tuple[Any, Any]:
-    check_has_vectors(vectors)
-    if getattr(vectors, "mode", None) == "floret":  # n-grams, which list no word
-        words = sorted(wanted or ())
-        return words, [vectors[word] for word in words]
-    strings = getattr(vocab, "strings", None) or {}
-    row_of = {strings[k]: row for k, row in vectors.key2row.items() if k in strings}
-    if len(row_of) < len(vectors.key2row):  # a table may keep only the words' hashes
-        asked = {word: vectors.find(key=word) for word in sorted(wanted or ())}
-        row_of |= {word: row for word, row in asked.items() if row >= 0}
-    if not row_of and not wanted:
-        raise ValueError("These vectors keep no list of words. Pass one as words=.")
-    words = sorted(filter(str.strip, row_of), key=row_of.__getitem__)
-    return words, [vectors.data[row_of[word]] for word in words]
-
-
-def _from_container(source: Any) -> tuple[Any, Any]:
+        return _from_spacy(getattr(vocab, "strings", None) or {}, vectors, wanted)
     if hasattr(source, "items"):
         source = source.items()
     elif name := next((name for name in _WORD_LISTS if hasattr(source, name)), None):
@@ -136,7 +117,7 @@ def _from_container(source: Any) -> tuple[Any, Any]:
     if isinstance(source, Iterable) and not hasattr(source, "shape"):
         items = list(source)
         if len(items) == 2 and _is_matrix(items[1]):
-            return _with_matrix(*items)
+            return _from_matrix(*items)
         if all(isinstance(item, tuple | list) and len(item) == 2 for item in items):
             return [word for word, _ in items], [row for _, row in items]
     raise TypeError(
@@ -146,82 +127,87 @@ def _from_container(source: Any) -> tuple[Any, Any]:
     )
 
 
-def _with_matrix(words: Any, matrix: Any) -> tuple[Any, Any]:
-    """The words may be a list, or map to their rows as a vectorizer's do."""
-    if sparse.issparse(matrix):
-        matrix = matrix.toarray()
-    elif nw.dependencies.is_into_dataframe(matrix):
-        matrix = nw.from_native(matrix, eager_only=True).to_numpy()
-    if not isinstance(words, Mapping):
-        return list(words), matrix
-    if not all(
-        isinstance(r, Integral) and int(r) in range(len(matrix)) for r in words.values()
-    ):
-        raise ValueError(
-            f"Each word must map to one of the matrix's {len(matrix):,} rows. Or give "
-            "the words as a list, in the rows' order."
-        )
-    return list(words), [matrix[row] for row in words.values()]
-
-
 def _is_matrix(rows: Any) -> bool:
     if isinstance(rows, list) and rows:
         return np.ndim(rows[0]) == 1
     return len(getattr(rows, "shape", ())) == 2
 
 
-def _stack(words: Sequence[Any], rows: Any) -> tuple[list[str], np.ndarray]:
-    if not words or len(words) != len(rows):
+def _from_matrix(words: Any, matrix: Any) -> tuple[Any, Any]:
+    """Take a list of words, or words that map to their rows as a vectorizer's do."""
+    if sparse.issparse(matrix):
+        matrix = matrix.toarray()
+    elif nw.dependencies.is_into_dataframe(matrix):
+        matrix = nw.from_native(matrix, eager_only=True).to_numpy()
+    if not isinstance(words, Mapping):
+        return list(words), matrix
+    if not np.isin(list(words.values()), np.arange(len(matrix))).all():
         raise ValueError(
-            f"Got {len(words)} words and {len(rows)} vectors; give one vector for "
-            "each word, and at least one word."
+            f"Each word must map to one of the matrix's {len(matrix):,} rows. Or give "
+            "the words as a list, in the rows' order."
         )
-    vectors = np.empty((len(words), _as_array(rows[0]).size), dtype=np.float32)
-    for word, row, vector in zip(words, map(_as_array, rows), vectors, strict=True):
-        if not isinstance(word, str):
-            raise TypeError(
-                f"Words must be strings, got {reprlib.repr(word)}. Convert the keys."
-            )
-        if not is_text(word):
-            raise ValueError(
-                f"The word {word!r:.60} has bytes that were not decoded. Read its "
-                "source again in the right encoding."
-            )
-        if row.dtype.kind not in "biuf" or row.shape != vector.shape or not row.size:
-            raise ValueError(
-                f"The vector of {word!r} has shape {row.shape} and type {row.dtype}; "
-                f"every vector must be a flat row of {vector.size or 'some'} numbers."
-            )
-        with np.errstate(over="ignore"):
-            vector[:] = row
-    words = list(map(str, words))
-    return words, _finite(words, vectors)
+    return list(words), [matrix[int(row)] for row in words.values()]
 
 
-def _as_array(row: Any) -> np.ndarray:
-    # A torch tensor may track gradients, or be on another device.
-    return np.asarray(row.tolist() if hasattr(row, "detach") else row)
+def _from_frame(frame: nw.DataFrame) -> tuple[Any, Any]:
+    """Take words from a column or the index, and numbers from the other columns."""
+    columns = {name: frame.get_column(name) for name in frame.columns}
+    texts = [n for n, c in columns.items() if len(c) and isinstance(c.item(0), str)]
+    words = [columns.pop(name).to_list() for name in texts]
+    index = nw.maybe_get_index(frame)
+    if index is not None and any(isinstance(word, str) for word in index[:1]):
+        words += [] if list(index) in words else [list(index)]
+    rest = [
+        c
+        for n, c in columns.items()
+        if n != "" and not is_named_like(n, *_NO_DIMENSION)
+    ]
+    if len(words) == 1 and all(column.dtype.is_numeric() for column in rest):
+        return words[0], np.array([column.to_numpy() for column in rest]).T
+    if len(words) == len(rest) == 1:
+        return words[0], rest[0].to_list()
+    raise ValueError(
+        "A frame of vectors needs a row for each word, the words in its index or in "
+        "one column, and the numbers in the other columns or in one of lists. Drop any "
+        "further columns; if the words name its columns, transpose it."
+    )
 
 
-def _finite(words: list[str], vectors: np.ndarray) -> np.ndarray:
-    finite = np.isfinite(vectors).all(axis=1)
-    if not finite.all():
+def _from_spacy(strings: Any, vectors: Any, wanted: list[str]) -> tuple[Any, Any]:
+    _check_has_vectors(vectors)
+    if getattr(vectors, "mode", None) == "floret":  # n-grams, which list no word
+        return wanted, [vectors[word] for word in wanted]
+    row_of = {strings[k]: row for k, row in vectors.key2row.items() if k in strings}
+    if len(row_of) < len(vectors.key2row):  # a table may keep only the words' hashes
+        row_of |= {w: row for w in wanted if (row := vectors.find(key=w)) >= 0}
+    if not row_of and not wanted:
+        raise ValueError("These vectors keep no list of words. Pass one as words=.")
+    words = sorted(filter(str.strip, row_of), key=row_of.__getitem__)
+    return words, [vectors.data[row_of[word]] for word in words]
+
+
+def _check_has_vectors(vectors: Any) -> None:
+    if not vectors.size:
         raise ValueError(
-            f"The vector of {words[finite.argmin()]!r} is not finite in float32. "
-            "Correct it or leave the word out."
+            "This spaCy pipeline has no word vectors. Use one that has, such as "
+            "en_core_web_md."
         )
-    return vectors
 
 
 def encode(encoder: Any, words: Sequence[str]) -> np.ndarray:
-    """A float32 row for each word; zeros where a spaCy pipeline has no vector."""
-    if hasattr(encoder := load_encoder(encoder), "encode"):
+    """Return a float32 row for each word; zeros where spaCy has no vector."""
+    encoder = _load_encoder(encoder) if isinstance(encoder, str) else encoder
+    if hasattr(encoder, "encode"):
         rows = np.array(encoder.encode(list(words)), dtype=np.float32)
-    else:
-        vocab = encoder.vocab
-        check_has_vectors(vocab.vectors)
+    elif (vocab := getattr(encoder, "vocab", None)) is not None:
+        _check_has_vectors(vocab.vectors)
         spellings = (w if vocab.has_vector(w) else w.lower() for w in words)
         rows = np.array([vocab.get_vector(w) for w in spellings], dtype=np.float32)
+    else:
+        raise TypeError(
+            "encoder must have encode(list of str), or be a spaCy pipeline or the name "
+            f"of a sentence-transformers model; got {encoder!r:.60}."
+        )
     if rows.ndim != 2 or len(rows) != len(words) or not np.isfinite(rows).all():
         raise ValueError(
             f"encode gave an array of shape {rows.shape} for {len(words):,} words. It "
@@ -230,27 +216,173 @@ def encode(encoder: Any, words: Sequence[str]) -> np.ndarray:
     return rows
 
 
-def load_encoder(encoder: Any) -> Any:
-    """An object that ``encode`` takes, from that or a sentence-transformers name."""
-    if isinstance(encoder, str):
-        return _by_name(encoder)
-    if not (hasattr(encoder, "encode") or hasattr(encoder, "vocab")):
-        raise TypeError(
-            "encoder must have encode(list of str), or be a spaCy pipeline or the name "
-            f"of a sentence-transformers model; got {encoder!r:.60}."
-        )
-    return encoder
-
-
 @cache
-def _by_name(name: str) -> Any:
+def _load_encoder(name: str) -> Any:
     return import_extra("sentence_transformers", "encoder").SentenceTransformer(name)
 
 
-def check_has_vectors(vectors: Any) -> None:
-    """Refuse spaCy's table of vectors if it is empty."""
-    if not vectors.size:
+def _read_file(stream: Stream, encoding: str) -> tuple[Any, Any]:
+    """Read word2vec's or GloVe's format, or a table in that shape."""
+    path, rows = stream.path, list[np.ndarray]()
+    sizes: Any = re.match(rf"{_SIZES} *\r?\n".encode(), stream.start)
+    if sizes and _is_binary(stream.start[sizes.end() :], int(sizes[2])):
+        stream.file.read(sizes.end())
+        words, rows = _read_binary(stream, int(sizes[2]), encoding)
+    else:
+        lines = _filled_lines(path, read_text(stream, encoding, _OTHER_FORMATS))
+        head = list(islice(lines, _SAMPLE_LINES))
+        if sizes := head and re.fullmatch(_SIZES, head[0][1]):
+            words, rows = _read_rows(path, chain(head[1:], lines), " ", int(sizes[2]))
+        else:
+            words, rows = _read_table(path, head, lines)
+    if sizes and int(sizes[1]) != len(words):
         raise ValueError(
-            "This spaCy pipeline has no word vectors. Use one that has, such as "
-            "en_core_web_md."
+            f"{path} announces {int(sizes[1]):,} vectors but holds {len(words):,}. If "
+            "it was cut on purpose, correct its first line."
         )
+    return words, rows
+
+
+def _is_binary(start: bytes, n_dims: int) -> bool:
+    """Tell whether the bytes after the first word are no text."""
+    numbers = start.partition(b" ")[2]
+    fields = re.split(b"[\r\n]", numbers, maxsplit=1)[0].decode("latin-1").split()
+    if len(fields) == n_dims and all(map(is_number, fields)):
+        return False
+    text = numbers[: 4 * n_dims].decode(errors="replace").removesuffix("\ufffd")
+    return re.search("[\0-\x08\x0e-\x1f\x7f\ufffd]", text) is not None
+
+
+def _read_binary(stream: Stream, n_dims: int, encoding: str) -> tuple[Any, Any]:
+    """Read entries of a word, a space and the floats, perhaps with line feeds."""
+    words, rows, letters = [], [], iter(partial(stream.file.read, 1), b"")
+    while True:
+        word = b"".join(takewhile(b" ".__ne__, islice(letters, MAX_LINE_LENGTH)))
+        if not (data := stream.file.read(4 * n_dims)) and not word.strip():
+            return words, rows
+        try:
+            words.append(word.removeprefix(b"\n").decode(encoding))
+            rows.append(np.frombuffer(data, "<f4", n_dims))
+        except (ValueError, LookupError):
+            cause = "is cut short, or not in float32"
+            if len(words) == len(rows):
+                cause = f"has a word that is not {encoding}, the value of encoding="
+            raise ValueError(
+                f"{stream.path}, a binary word2vec file: entry {len(rows) + 1:,} "
+                f"{cause}. Get it again, or pass the KeyedVectors that gensim loads."
+            ) from None
+
+
+def _filled_lines(path: Path, texts: Iterator[str]) -> Iterator[tuple[int, str]]:
+    for first, lines in split_lines(path, texts):
+        for number, line in enumerate(lines, first):
+            # Only spaces and tabs separate: other blanks occur in published words.
+            line = line.replace("\t", " ").lstrip(" ").rstrip(" ,;|")
+            if line:
+                yield number, re.sub("  +", " ", line)
+
+
+def _read_table(
+    path: Path, head: list[tuple[int, str]], lines: Iterator[tuple[int, str]]
+) -> tuple[Any, Any]:
+    """Find the separator that gives most lines the most numbers, and skip a header."""
+    sample = [line for _, line in reversed(head)] or [""]  # the last decides a tie
+    widths = {s: mode(len(_numbers(line, s)) for line in sample) for s in " ,;|"}
+    separator, n_dims = max(widths.items(), key=lambda item: item[1])
+    if not n_dims:
+        raise ValueError(
+            f"{path} holds no vectors: each line must be a word and then its numbers, "
+            "such as 'cat 0.1 -0.2', separated by spaces, tabs or commas."
+        )
+
+    def is_title(line: str) -> bool:
+        return line.count(separator) < n_dims and not _numbers(line, separator)
+
+    below = list(dropwhile(lambda each: is_title(each[1]), head))
+    if _is_header(path, header := below[0][1], separator, n_dims, "." in sample[0]):
+        # Files that were joined end to end repeat it.
+        lines = (x for x in chain(below, lines) if x[1].lstrip("\ufeff") != header)
+        head = []
+    return _read_rows(path, chain(head, lines), separator, n_dims)
+
+
+def _is_header(
+    path: Path, line: str, separator: str, n_dims: int, has_fractions: bool
+) -> bool:
+    """Tell whether a line names columns, as ``word d1 d2`` or ``word 0 1``."""
+    fields = [field.strip(' "') for field in line.split(separator)]
+    keys, names = fields[:-n_dims], fields[-n_dims:]
+    if len(names) < n_dims or len(keys) > 2:
+        return False
+    if any(_numbers(separator + name, separator) for name in names):
+        is_named = all(map(_WORD_COLUMN.fullmatch, keys))
+        starts = (0, 1) if is_named else (0,) * (n_dims > 2 and has_fractions)
+        return any(names == [str(s + i) for i in range(n_dims)] for s in starts)
+    others = [key for key in keys[1:] if not _WORD_COLUMN.fullmatch(key)]
+    if others := others + [n for n in names if is_named_like(n, *_NO_DIMENSION)]:
+        raise ValueError(
+            f"{path} has a column {others[0]!r:.60}, which is neither the word nor a "
+            "dimension. Remove it."
+        )
+    return True
+
+
+def _numbers(line: str, separator: str) -> list[float]:
+    """Parse the numbers that end a line. Its first field is always a word."""
+    line = line.replace("\u2212", "-").replace('"', "")
+    fields = (line.replace(",", ".") if separator == ";" else line).split(separator)
+    numbers: list[float] = []
+    with suppress(ValueError):  # which leaves those before the fault
+        numbers.extend(map(float, fields[:0:-1]))
+    return numbers[::-1]
+
+
+def _read_rows(
+    path: Path, lines: Iterable[tuple[int, str]], separator: str, n_dims: int
+) -> tuple[Any, Any]:
+    keys, rows = [], []
+    for number, line in lines:
+        with np.errstate(over="ignore"):
+            numbers = np.array(_numbers(line, separator), np.float32)
+        key, cause = line.rsplit(separator, n_dims)[0].strip(" "), ""
+        # The last part of a word like "to infinity" also parses.
+        if len(numbers) < n_dims or np.isfinite(numbers[:-n_dims][-1:]).any():
+            cause = f"expected a word and {n_dims} numbers, but it ends in "
+            cause += f"{len(numbers)} (write a word like 'route 66' as 'route_66')"
+        elif not np.isfinite(numbers[-n_dims:]).all():
+            cause = "the vector is not finite in float32"
+        if cause or not key:
+            raise ValueError(
+                f"{path}, line {number}: {cause or 'the word is missing'}. Correct or "
+                f"delete {reprlib.repr(line)}."
+            )
+        keys.append(key)
+        rows.append(numbers[-n_dims:])
+    if not rows:
+        raise ValueError(f"{path} holds no vectors.")
+    counts_up = (
+        min(len(rows), n_dims) > 2 and (np.diff([r[0] for r in rows]) == 1).all()
+    )
+    if counts_up and all((row[1:] % 1).all() for row in rows):
+        raise ValueError(f"{path} numbers its rows after the word. Remove that column.")
+    return _bare_words(path, keys, separator), rows
+
+
+def _bare_words(path: Path, keys: list[str], separator: str) -> list[str]:
+    """Take off the rows' numbers and the quotes that a table's writer added."""
+    index = re.compile(rf'^"?\d+"?[{separator}] *(?=.)')
+    if all(map(index.match, keys)):
+        keys = [index.sub("", key) for key in keys]
+    # One such word may be a published one. Most of them show other columns or marks.
+    odd = r"(^|[ ,;:|=\[(])-?\d*[.,]\d+|^-\d+$|^'.+'$|.[,;:|=]$"
+    odd += rf'|^[^"]+[{separator}]| -?\d+$' * (separator != " ")
+    if 2 * sum(1 for key in keys if re.search(odd, key)) > len(keys):
+        raise ValueError(
+            f"{path}: expected a word before each vector, but found the like of "
+            f"{reprlib.repr(keys[0])}. Write rows like 'cat 0.1 -0.2', with one "
+            "separator and no other columns, or pass a frame."
+        )
+    quoted = re.compile('"(.+)"')
+    if separator == " " and not all(map(quoted.fullmatch, keys)):
+        quoted = re.compile('"(?=.*(?: |""))(.+)"')  # others are published words
+    return [m[1].replace('""', '"') if (m := quoted.fullmatch(k)) else k for k in keys]

@@ -8,7 +8,7 @@ from typing import Any
 from .._utils import StrPath, packed, unpacked
 from ..base import KINDS, VerbModel
 from ..core import WordTable
-from ..io import (
+from ..corpus import (
     WrongFile,
     read_archive,
     table_from_contents,

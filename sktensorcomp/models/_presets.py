@@ -9,9 +9,14 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
 from ..base import StoredVerbs, VerbModel
-from ..corpus import Corpus, assemble_corpus, limit_phrases, pairs_in
+from ..corpus import (
+    Corpus,
+    assemble_corpus,
+    limit_phrases,
+    pairs_in,
+    phrases_from_contents,
+)
 from ..datasets import load_wikipedia
-from ..io import phrases_from_contents
 from ..words import KLNMF, ContextSelector, PMIWeighter, TTestWeighter, WhitenedSVD
 from ._model_file import read_model
 

@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import narwhals.stable.v2 as nw
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator
@@ -26,6 +25,7 @@ from ..core import (
     Slots,
     Vocabulary,
     WordTable,
+    distinct_values,
     encode_words,
     is_text,
     visible,
@@ -33,8 +33,8 @@ from ..core import (
 from ..io import (
     COUNT,
     ColumnRule,
+    Columns,
     column_key,
-    distinct_cells,
     fields_of,
     find_columns,
     is_unnamed,
@@ -46,6 +46,7 @@ from ._lexicon import lemma
 
 PAIR_COLUMNS = tuple(f"{slot}{side}" for side in (1, 2) for slot in SLOTS)
 _SAMPLE_ROWS = 100
+_NO_ROWS = (str, bytes, PathLike, Mapping)
 
 
 class TakesPhrases(Migrating):
@@ -147,7 +148,7 @@ def as_phrase_pairs(X: Any, fitted: Any = None) -> Phrases:
 
 
 def encode_written(
-    columns: Sequence[Sequence[str] | pl.Series],
+    columns: Sequence[Any],
 ) -> tuple[Vocabulary, Slots, list[np.ndarray]]:
     """Number each spelling; return its word in lower case, itself, and the ids."""
     written, ids = encode_words(columns, _spelling)
@@ -188,36 +189,35 @@ def _split_columns(
     """Return the columns of words, then any checked counts; and a pandas index."""
     countable = names == SLOTS
     expected = ", ".join(names) + ", and optionally count" * countable
-    index = None
-    if nw.dependencies.is_into_dataframe(X):
+    is_frame = nw.dependencies.is_into_dataframe(X)
+    index = X.index if nw.dependencies.is_pandas_series(X) else None
+    if is_frame:
         index = nw.maybe_get_index(nw.from_native(X, eager_only=True))
-    elif isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "OUT":
-        _check_order_as_in_fit(X.shape[1], names, fitted)
-    elif (isinstance(X, np.ndarray) and X.dtype.kind in "biuf") or sparse.issparse(X):
+    if (isinstance(X, np.ndarray) and X.dtype.kind in "biuf") or sparse.issparse(X):
         raise ValueError(
             f"Expected phrases ({expected}), got a numeric matrix of shape {X.shape}. "
             "The order of steps is WordLookup, word steps, verb step, SVOComposer; "
             "only the last gives numbers."
         )
-    elif isinstance(X, str | bytes | PathLike | Mapping) or not isinstance(X, Iterable):
+    if isinstance(X, np.ndarray) and X.ndim == 2:
+        _check_order_as_in_fit(X.shape[1], names, fitted)
+        labels, columns = None, X.T.tolist()
+    elif is_frame or (isinstance(X, Iterable) and not isinstance(X, _NO_ROWS)):
+        X = X if is_frame else list(X)
+        is_plain = not is_frame and X and type(X[0]) in (tuple, list)
+        labels = None if is_plain else named_columns(X)
+        columns = _transpose(X, expected) if labels is None else list(labels.values())
+    else:
         raise TypeError(
             f"Expected a list of tuples or dicts, a string array or a frame "
             f"({expected}), got {type(X).__name__}. Corpus.from_tables reads files; a "
             "corpus's phrases are corpus.triples."
         )
-    else:
-        index = X.index if nw.dependencies.is_pandas_series(X) else None
-        X = list(X)
-
-    is_plain = isinstance(X, list) and X and type(X[0]) in (tuple, list)
-    if (named := None if is_plain else named_columns(X)) is not None:
-        columns = list(named.values())
-    else:
-        columns = _transpose(X, expected) if isinstance(X, list) else X.T.tolist()
     if not columns or len(columns[0]) == 0:
         raise ValueError("The input is empty. Give at least one phrase.")
-    if named is not None:
-        return _choose(named, names, fitted, needs_counts), index
+    # Our own names in their order spare a call on one phrase most of its checks.
+    if labels is not None and tuple(labels) != names:
+        return _choose(list(labels), columns, names, fitted, needs_counts), index
     if not len(names) <= len(columns) <= len(names) + countable:
         raise ValueError(
             f"Expected {len(names)} columns ({expected}), got {len(columns)}."
@@ -227,23 +227,16 @@ def _split_columns(
 
 
 def _choose(
-    named: dict[Any, Any], names: Sequence[str], fitted: Any, needs_counts: bool
+    labels: list, columns: list, names: Sequence[str], fitted: Any, needs_counts: bool
 ) -> list[Any]:
-    labels, columns = list(named), list(named.values())
-    if tuple(labels) == names:  # which spares a call on one phrase most of its checks
-        return list(map(_values, columns))
-    rule = ColumnRule(
-        [names],
-        COUNT if names == SLOTS else None,
-        needs_counts,
-        _as_in_fit(labels, names, getattr(fitted, "feature_names_in_", None)),
-    )
-    _, found = rule.choose("X", labels, lambda i: distinct_cells(columns[i]))
-    chosen = [_values(columns[found[name]]) for name in names]
+    value = COUNT if names == SLOTS else None
+    rule = ColumnRule([names], value, needs_counts, _as_in_fit(labels, names, fitted))
+    _, found = rule.choose("X", labels, columns)
+    chosen = [columns[found[name]] for name in names]
     if (position := found.get("count")) is not None:
         label = labels[position]
         try:
-            chosen.append(_check_counts(_values(columns[position]), label))
+            chosen.append(_check_counts(columns[position], label))
         except ValueError:
             # Features need no counts, and a "total" may well be something else.
             if needs_counts or column_key(label) == "count" or is_unnamed(label):
@@ -251,50 +244,34 @@ def _choose(
     return chosen
 
 
-def _as_in_fit(
-    labels: list[Any], names: Sequence[str], seen: Any
-) -> dict[str, str] | None:
+def _as_in_fit(labels: list[Any], names: Sequence[str], fitted: Any) -> Columns:
     """Return the columns that ``fit`` read, unless the new names are known ones."""
-    if seen is None or len(find_columns(labels, names)) == len(names):
+    seen = list(getattr(fitted, "feature_names_in_", ()))
+    if seen in ([], labels) or len(find_columns(labels, names)) == len(names):
         return None
-    seen = list(seen)
     if len(found := find_columns(seen, names)) < len(names):
         free = without_row_ids(seen, list(range(len(seen))), len(names))
         found = dict(zip(names, free, strict=False))
-    columns = {name: seen[position] for name, position in found.items()}
-    if labels == seen or (
-        all(map(is_unnamed, labels)) and not set(columns.values()) <= set(labels)
-    ):
+    if set(read := [seen[position] for position in found.values()]) <= set(labels):
+        return dict(zip(found, read, strict=True))
+    if all(map(is_unnamed, labels)):
         return None
-    if not set(columns.values()) <= set(labels):
-        raise ValueError(
-            f"The feature names should match those that were passed during fit. X has "
-            f"the columns {labels!r:.400}, but fit read {list(columns.values())!r:.400}"
-            f". Give them those names, or {', '.join(names)}."
-        )
-    return columns
+    raise ValueError(
+        "The feature names should match those that were passed during fit. X has the "
+        f"columns {labels!r:.400}, but fit read {read!r:.400}. Give them those names, "
+        f"or {', '.join(names)}."
+    )
 
 
 def _check_order_as_in_fit(width: int, names: Sequence[str], fitted: Any) -> None:
     """Refuse an array that may be the frame of ``fit``, if that had another order."""
     seen = list(getattr(fitted, "feature_names_in_", ()))
-    found = find_columns(seen, names)
-    if len(seen) == width and any(names.index(n) != at for n, at in found.items()):
+    found = find_columns(seen, names) if len(seen) == width else {}
+    if any(names.index(name) != position for name, position in found.items()):
         raise ValueError(
             f"X is an array, and fit saw the columns {seen!r:.400}, so its order is in "
             f"doubt. Give a frame, or a list of tuples of {', '.join(names)}."
         )
-
-
-def _values(column: Any) -> Any:
-    if isinstance(column, list):
-        return column
-    native = column.to_native()
-    if column.dtype.is_numeric():
-        return column.to_numpy()
-    if isinstance(native, pl.Series) and native.dtype == pl.String:
-        return native
-    return column.to_list()
 
 
 def _transpose(rows: list[Any], expected: str) -> list[Any]:
@@ -313,36 +290,33 @@ def _transpose(rows: list[Any], expected: str) -> list[Any]:
     return [list(map(itemgetter(i), rows)) for i in range(len(rows[0]) if rows else 0)]
 
 
-def _is_word(value: Any) -> bool:
-    return isinstance(value, str) and value.strip() != "" and is_text(value)
-
-
 def _check_words(column: Any, name: str) -> Any:
-    try:
-        distinct = (
-            column.unique().to_list() if isinstance(column, pl.Series) else set(column)
-        )
-    except TypeError:  # an unhashable value, which the search below names
-        distinct = {None}
-    with suppress(TypeError):  # of what is no string
+    """Return a list of words, or a polars series of them."""
+    if isinstance(column, nw.Series):
+        is_fast = column.implementation.is_polars() and column.dtype == nw.String
+        column = column.to_native() if is_fast else column.to_list()
+    with suppress(TypeError):  # of a value that is no string
+        distinct = distinct_values(column)
         if all(map(str.strip, distinct)) and is_text("".join(distinct)):
             return column
     column = list(map(text_of, column))
-    if all(map(_is_word, column)):
-        return column
-    row, value = next(cell for cell in enumerate(column) if not _is_word(cell[1]))
-    if isinstance(value, str) and not is_text(value):
-        raise ValueError(
-            f"Row {row}, column {name!r} holds {value!r:.60}, with bytes that were not "
-            "decoded. Read its source again in the right encoding."
-        )
-    raise ValueError(
-        f"Row {row}, column {name!r} holds {value!r:.60}, not a word. Fill it in or "
-        "drop the row; for a missing subject or object use sktensorcomp.ABSENT."
-    )
+    for row, value in enumerate(column):
+        if not (isinstance(value, str) and value.strip()):
+            raise ValueError(
+                f"Row {row}, column {name!r} holds {value!r:.60}, not a word. Fill it "
+                "in, or use sktensorcomp.ABSENT for a missing subject or object."
+            )
+        if not is_text(value):
+            raise ValueError(
+                f"Row {row}, column {name!r} holds {value!r:.60}, with bytes that were "
+                "not decoded. Read its source again in the right encoding."
+            )
+    return column
 
 
 def _check_counts(column: Any, label: Any) -> np.ndarray:
+    if isinstance(column, nw.Series):
+        column = column.to_numpy() if column.dtype.is_numeric() else column.to_list()
     try:
         counts = np.array(column, dtype=np.float64).reshape(len(column))
     except (TypeError, ValueError) as error:

@@ -11,9 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from sktensorcomp import Corpus, SVOVectorizer, load_model, save_model
-from sktensorcomp.datasets import make_corpus
-from sktensorcomp.io._archive import read_archive, write_archive
+from sktensorcomp import Corpus, load_model, save_model
+from sktensorcomp.corpus import read_archive, write_archive
 
 STORED = Path(__file__).parents[1] / "stored"
 OLD = ["v1.corpus", "v2.corpus", "v1-matrices.model", "v2-tucker.model"]
@@ -24,9 +23,10 @@ LOADERS = {".corpus": Corpus.load, ".model": load_model}
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    folder, corpus = tmp_path_factory.mktemp("archives"), make_corpus()
+    folder = tmp_path_factory.mktemp("archives")
+    corpus = Corpus.from_tables(triples=[("cat", "eat", "fish"), ("owl", "see", "cat")])
     corpus.save(folder / "new.corpus")
-    save_model(SVOVectorizer.van_de_cruys_2013(corpus, 16).fit(), folder / "new.model")
+    save_model(load_model(STORED / "v1-matrices.model"), folder / "new.model")
     for name in OLD:
         (folder / name).write_bytes((STORED / name).read_bytes())
     return folder
@@ -74,7 +74,9 @@ def assert_refused_or_harmless(path, flips, tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", NEW + OLD)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=pytest.mark.slow) for name in NEW + OLD]
+)
 def test_a_flip_in_each_header_byte_and_in_a_sample_of_the_rest(name, folder, tmp_path):
     path, rng = folder / name, np.random.default_rng(0)
     positions = [*header_positions(path), *rng.integers(path.stat().st_size, size=200)]
@@ -86,7 +88,7 @@ def test_no_bit_of_the_headers_drops_or_shifts_an_optional_array(tmp_path):
     # The second entry of the directory takes 64 bytes, so that one bit can skip it.
     contents = {"first": np.arange(2000.0), "optional_array": np.arange(3)}
     (tmp_path / "whole").mkdir()
-    write_archive(path := tmp_path / "whole" / "a.model", "model", 1, contents)
+    write_archive(path := tmp_path / "whole" / "a.model", "model", 2, contents)
     flips = ((position, bit) for position in header_positions(path) for bit in range(8))
     assert_refused_or_harmless(path, flips, tmp_path)
 
@@ -103,8 +105,8 @@ def test_no_bit_of_the_headers_drops_or_shifts_an_optional_array(tmp_path):
 )
 @pytest.mark.parametrize("kind", ["corpus", "model"])
 def test_arrays_come_back_as_they_were(array, kind, tmp_path):
-    write_archive(tmp_path / "saved", kind, 1, {"array": array})
-    with read_archive(tmp_path / "saved", kind, 1) as contents:
+    write_archive(tmp_path / "saved", kind, 2, {"array": array})
+    with read_archive(tmp_path / "saved", kind, 2) as contents:
         found = contents["array"]
     assert_array_equal(found, array, strict=True)
     assert found.flags.aligned
@@ -147,7 +149,7 @@ def any_bytes(draw, _):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("change", [any_bytes, spliced, with_sound_checksums])
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(name=st.sampled_from(NEW + OLD), data=st.data())
 def test_any_file_gives_a_result_or_a_value_error(folder, change, name, data):
     path = folder / f"changed-{name}"

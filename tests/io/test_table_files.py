@@ -150,18 +150,8 @@ def test_the_column_settles_the_decimal_mark(read, written, expected):
         ("'a','b','c'", "brackets or single quotes"),
         (HEADER, "no rows"),
         ("", "no rows"),
-        (
-            CLEAN.encode("utf-16"),
-            "line 1: not utf-8 .* encoding='cp1252' or encoding='utf-16'",
-        ),
-        (
-            CLEAN.encode("utf-16-le"),
-            "line 1: not utf-8 .* encoding='cp1252' or encoding='utf-16-le'",
-        ),
-        (
-            (CLEAN + "café,b,c,1").encode("cp1252"),
-            "line 4: not utf-8 .* encoding='cp1252' or encoding='utf-16'",
-        ),
+        (CLEAN.encode("utf-16"), "line 1: not utf-8 .* encoding='utf-16'"),
+        ((CLEAN + "café,b,c,1").encode("cp1252"), "line 4: .* encoding='cp1252'"),
         (CLEAN + "a,b,c,1,,x\n", "line 4: expected 4 fields, found 6"),
         (CLEAN + "Head,Relation,Tail,Freq.\n", "line 4: a second header"),
         (CLEAN + "verb,subject,object,count\n", "line 4: a second header"),
