@@ -43,7 +43,7 @@ class _Checked(io.RawIOBase):
 @contextmanager
 def damage_named(path: Path, *others: type[BaseException]) -> Iterator[None]:
     """Give one error for the many kinds that libraries raise on bad bytes."""
-    kinds = Exception, *others
+    kinds: tuple[type[BaseException], ...] = Exception, *others
     try:
         yield
     except (MemoryError, ImportError, Warning):

@@ -31,7 +31,9 @@ _MISSING = "is missing. Fill it in or remove the row."
 _PANDAS_HINT = " pandas keeps words like 'null' only with keep_default_na=False."
 _HAS_BREAK = 'runs over several lines. Close the quote; write the word " as """".'
 _NO_LABEL = "is not 1 or 0, true or false, yes or no. Correct it."
-_NO_NUMBER = "is not a number like 12 or 0.5. Correct it, or choose with columns=."
+_NO_NUMBER = (
+    "is not a number like 12 or 0.5. Correct it, or pick another with columns=."
+)
 _AMBIGUOUS = "is ambiguous: thousands or decimals? Write it like 1234 or 1.2340."
 
 

@@ -1,12 +1,13 @@
 """Word vectors from files, from other libraries' objects, and from encoders."""
 
+import math
 import os
 import re
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
-from itertools import chain, dropwhile, islice, takewhile
+from functools import cache
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from statistics import mode
 from typing import Any
@@ -57,30 +58,34 @@ def read_vectors(
             kept[word] = position if spelling == word != spellings[first] else first
     if not kept:
         raise ValueError("None of these words has a vector. Check their spelling.")
-    matrix = _stack(kept, [rows[position] for position in kept.values()])
-    counts = _real_counts(source, len(spellings))
-    return list(kept), matrix, None if counts is None else counts[list(kept.values())]
+    positions, counts = list(kept.values()), _real_counts(source, len(spellings))
+    matrix = _stack(list(kept), rows, positions)
+    return list(kept), matrix, None if counts is None else counts[positions]
 
 
-def _stack(words: Iterable[str], rows: list[Any]) -> np.ndarray:
-    # A torch tensor may track gradients, or be on another device.
-    rows = [np.asarray(row.tolist() if hasattr(row, "detach") else row) for row in rows]
+def _stack(words: list[str], rows: Any, positions: list[int]) -> np.ndarray:
+    if isinstance(rows, np.ndarray) and rows.ndim == 2:
+        rows = rows if len(positions) == len(rows) else rows[positions]
+    else:  # a torch tensor may track gradients, or be on another device
+        rows = map(rows.__getitem__, positions)
+        rows = [np.asarray(r.tolist() if hasattr(r, "detach") else r) for r in rows]
+    width = rows[0].size
     for word, row in zip(words, rows, strict=True):
-        if re.search("[\ud800-\udfff]", word):
+        if not word.isascii() and re.search("[\ud800-\udfff]", word):
             raise ValueError(
                 f"The word {word!r:.60} has bytes that were not decoded. Read its "
                 "source again in the right encoding."
             )
-        if row.dtype.kind not in "biuf" or row.shape != (rows[0].size or None,):
+        if row.dtype.kind not in "biuf" or row.shape != (width,) or not width:
             raise ValueError(
                 f"The vector of {word!r} has shape {row.shape} and type {row.dtype}; "
-                f"every vector must be a flat row of {rows[0].size or 'some'} numbers."
+                f"every vector must be a flat row of {width or 'some'} numbers."
             )
     with np.errstate(over="ignore"):
-        matrix = np.array(rows, np.float32)
+        matrix = np.asarray(rows, np.float32)
     if not (finite := np.isfinite(matrix).all(axis=1)).all():
         raise ValueError(
-            f"The vector of {list(words)[finite.argmin()]!r} is not finite in float32. "
+            f"The vector of {words[finite.argmin()]!r} is not finite in float32. "
             "Correct it or leave the word out."
         )
     return matrix
@@ -223,7 +228,7 @@ def _load_encoder(name: str) -> Any:
 
 def _read_file(stream: Stream, encoding: str) -> tuple[Any, Any]:
     """Read word2vec's or GloVe's format, or a table in that shape."""
-    path, rows = stream.path, list[np.ndarray]()
+    path = stream.path
     sizes: Any = re.match(rf"{_SIZES} *\r?\n".encode(), stream.start)
     if sizes and _is_binary(stream.start[sizes.end() :], int(sizes[2])):
         stream.file.read(sizes.end())
@@ -255,22 +260,24 @@ def _is_binary(start: bytes, n_dims: int) -> bool:
 
 def _read_binary(stream: Stream, n_dims: int, encoding: str) -> tuple[Any, Any]:
     """Read entries of a word, a space and the floats, perhaps with line feeds."""
-    words, rows, letters = [], [], iter(partial(stream.file.read, 1), b"")
-    while True:
-        word = b"".join(takewhile(b" ".__ne__, islice(letters, MAX_LINE_LENGTH)))
-        if not (data := stream.file.read(4 * n_dims)) and not word.strip():
-            return words, rows
-        try:
-            words.append(word.removeprefix(b"\n").decode(encoding))
-            rows.append(np.frombuffer(data, "<f4", n_dims))
-        except (ValueError, LookupError):
-            cause = "is cut short, or not in float32"
-            if len(words) == len(rows):
-                cause = f"has a word that is not {encoding}, the value of encoding="
-            raise ValueError(
-                f"{stream.path}, a binary word2vec file: entry {len(rows) + 1:,} "
-                f"{cause}. Get it again, or pass the KeyedVectors that gensim loads."
-            ) from None
+    words, numbers, data, size = list[str](), bytearray(), b"", 4 * n_dims
+    try:
+        while len(data) < MAX_LINE_LENGTH + size and (more := stream.file.read(2**22)):
+            data, start = data + more, 0
+            while 0 <= (end := data.find(b" ", start)) < len(data) - size:
+                words.append(data[start:end].removeprefix(b"\n").decode(encoding))
+                start = end + 1 + size
+                numbers += data[end + 1 : start]
+            data = data[start:]
+        cause = "is cut short, or not in float32" if data.strip() or not words else ""
+    except (UnicodeError, LookupError):
+        cause = f"has a word that is not {encoding}, the value of encoding="
+    if cause:
+        raise ValueError(
+            f"{stream.path}, a binary word2vec file: entry {len(words) + 1:,} {cause}. "
+            "Get the file again, or load it with gensim and pass the KeyedVectors."
+        )
+    return words, np.frombuffer(numbers, "<f4").reshape(-1, n_dims)
 
 
 def _filled_lines(path: Path, texts: Iterator[str]) -> Iterator[tuple[int, str]]:
@@ -279,7 +286,7 @@ def _filled_lines(path: Path, texts: Iterator[str]) -> Iterator[tuple[int, str]]
             # Only spaces and tabs separate: other blanks occur in published words.
             line = line.replace("\t", " ").lstrip(" ").rstrip(" ,;|")
             if line:
-                yield number, re.sub("  +", " ", line)
+                yield number, re.sub("  +", " ", line) if "  " in line else line
 
 
 def _read_table(
@@ -337,19 +344,22 @@ def _numbers(line: str, separator: str) -> list[float]:
     return numbers[::-1]
 
 
+@np.errstate(over="ignore")
 def _read_rows(
     path: Path, lines: Iterable[tuple[int, str]], separator: str, n_dims: int
 ) -> tuple[Any, Any]:
-    keys, rows = [], []
+    keys, data = [], bytearray()
     for number, line in lines:
-        with np.errstate(over="ignore"):
-            numbers = np.array(_numbers(line, separator), np.float32)
-        key, cause = line.rsplit(separator, n_dims)[0].strip(" "), ""
-        # The last part of a word like "to infinity" also parses.
-        if len(numbers) < n_dims or np.isfinite(numbers[:-n_dims][-1:]).any():
-            cause = f"expected a word and {n_dims} numbers, but it ends in "
-            cause += f"{len(numbers)} (write a word like 'route 66' as 'route_66')"
-        elif not np.isfinite(numbers[-n_dims:]).all():
+        numbers, cause = _numbers(line, separator), ""
+        key = line.rsplit(separator, n_dims)[0].strip(" ")
+        row = np.array(numbers[-n_dims:], np.float32)
+        # A further number could end the word, or start a vector that is too long.
+        is_quoted = key.endswith('"') and key.count('"') == 2
+        is_long = not is_quoted and any(map(math.isfinite, numbers[:-n_dims][-1:]))
+        if is_long or len(row) < n_dims:
+            cause = f"expected a word and {n_dims} numbers, found {len(numbers)}"
+            cause += " (write a word like 'route 66' as 'route_66')" if is_long else ""
+        elif not np.isfinite(row).all():
             cause = "the vector is not finite in float32"
         if cause or not key:
             raise ValueError(
@@ -357,13 +367,12 @@ def _read_rows(
                 f"delete {reprlib.repr(line)}."
             )
         keys.append(key)
-        rows.append(numbers[-n_dims:])
-    if not rows:
+        data += row.data
+    if not keys:
         raise ValueError(f"{path} holds no vectors.")
-    counts_up = (
-        min(len(rows), n_dims) > 2 and (np.diff([r[0] for r in rows]) == 1).all()
-    )
-    if counts_up and all((row[1:] % 1).all() for row in rows):
+    rows = np.frombuffer(data, np.float32).reshape(-1, n_dims)
+    counts_up = min(rows.shape) > 2 and (np.diff(rows[:, 0]) == 1).all()
+    if counts_up and (rows[:, 1:] % 1).all():
         raise ValueError(f"{path} numbers its rows after the word. Remove that column.")
     return _bare_words(path, keys, separator), rows
 

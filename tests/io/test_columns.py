@@ -28,7 +28,12 @@ def beside(*values):
     return [(*row, value) for row, value in zip(WORDS, values, strict=True)]
 
 
-@pytest.fixture(params=["csv", "json", "frame", "dicts"])
+@pytest.fixture(
+    params=[
+        *("csv", "frame"),
+        *(pytest.param(form, marks=pytest.mark.slow) for form in ("json", "dicts")),
+    ]
+)
 def read_table(request, read):
     """Read a table with a header, in each form that ``from_tables`` takes."""
 
@@ -163,7 +168,8 @@ def test_a_class_is_no_verb(check, kinds):
 @pytest.mark.parametrize("header", ["s,v,o", "drug,effect,disease"])
 class TestTheCount:
     @pytest.mark.parametrize(
-        "name", ["n", "total", "Freq.", "Sum of count", "COUNT(*)", "pass__count"]
+        "name",
+        ["n", "total", "Freq.", "Sum of count", "Count of id", "COUNT(*)", "a__count"],
     )
     def test_is_named_like_one(self, check, header, name):
         check(f"{header},{name}", COUNTED, COUNTED)

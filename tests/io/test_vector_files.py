@@ -45,10 +45,11 @@ def test_any_word_may_come_first(read, word):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (GLOVE + "dog 7\n", "line 4: expected a word and 2 numbers, but it ends in 1"),
+        (GLOVE + "dog 7\n", "line 4: expected a word and 2 numbers, found 1"),
         ("dog 7\n" + GLOVE, "line 1: expected a word and 2 numbers"),
         (GLOVE + "hot dog 7\n", "line 4: expected a word and 2 numbers"),
-        (GLOVE + "dog 1 2 3\n", "line 4: .* ends in 3"),
+        (GLOVE + "dog 1 2 3\n", "line 4: .* found 3"),
+        ('cat,1,2\nowl,"1,234.5",2\ndog,3,4', "line 2: .* found 3"),
         (GLOVE + "dog 1 nan\n", "line 4: the vector is not finite"),
         (GLOVE + "dog 1 1e60\n", "line 4: the vector is not finite"),
         ("4 2\n" + GLOVE, "announces 4 vectors but holds 3"),
@@ -122,6 +123,13 @@ def test_one_row(read, text):
 def test_quotes_and_commas_in_published_words(read):
     words = [",", '"cat"', "1,000", "cat,", "word"]
     assert read("".join(f"{word} 0 1\n" for word in words))[0] == words
+
+
+@pytest.mark.parametrize("separator", " ,")
+def test_a_word_may_end_in_a_number_if_quoted_or_not_finite(read, separator):
+    words = ["cat", f"route{separator}66", "to infinity", "owl"]
+    text = pd.DataFrame(np.eye(4, 2) / 2, words).to_csv(sep=separator, header=False)
+    assert read(text.replace('"to infinity"', "to infinity"))[0] == words
 
 
 def binary(words, end=b"\n"):

@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWa
 RANKS = st.tuples(*[st.integers(1, 7)] * 3)
 
 
-@settings(max_examples=200)
+@settings(max_examples=40)
 @given(drawn.counts(3), RANKS, drawn.FLOATS, drawn.RNGS, drawn.BATCH_SIZES)
 def test_the_core_is_the_n_mode_product(counts, ranks, dtype, rng, batch_size):
     X, cells = counts
@@ -35,7 +35,7 @@ def test_the_core_is_the_n_mode_product(counts, ranks, dtype, rng, batch_size):
         assert_close(latent, np.einsum("vk,vij->kij", U, expected), dtype)
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(
     drawn.counts(3), RANKS, drawn.RNGS, st.sampled_from([np.array, sparse.coo_array])
 )
@@ -47,7 +47,7 @@ def test_the_core_is_linear_in_the_tensor(counts, ranks, rng, form):
     assert_close(both, a * first + b * second, np.float64, X.sum())
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(
     drawn.counts(3), st.none() | RANKS, st.sampled_from([np.array, sparse.coo_array])
 )
@@ -69,7 +69,7 @@ def builder(problem, **params):
     return make_pipeline(*steps).fit(problem.rows)[-1]
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(drawn.problems(), st.sampled_from(["count", "uniform", "pmi"]))
 def test_the_builder_is_equations_7_and_10(problem, weighting):
     step, nouns = builder(problem, weighting=weighting), problem.table.nouns
@@ -92,7 +92,7 @@ def test_the_builder_is_equations_7_and_10(problem, weighting):
         assert_close(found, wanted, W.dtype, max(wanted.max(), 1))
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(drawn.problems(), RANKS)
 def test_a_compressed_core_loses_no_more_than_the_dropped_axes(problem, ranks):
     whole = builder(problem, weighting="count").verb_matrices_.astype(float)

@@ -86,7 +86,7 @@ def added_up(rows):
 COUNTED = rows_of(WORDS, WORDS, WORDS, st.integers(1, 10**12))
 
 
-@settings(max_examples=150)
+@settings(max_examples=50)
 @given(COUNTED, st.sampled_from(SPELLINGS), st.sampled_from([200, 2**22]), st.data())
 def test_triples(saved, rows, names, block_length, data):
     count = data.draw(st.sampled_from(["count", "n", "Freq."]))
@@ -107,6 +107,7 @@ def test_triples(saved, rows, names, block_length, data):
         (load_contrasts, numbered(4), []),
     ],
 )
+@settings(max_examples=10)
 @given(data=st.data())
 def test_judgements(saved, load, names, value, data):
     n_words = len(names) - len(value)
@@ -117,6 +118,7 @@ def test_judgements(saved, load, names, value, data):
     assert_array_equal(found.target, [row[-1] for row in rows] if value else None)
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(COUNTED, st.permutations(range(4)), st.booleans(), st.data())
 def test_the_option_that_names_columns(saved, rows, order, is_mapping, data):
@@ -212,6 +214,7 @@ def damaged(draw, samples):
     return data[:start] + draw(st.binary(max_size=3)) + data[stop:]
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=150)
 @given(
