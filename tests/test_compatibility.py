@@ -92,17 +92,13 @@ def test_a_released_pickle_can_be_refitted_and_saved(name):
     assert refitted.transform(released.PHRASES).shape == expected.shape
 
 
-@pytest.mark.parametrize(
-    ("module", "name"),
-    [
-        ("inspection._neighbours", "most_similar_verbs"),
-        ("verbs._tucker_core", "tucker_core"),
-        ("storage", "load_model"),
-    ],
-)
-def test_a_function_that_moved_is_found(module, name):
-    pickled = f"csktensorcomp.{module}\n{name}\n.".encode()
-    assert pickle.loads(pickled) is getattr(import_module("sktensorcomp"), name)
+@pytest.mark.parametrize("line", (STORED / "311eef5.names").read_text().splitlines())
+def test_every_name_that_a_released_pickle_may_hold_is_found(line):
+    """That release pickled its public names by the modules that defined them."""
+    module, *names = line.split()
+    for name in names:
+        found = pickle.loads(f"csktensorcomp.{module}\n{name}\n.".encode())
+        assert assert_public_paths(found).__name__ == name
 
 
 DENIAL, RELATION = 1, 5  # rows of released_0_2.PHRASES that the release got wrong

@@ -17,7 +17,7 @@ from sktensorcomp.core import (
     is_complete,
     used_words,
 )
-from sktensorcomp.io import phrases_to_contents
+from sktensorcomp.corpus import phrases_to_contents
 from sktensorcomp.models import write_model
 
 from ..wikipedia import ROOT

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import check_array
@@ -96,6 +97,11 @@ def word_set(words: Any, name: str) -> set[str]:
 class Vocabulary(Migrating, tuple[str, ...]):
     """A tuple of words with constant-time lookup, such as ``WordTable.nouns``.
 
+    Methods
+    -------
+    ids, find, take
+        What a step of your own may use. The other members are internal.
+
     Examples
     --------
     >>> from sktensorcomp.base import Vocabulary
@@ -173,9 +179,7 @@ def encode_words(
     def encode(column: Any, distinct: Any) -> np.ndarray:
         if isinstance(column, list):
             return np.fromiter(map(id_of.__getitem__, column), np.int32, len(column))
-        from polars import Enum  # not at the top, since lists never need it
-
-        codes = column.cast(Enum(distinct)).to_physical().to_numpy()
+        codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
         return np.array([id_of[raw] for raw in distinct], np.int32)[codes]
 
     return vocabulary, list(map(encode, columns, spellings))
@@ -239,6 +243,11 @@ class WordTable(Migrating, Immutable):
         :meth:`Corpus.limit` go by how often a word occurs in the triples.
     adjectives, adjective_rows, adjective_frequencies : optional
         The same for adjectives and adverbs together.
+
+    Methods
+    -------
+    from_vectors, noun_vectors, verb_vectors, n_columns, dtype
+        What a program may use. The other members are internal.
 
     See Also
     --------

@@ -1,7 +1,7 @@
 """The counts that a model learns from: making, cutting, merging and saving them."""
 
 from .._utils import publish
-from ..core import ROLES, pairs_in
+from ..core import ROLES
 from ._archive import (
     WrongFile,
     phrases_from_contents,

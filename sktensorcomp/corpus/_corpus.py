@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import compress, count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 
 from .._migrations.pickles import Migrating
@@ -45,9 +46,7 @@ from ._combine import (
     merge_tables,
     most_frequent,
 )
-
-if TYPE_CHECKING:  # a model that is given tuples never needs polars
-    import polars as pl
+from ._from_tables import read_tables
 
 _FORMAT_VERSION = 2
 _COUNTS = ("triples", "pairs", "intransitives")
@@ -148,14 +147,12 @@ class Corpus(Migrating, Immutable):
         >>> corpus.triples.rows()
         [('aspirin', 'ease', 'pain', 2)]
         """
-        from ._from_tables import read_tables  # which imports polars
-
         tables = contexts, triples, pairs, modifiers
         options = {"columns": columns, "header": header, "encoding": encoding}
         return assemble_corpus(*read_tables(*tables, **options))
 
     @property
-    def triples(self) -> "pl.DataFrame":
+    def triples(self) -> pl.DataFrame:
         """Complete phrases: ``subject``, ``verb``, ``object``, ``count``.
 
         The rows come in a fixed, mixed order, so folds need no shuffling.
@@ -163,10 +160,8 @@ class Corpus(Migrating, Immutable):
         return _frame(_scattered(self.counts.triples))
 
     @property
-    def pairs(self) -> "pl.DataFrame":
+    def pairs(self) -> pl.DataFrame:
         """Counts of ``verb``, ``role``, ``noun``, whatever the other argument is."""
-        import polars as pl
-
         check_polars_can_run()
         if_subject = pl.when(pl.col("object") == str(ABSENT))
         frames = (
@@ -181,13 +176,13 @@ class Corpus(Migrating, Immutable):
         return pl.concat(frames, how="vertical_relaxed", rechunk=True)
 
     @property
-    def modifiers(self) -> "pl.DataFrame":
+    def modifiers(self) -> pl.DataFrame:
         """Counts of ``modifier``, ``relation``, ``noun``; perhaps none."""
         names = "modifier", "relation", "noun"
         return _frame(self.contexts.modifiers or NO_PHRASES, names)
 
     @property
-    def clauses(self) -> "pl.DataFrame":
+    def clauses(self) -> pl.DataFrame:
         """The triples, and the rest of the pairs as phrases with one ``ABSENT``."""
         return _frame(_scattered(self.counts.clauses))
 
@@ -363,10 +358,8 @@ def _scattered(phrases: Phrases) -> Phrases:
     return phrases[np.arange(n) * stride % max(n, 1)]
 
 
-def _frame(phrases: Phrases, names: Sequence[str] = SLOTS) -> "pl.DataFrame":
+def _frame(phrases: Phrases, names: Sequence[str] = SLOTS) -> pl.DataFrame:
     """Return the slots and the counts. Whole counts are integers."""
-    import polars as pl
-
     columns, counts = {}, phrases.counts
     for name, slot in zip(names, SLOTS, strict=True):
         words = pl.Series([*phrases.vocabulary(slot), str(ABSENT)])

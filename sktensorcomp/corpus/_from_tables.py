@@ -131,10 +131,8 @@ def _triples(source: Any, nouns: Vocabulary, **options: Any) -> Phrases:
 
 def _pairs(rows: pl.DataFrame, nouns: Vocabulary) -> list[Phrases]:
     """Return the transitive and the intransitive rows."""
-    roles, absent = (
-        pl.Series(_positions_among(rows["role"], ROLES)),
-        pl.lit(str(ABSENT)),
-    )
+    roles = pl.Series(_positions_among(rows["role"], ROLES))
+    absent = pl.lit(str(ABSENT))
     is_object, is_intransitive = (roles == ROLES.index(role) for role in ROLES[1:])
     rows = rows.select(
         pl.when(is_object).then(absent).otherwise("noun").alias("subject"),

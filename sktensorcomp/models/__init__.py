@@ -2,7 +2,7 @@
 
 from .._utils import publish
 from ._model_file import write_model
-from ._presets import PretrainedVerbs, load_pretrained
+from ._presets import PretrainedVerbs
 from ._similarity import PhraseSimilarity, as_similarity
 from ._storage import load_model, save_model
 from ._text_vectorizer import TextVectorizer

@@ -9,11 +9,11 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer, StandardScaler
 
 from ..base import StoredVerbs, VerbModel
+from ..core import pairs_in
 from ..corpus import (
     Corpus,
     assemble_corpus,
     limit_phrases,
-    pairs_in,
     phrases_from_contents,
 )
 from ..datasets import load_wikipedia

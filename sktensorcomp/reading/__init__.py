@@ -11,7 +11,6 @@ from ._input import (
     as_phrases,
     check_fitted,
     check_verb_column,
-    encode_written,
     holds_phrases,
     note_names,
 )

@@ -147,14 +147,6 @@ def as_phrase_pairs(X: Any, fitted: Any = None) -> Phrases:
     return _encode(columns, PAIR_COLUMNS, np.ones(2 * len(columns[0])), None)
 
 
-def encode_written(
-    columns: Sequence[Any],
-) -> tuple[Vocabulary, Slots, list[np.ndarray]]:
-    """Number each spelling; return its word in lower case, itself, and the ids."""
-    written, ids = encode_words(columns, _spelling)
-    return Vocabulary(map(_folded, written)), Slots(tuple(written)), ids
-
-
 def check_verb_column(X: Any, table: WordTable, language: str | None) -> None:
     """Refuse an array that has nouns in its second column, and verbs in another."""
     counts: Any = table.noun_frequencies, table.verb_frequencies
@@ -337,8 +329,8 @@ def _encode(
     columns: list[Any], names: Sequence[str], counts: np.ndarray, index: Any
 ) -> Phrases:
     columns = list(map(_check_words, columns, names))
-    nouns, arguments, noun_ids = encode_written(columns[0::3] + columns[2::3])
-    verbs, predicates, verb_ids = encode_written(columns[1::3])
+    arguments, noun_ids = encode_words(columns[0::3] + columns[2::3], _spelling)
+    predicates, verb_ids = encode_words(columns[1::3], _spelling)
     for column, name in zip(verb_ids, names[1::3], strict=True):
         if column.min() == ABSENT_ID:
             raise ValueError(
@@ -347,9 +339,9 @@ def _encode(
             )
     codes = dict(zip(ARGUMENTS, np.split(np.concatenate(noun_ids), 2), strict=True))
     codes["verb"] = np.concatenate(verb_ids)
-    return Phrases(
-        nouns, verbs, codes, counts, index, arguments=arguments, predicates=predicates
-    )
+    nouns, verbs = (Vocabulary(map(_folded, each)) for each in (arguments, predicates))
+    slots: Any = {"arguments": Slots(arguments), "predicates": Slots(predicates)}
+    return Phrases(nouns, verbs, codes, counts, index, **slots)
 
 
 def _folded(spelling: str) -> str:
