@@ -2,11 +2,15 @@
 
 from .._utils import publish
 from ._count import count_corpus
-from ._extract import extract_triples, triple_goal, triples_frame
-from ._extract_phrases import extract_phrases, phrases_of_texts
-from ._files import find_files
-from ._sources import iterate, text_tasks
-from ._spacy import is_document
+from ._extract import (
+    extract_phrases,
+    extract_triples,
+    phrases_of_texts,
+    triple_goal,
+    triples_frame,
+)
+from ._raw_text import is_document
+from ._sources import find_files, iterate, text_tasks
 from ._stream import read_clauses
 
 publish(globals())

@@ -1,90 +1,337 @@
-"""One batch of sentences, reduced to what counting and extraction need."""
+"""Reduce a parse to rows of lemmas: triples, pairs and modifiers."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus import ROLES
-from ._conllu import Sentences
-from ._labels import NAME, NONE, NOUN, PRONOUN, PUNCTUATION
-from ._links import find_links
-from ._parse import in_sound_sentence, is_one_of, read_parse
+from .._utils import kernel
+from . import _word_lists as lists
+from ._conllu import FORM, MAX_TRIPLES, MAX_WORDS, NONE, UPOS, XPOS
+from ._labels import (
+    ADJECTIVE,
+    ADJECTIVE_MODIFIER,
+    ADPOSITION,
+    ATTRIBUTE,
+    BE,
+    CASE,
+    COMPOUND,
+    CONJUNCT,
+    COPULA,
+    FULL_COMPLEMENT,
+    NAME,
+    NOUN,
+    NOUN_CLAUSE,
+    OBLIQUE,
+    OPEN_COMPLEMENT,
+    OTHER,
+    PARTICLE,
+    PREPOSITION,
+    PRONOUN,
+    PUNCTUATION,
+    RELATIVE_CLAUSE,
+    VERB,
+)
+from ._links import ACTIVE, CAUSATIVE, PASSIVE, Links, find_links
+from ._parse import Parse, is_one_of, is_prefix
 from ._polarity import find_polarity
-from ._report import Report, report_on
-from ._rules import expand, transitive_clauses
-from ._spelling import capitalize_names, join_particles, name_heads
-from ._wide_rules import find_modifiers, further_clauses
 
-_INTRANSITIVE = ROLES.index("intransitive_subject")
+# The kinds of row. The first three are (subject, verb, object), in which a pair and an
+# intransitive have one NONE. The others are (modifier, NONE, noun).
+TRIPLE, PAIR, INTRANSITIVE, WITH_ADJECTIVE, WITH_NOUN = range(5)
+_PREFIX_TAGS = "ptkvz", "vz|fin", "upw"  # in German, Dutch and Afrikaans treebanks
 
 
 class Clauses(NamedTuple):
-    """Words and clauses of the sound sentences."""
+    """What counting and extraction need of a batch. Ids are indices of `words`."""
 
     words: list[str]
-    tokens: np.ndarray  # indices into `words`, without punctuation
-    tags: np.ndarray  # one per token
-    contexts: np.ndarray  # the tokens again, with names in lower case
+    tokens: np.ndarray  # the ids of the running text, without punctuation
+    contexts: np.ndarray  # the same, with names in lower case
+    tags: np.ndarray  # per token
     lengths: np.ndarray  # tokens per sentence
-    triples: np.ndarray  # rows (subject, verb, object) of indices into `words`
-    triple_positions: np.ndarray  # the line or text that each triple is from
-    pairs: np.ndarray  # rows (verb, role, noun), with roles as in core.ROLES
-    modifiers: np.ndarray  # rows (modifier, relation, noun)
-    predicates: np.ndarray  # each use of one of several words
+    rows: np.ndarray  # of three ids
+    kinds: np.ndarray  # per row
+    positions: np.ndarray  # per triple: the line or text that it is from
+    predicates: np.ndarray  # the id for each use of a predicate of several words
 
 
-def analyse(
-    sentences: Sentences, proper_nouns: bool, wide: bool
-) -> tuple[Clauses, Report]:
-    """Apply the extraction rules to every sentence that has no fault."""
-    parse, fault = read_parse(sentences), sentences.fault.copy()
+def find_clauses(
+    parse: Parse, proper_nouns: bool, wide: bool
+) -> tuple[Clauses, int, np.ndarray]:
+    """Return the asserted clauses, the number of triples and verbs with too many."""
     links = find_links(parse)
     polarity = find_polarity(parse, links)
-    is_negated = polarity.negated_with != NONE
-    heads = name_heads(parse)
-    join_particles(parse)
+    is_plain = polarity.negated_with == NONE
+    name_heads = _name_heads(parse)
+    _join_particles(parse)
     tag, lemma, contexts = parse.tag, parse.lemma, parse.lemma.copy()
     is_noun = is_one_of(tag, NOUN, PRONOUN) | ((tag == NAME) & bool(proper_nouns))
-    n_lemmas = len(parse.words)  # longer predicates come after them
 
-    clauses = transitive_clauses(parse, links)
-    verbs, modifiers = lemma[clauses[:, 1]], np.empty((0, 3), np.intp)
-    is_intransitive = np.zeros(len(clauses), bool)
+    # Each clause is (subject, head, object, its predicate's id, the kind of its pairs).
+    clauses = _transitive_clauses(parse, links)
+    predicates, modifiers = np.empty((2, 0), np.intp)
     if wide:
-        more, predicates = further_clauses(parse, links)
-        clauses, verbs = np.vstack([clauses, more]), np.append(verbs, predicates)
-        is_intransitive = np.append(is_intransitive, more[:, 2] == NONE)
+        simple, prepositional = _other_clauses(parse, links)
+        clauses = np.vstack([clauses, simple, prepositional])
+        predicates = prepositional[polarity.is_asserted[prepositional[:, 1]], 3]
         if proper_nouns:
-            capitalize_names(parse)
-        modifiers = find_modifiers(parse, is_noun & (tag != PRONOUN))
-    triples, pairs = expand(clauses, parse, links, is_noun & ~is_negated, fault)
-    pairs[is_intransitive[pairs[:, 0]], 1] = _INTRANSITIVE
+            _capitalize_names(parse)
+        modifiers = _modifiers(parse, is_noun & (tag != PRONOUN))
+        modifiers = modifiers[is_plain[modifiers]]
 
-    is_sound = in_sound_sentence(sentences.bounds, fault)
-    is_kept = (is_sound & polarity.is_asserted)[clauses[:, 1]]
-    triples, pairs = triples[is_kept[triples[:, 1]]], pairs[is_kept[pairs[:, 0]]]
-    modifiers = modifiers[(is_sound & ~is_negated)[modifiers[:, 0]]]
-    tokens = np.flatnonzero(is_sound & (tag != PUNCTUATION))
-    nouns = lemma[heads]
-    found = Clauses(
-        words=parse.words,
+    first = parse.climb(parse.with_relation(CONJUNCT))
+    tree = parse.head, parse.relation, first, links.antecedent
+    found, crowded = _expand(clauses, *tree, is_noun & is_plain)
+    subject, clause, object_ = found[polarity.is_asserted[clauses[found[:, 1], 1]]].T
+    is_triple = (subject != NONE) & (object_ != NONE)
+    nouns = np.append(lemma[name_heads], NONE)  # NONE picks the last
+    rows = (
+        [nouns[subject], clauses[clause, 3], nouns[object_]],
+        [lemma[modifiers], np.full_like(modifiers, NONE), lemma[parse.head[modifiers]]],
+    )
+    kinds = (
+        np.where(is_triple, TRIPLE, clauses[clause, 4]),
+        np.where(parse.relation[modifiers] == COMPOUND, WITH_NOUN, WITH_ADJECTIVE),
+    )
+    tokens, sentences = np.flatnonzero(tag != PUNCTUATION), parse.sentences
+    result = Clauses(
+        words=list(parse.words),
         tokens=lemma[tokens],
-        tags=tag[tokens],
         contexts=contexts[tokens],
-        lengths=np.diff(tokens.searchsorted(sentences.bounds)).astype(np.int32),
-        triples=look_up(triples, nouns, verbs, nouns),
-        triple_positions=sentences.position[triples[:, 0]],
-        pairs=look_up(pairs, verbs, None, nouns),
-        modifiers=look_up(modifiers, lemma, None, lemma),
-        predicates=verbs[is_kept & (verbs >= n_lemmas)],
+        tags=tag[tokens],
+        lengths=np.diff(tokens.searchsorted(sentences.bounds)),
+        rows=np.hstack(rows).T,
+        kinds=np.concatenate(kinds).astype(np.int8),
+        positions=sentences.positions[sentences.lines[subject[is_triple]]],
+        predicates=predicates,
     )
-    return found, report_on(parse, fault, len(triples))
+    return result, int(is_triple.sum()), clauses[crowded, 1]
 
 
-def look_up(rows: np.ndarray, *tables: np.ndarray | None) -> np.ndarray:
-    """Pass each column through its table, if it has one."""
-    columns = (
-        column if table is None else table[column]
-        for column, table in zip(rows.T, tables, strict=True)
+def _transitive_clauses(parse: Parse, links: Links) -> np.ndarray:
+    """List the clauses that have an object, with passives turned active."""
+    has_object = links.object != NONE
+    is_passive = links.voice == PASSIVE
+    verbs = np.flatnonzero((parse.tag == VERB) & (has_object | is_passive))
+    surface = links.subject[verbs]
+    subject = np.where(links.voice[verbs] == ACTIVE, surface, links.agent[verbs])
+    object_ = np.where(has_object[verbs], links.object[verbs], surface)
+    kinds = np.full(len(verbs), PAIR)
+    return np.stack([subject, verbs, object_, parse.lemma[verbs], kinds], axis=1)
+
+
+@kernel
+def _expand(
+    clauses: np.ndarray,
+    head: np.ndarray,
+    relation: np.ndarray,
+    first_conjunct: np.ndarray,
+    antecedent: np.ndarray,
+    is_noun: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Replace each argument by its nouns: conjuncts, and relatives' antecedents.
+
+    Return rows (subject, clause, object), with one NONE for a pair, and a mask of
+    the clauses that were left out for having too many triples.
+    """
+    # UD hangs conjuncts on the first and spaCy on the previous: list both alike.
+    next_conjunct = np.full(len(head), NONE, np.int32)
+    for word in range(len(head) - 1, -1, -1):
+        first = first_conjunct[word]
+        if first != word:
+            next_conjunct[word], next_conjunct[first] = next_conjunct[first], word
+
+    rows = [0][:0]  # empty, with a type that numba can infer
+    is_crowded = np.zeros(len(clauses), np.bool_)
+    nouns, n_nouns = np.full((2, MAX_WORDS + 1), NONE), np.zeros(2, np.int64)
+    for clause in range(len(clauses)):
+        verb = clauses[clause, 1]
+        for role in range(2):
+            word, n_nouns[role] = clauses[clause, 2 * role], 0
+            # A clause that modifies a later conjunct is about that one alone.
+            is_alone = word != NONE and relation[word] == CONJUNCT
+            # Nor is "cats chasing mice, and dogs" about dogs.
+            is_modified = relation[verb] == NOUN_CLAUSE or role == 1
+            is_modified &= word == head[verb] < verb
+            while word != NONE and not (is_modified and word > verb):
+                noun = word if antecedent[word] == NONE else antecedent[word]
+                if is_noun[noun]:
+                    nouns[role, n_nouns[role]] = noun
+                    n_nouns[role] += 1
+                word = NONE if is_alone else next_conjunct[word]
+            nouns[role, n_nouns[role]] = NONE
+        is_crowded[clause] = n_nouns[0] * n_nouns[1] > MAX_TRIPLES
+        if not is_crowded[clause]:
+            for subject in nouns[0, : n_nouns[0] + 1]:
+                for object_ in nouns[1, : n_nouns[1] + 1]:
+                    if max(subject, object_) != NONE:
+                        rows.extend((subject, clause, object_))
+    return np.array(rows).reshape(-1, 3), is_crowded
+
+
+def _other_clauses(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:
+    """List the copular and intransitive clauses, and those with a preposition."""
+    _part_prepositions(parse, links.child)
+    verb, complement = _predicates(parse, links)
+    tag = np.append(parse.tag, OTHER)  # NONE picks the last
+    own = links.child[:-1]
+
+    is_nominal = (complement != NONE) & (tag[complement] != ADJECTIVE)
+    is_copular = (verb != NONE) & is_nominal & (links.voice == ACTIVE)
+    is_copular &= (tag[verb] == BE) | (links.object == NONE)  # or it is transitive
+    prepositional = _prepositional(parse, links, verb, complement)
+    is_bare = (parse.tag == VERB) & (links.voice == ACTIVE) & (complement == NONE)
+    is_bare &= np.maximum(own[:, OPEN_COMPLEMENT], own[:, FULL_COMPLEMENT]) == NONE
+    # In "the mice cats chase", the object is the gap.
+    has_gap = parse.relation == RELATIVE_CLAUSE
+    has_gap &= links.antecedent[links.subject] == NONE
+    is_bare &= (verb != NONE) & ~has_gap
+    is_bare[prepositional[:, 1]] = False
+
+    heads = np.flatnonzero(is_copular | is_bare)
+    kinds = np.where(complement[heads] == NONE, INTRANSITIVE, PAIR)
+    lemmas = parse.lemma[verb[heads]]
+    simple = np.stack(
+        [links.subject[heads], heads, complement[heads], lemmas, kinds], 1
     )
-    return np.stack(list(columns), axis=1, dtype=np.int32)
+    return simple, prepositional
+
+
+def _modifiers(parse: Parse, is_noun: np.ndarray) -> np.ndarray:
+    """List the adjectives and nouns that modify a noun."""
+    is_amod = (parse.relation == ADJECTIVE_MODIFIER) & (parse.tag == ADJECTIVE)
+    is_compound = (parse.relation == COMPOUND) & is_noun
+    return np.flatnonzero((is_amod | is_compound) & is_noun[parse.head])
+
+
+def _part_prepositions(parse: Parse, child: np.ndarray) -> None:
+    """Hang both halves of "in barns and on posts" on the verb."""
+    head, relation = parse.head, parse.relation
+    is_marked, is_leading = child[:-1, CASE] != NONE, parse.tag == ADPOSITION
+    tokens = np.flatnonzero((relation == CONJUNCT) & (is_marked | is_leading))
+    while True:
+        first = head[tokens]
+        kind = np.where(is_leading[tokens], PREPOSITION, OBLIQUE)
+        moves = relation[first] == kind
+        if not moves.any():
+            return
+        relation[tokens[moves]], head[tokens[moves]] = kind[moves], head[first[moves]]
+        tokens = tokens[~moves]
+
+
+def _predicates(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:
+    """Find for each head of a clause its verb, and its object or predicative."""
+    own, tag = links.child[:-1], np.append(parse.tag, OTHER)
+    tokens = np.arange(len(own))
+    is_verb = (parse.tag == VERB) | (parse.tag == BE)
+    is_function_word = is_one_of(parse.relation, PREPOSITION, CASE)  # "according to"
+    heads_clause = is_verb & ~is_function_word & (links.voice != CAUSATIVE)
+    verb = np.where(heads_clause, tokens, NONE)
+    open_ = own[:, OPEN_COMPLEMENT]
+    said = np.where(is_one_of(tag[open_], NOUN, NAME, ADJECTIVE), open_, NONE)
+    complement = np.where(own[:, ATTRIBUTE] != NONE, own[:, ATTRIBUTE], said)
+    complement = np.where(links.object != NONE, links.object, complement)
+
+    # In UD the copula hangs on what is said, unless that is a whole clause.
+    is_said = (tag[own[:, COPULA]] == BE) & ~is_verb
+    verb[is_said] = own[is_said, COPULA]
+    complement[is_said] = np.where(own[is_said, CASE] == NONE, tokens[is_said], NONE)
+    return verb, complement
+
+
+def _prepositional(
+    parse: Parse, links: Links, verb: np.ndarray, complement: np.ndarray
+) -> np.ndarray:
+    """List the clauses with a preposition, with predicates such as "take_part_in"."""
+    relation, own = parse.relation, links.child[:-1]
+    is_spacy = (relation == PREPOSITION) & (own[:, CONJUNCT] != NONE)
+    has_case = own[:, CASE] != NONE
+    is_place = has_case & (own[:, COPULA] != NONE) & (verb != NONE)  # "is in Rome"
+    objects = np.flatnonzero(is_spacy | (has_case & (relation == OBLIQUE)) | is_place)
+    markers = np.where(is_spacy[objects], objects, own[objects, CASE])
+    heads = np.where(is_place[objects], objects, parse.head[objects])
+    # Parsers hang the "in" of "take part in" on either word.
+    above = parse.head[heads]
+    is_inner = (verb[heads] == NONE) & (above != NONE) & (complement[above] == heads)
+    heads = np.where(is_inner, above, heads)
+
+    inner, is_passive = complement[heads], links.voice[heads] != ACTIVE
+    fits = is_one_of(parse.tag[inner], NOUN, ADJECTIVE) & ~is_passive
+    fits |= inner == NONE
+    fits &= (verb[heads] != NONE) & (objects != links.agent[heads])
+    fits &= parse.tag[markers] == ADPOSITION
+    # These belong to a noun: "cures ills such as flu", "is in the north of Spain".
+    fits &= own[markers, ADJECTIVE_MODIFIER] == NONE
+    fits &= ~is_place[heads] | (objects == heads) | parse.has_label(objects, "obl")
+
+    lemma = np.append(parse.lemma, parse.words[""])  # NONE picks the last
+    auxiliary = np.where(is_passive, parse.words["be"], lemma[NONE])
+    parts = auxiliary, lemma[verb[heads]], lemma[inner], lemma[markers]
+    spellings = zip(*(parse.words.spell(part[fits]) for part in parts), strict=True)
+    predicates = parse.words.add("_".join(filter(None, each)) for each in spellings)
+    heads, kinds = heads[fits], np.full_like(predicates, PAIR)
+    return np.stack([links.subject[heads], heads, objects[fits], predicates, kinds], 1)
+
+
+def _join_particles(parse: Parse) -> None:
+    """Make each particle part of its verb's lemma: "lay_off", but "anbauen"."""
+    words, lemma = list(parse.words), parse.lemma
+    particles = parse.with_relation(PARTICLE)
+    # Some treebanks give this label to reflexive clitics, as in "se pone".
+    is_pronoun = parse.has(UPOS, particles, ("pron", "prp"))
+    is_pronoun |= parse.has_feature(particles, "reflex=yes", "prontype=prs")
+    is_pronoun |= parse.test(FORM, particles, lists.is_reflexive_or_partitive)
+    particles = particles[(parse.tag[parse.head[particles]] == VERB) & ~is_pronoun]
+    is_marked = parse.has(XPOS, particles, _PREFIX_TAGS)
+    is_marked |= parse.has_label(particles, "compound:preverb")
+    is_light = parse.has_label(particles, "compound", "compound:lvc", "compound:lv")
+    forms = parse.values(FORM, parse.head[particles])
+    joined: dict[int, str] = {}
+    for token, form, marked, light in zip(
+        particles.tolist(), forms, is_marked.tolist(), is_light.tolist(), strict=True
+    ):
+        head = parse.head[token]
+        verb, particle = joined.get(head, words[lemma[head]]), words[lemma[token]]
+        if particle in verb.split("_") != [verb]:
+            continue
+        is_german = verb.endswith(("en", "eln", "ern"))  # as in "kennenlernen"
+        is_german &= particle not in lists.ENGLISH_PARTICLES
+        if light and not marked:
+            verb = f"{particle}_{verb}"  # Turkish "tercih_et"
+        elif marked or is_prefix(particle, verb) or is_german:
+            # Some treebanks have it in the lemma, but "beszél be" is "bebeszél".
+            is_own = form != verb and form.startswith(particle)
+            verb = particle * (is_own or not verb.startswith(particle)) + verb
+        else:
+            verb = f"{verb}_{particle}"
+        joined[head] = verb
+    lemma[list(joined)] = parse.words.add(joined.values())
+
+
+def _capitalize_names(parse: Parse) -> None:
+    """Give names a capital, or make them nouns in a script that has none."""
+    names = parse.with_tag(NAME)
+    used, ids = np.unique(parse.lemma[names], return_inverse=True)
+    lemmas = parse.words.spell(used)
+    keys = list(map(str.capitalize, lemmas))  # as `name_key`, on normalised words
+    is_caseless = np.array(list(map(str.__eq__, lemmas, keys)), bool)
+    parse.tag[names[is_caseless[ids]]] = NOUN
+    parse.lemma[names] = parse.words.add(keys)[ids]
+
+
+def _name_heads(parse: Parse) -> np.ndarray:
+    """Find the word that stands for each argument: for a name, its last part.
+
+    UD would head "Mr. Smith" with its title, and spaCy "Henry II" with its number.
+    """
+    heads, is_name = np.arange(len(parse.head)), parse.tag == NAME
+    names = np.flatnonzero(is_name & (parse.head != NONE))
+    parts = names[parse.has_label(names, "flat", "flat:name", "name", "compound")]
+    parts = parts[is_name[parse.head[parts]]]
+    parts = parts[~parse.has_lemma(parts, lists.NAME_SUFFIXES)]
+    parts = parts[~np.isin(parts, parse.head[parse.relation == CASE])]
+    last = parse.last_dependent(parts)
+    names = np.flatnonzero(last != NONE)
+    names = names[(names < last[names]) | parse.has_lemma(names, lists.NAME_SUFFIXES)]
+    heads[names] = last[names]
+    return heads

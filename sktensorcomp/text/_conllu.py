@@ -1,216 +1,263 @@
-"""CoNLL-U text to arrays, with no Python object per word."""
+"""Read blocks of CoNLL-U into arrays, and refuse malformed sentences.
+
+This uses NumPy and not polars, which takes three times the processor time to split
+the lines and cannot run in a forked process.
+"""
 
 import re
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 
 from .._utils import kernel
-from ._faults import (
-    BAD_ENCODING,
-    BAD_FIELDS,
-    BAD_HEAD,
-    BAD_ID,
-    HEAD_CYCLE,
-    MAX_BYTES,
-    MAX_WORDS,
-    TOO_MANY_BYTES,
-    TOO_MANY_WORDS,
+
+MAX_BYTES = 1_000_000
+MAX_WORDS = 1_000
+MAX_TRIPLES = 1_000
+NONE = -1  # in place of a word's index
+
+Columns = tuple[bytes, ...]
+STANDARD = tuple(b"ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split())
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
+_NEEDED = (b"ID",), (b"FORM", b"LEMMA"), (b"HEAD",), (b"DEPREL",)
+_HEADER = re.compile(rb"#[ \t]*global\.columns[ \t]*=(.*)", re.IGNORECASE)
+
+_TAB, _NEWLINE, _SPACE, _HASH = b"\t\n #"
+_BLANKS = bytes(range(_SPACE + 1))
+_NOT_A_NUMBER, _NOT_A_WORD = -1, -2
+_BAD_ENCODING = (
+    "not text saved as UTF-8 or in the encoding given, or it holds a NUL "
+    "(a file from Windows may need encoding='cp1252' or encoding='utf-16')"
 )
-from ._string_table import number_strings
-from ._strings import Strings
+_BAD_FIELDS = (
+    "not the 10 tab-separated fields of a CoNLL-U line, or those that "
+    "global.columns names"
+)
+_BAD_ID = "the word IDs of the sentence do not run 1, 2, 3, ..."
+_BAD_HEAD = (
+    "HEAD is neither 0 nor the ID of a word in the sentence, as if the text had not "
+    "been parsed"
+)
 
-_TAB, _NEWLINE, _SPACE, _HASH, _DASH, _DOT, _ZERO, _UNDERSCORE = b"\t\n #-.0_"
-_SURROGATE = re.compile(rb"\xed[\xa0-\xbf]")
-ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS = range(9)
 
+@dataclass
+class Sentences:
+    """A block of CoNLL-U. Its words are those of the sentences not refused."""
 
-class Sentences(NamedTuple):
-    """The words of consecutive sentences; arrays have one entry per word.
+    block: bytes
+    edges: np.ndarray  # where each field starts, and the last one ends
+    first_field: np.ndarray  # per line: an index of `edges`
+    ids: np.ndarray  # per line: ID
+    head_ids: np.ndarray  # per line: HEAD
+    positions: np.ndarray  # per line: its number in the file, or that of its text
+    first_lines: np.ndarray  # per sentence, refused or not
+    lines: np.ndarray  # per word
+    faults: dict[int, str]  # the first bad line of each refused sentence, and why
+    marks_agents: bool = False  # whether the scheme has a label for a passive's agent
 
-    A malformed line stands as a word with a fault.
-    """
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """List the first word of each sentence, and then the number of words."""
+        return np.append(np.flatnonzero(self.ids[self.lines] == 1), len(self.lines))
 
-    strings: Strings
-    lemma: np.ndarray  # this and the next three index `strings`
-    upos: np.ndarray
-    feats: np.ndarray
-    deprel: np.ndarray
-    head: np.ndarray  # index of the governing word, -1 for a root
-    position: np.ndarray  # the line or text that the word is from
-    fault: np.ndarray
-    bounds: np.ndarray  # where each sentence starts, and the last one ends
-    block: bytes  # what was read, for the few uses that need its other fields
-    edges: np.ndarray  # where each field of `block` starts, and the last one ends
-    first_field: np.ndarray  # of the word's line, as an index of `edges`
-    marks_agents: bool = False  # whether their scheme has a label for a passive's agent
+    def heads(self) -> np.ndarray:
+        """Return the index of each word's head, or NONE for a root."""
+        ids, head_ids = self.ids[self.lines], self.head_ids[self.lines]
+        return np.where(head_ids > 0, np.arange(len(ids)) - ids + head_ids, NONE)
+
+    def sentence_of(self, lines: np.ndarray) -> np.ndarray:
+        return self.first_lines.searchsorted(lines, "right") - 1
+
+    def column(
+        self, field: int, words: np.ndarray | slice = slice(None)
+    ) -> tuple[list[str], np.ndarray]:
+        """Return a field's distinct values among some words, and each word's id."""
+        fields = self.first_field[self.lines[words]] + field
+        return _distinct_fields(self.block, self.edges, fields)
+
+    def refuse(self, lines: np.ndarray, causes: str | np.ndarray) -> "Sentences":
+        """Leave out the sentences of some lines, given in order."""
+        if not len(lines):
+            return self
+        refused, firsts = np.unique(self.sentence_of(lines), return_index=True)
+        causes = np.broadcast_to(np.array(causes, object), lines.shape)
+        faults = dict(zip(lines[firsts].tolist(), causes[firsts], strict=True))
+        kept = self.lines[~np.isin(self.sentence_of(self.lines), refused)]
+        return replace(self, lines=kept, faults=self.faults | faults)
 
 
 def encode(text: str) -> bytes:
-    """UTF-8 that keeps any surrogates, which mark bytes that did not decode."""
+    """Encode as UTF-8, keeping the surrogates that stand for undecodable bytes."""
     return text.encode(errors="surrogatepass")
-
-
-def count_lines(block: bytes) -> int:
-    return _count_byte(np.frombuffer(block, np.uint8), _NEWLINE)
 
 
 def parse_conllu(block: bytes, first_line: int) -> Sentences:
     """Read whole sentences, made by `encode`, with line feeds as line ends."""
     block = block if block.endswith(b"\n") else block + b"\n"
     data = np.frombuffer(block, np.uint8)
-    n_lines = count_lines(block)
-    edges = _find_edges(data, 1 + n_lines + _count_byte(data, _TAB))
-    # A search for one byte is many times as fast as that for a pattern.
-    is_suspect = b"\0" in block or (b"\xed" in block and _SURROGATE.search(block))
-    spans, head, line, first_field, fault, bounds = _scan_lines(
-        data, edges, n_lines, bool(is_suspect)
-    )
-    _check_trees(head, fault, bounds)
-    strings, ids = number_strings(block, spans.reshape(-1, 2))
-    lemma, upos, feats, deprel = ids.reshape(-1, 4).T.astype(np.intp, order="C")
-    columns = lemma, upos, feats, deprel, head, line + first_line, fault
-    return Sentences(strings, *columns, bounds, block, edges, first_field)
+    edges, first_field = _split(data)
+    n_fields, starts = np.diff(first_field), edges[first_field[:-1]]
+    stops = edges[first_field[1:]] - 1
+    is_blank, is_comment = starts == stops, data[starts] == _HASH
+    has_fields = n_fields == 10
+    is_odd = ~(is_blank | is_comment) & (~has_fields | (data[starts] <= _SPACE))
+    for line in np.flatnonzero(is_odd):  # which may only have trailing blanks
+        text = block[starts[line] : stops[line]].rstrip(_BLANKS)
+        is_blank[line] = not text
+        has_fields[line] = n_fields[line] >= 10 > text.count(b"\t")
+
+    def read(field: int, wanted: np.ndarray, parse: Callable[[str], int]) -> np.ndarray:
+        values, ids = _distinct_fields(block, edges, first_field[:-1][wanted] + field)
+        numbers = np.full(len(starts), _NOT_A_NUMBER)
+        numbers[wanted] = np.fromiter(map(parse, values), int)[ids]
+        return numbers
+
+    ids = read(ID, ~(is_blank | is_comment) & (n_fields > 1), _parse_id)
+    is_word = ~(is_blank | is_comment) & (ids != _NOT_A_WORD)
+    head_ids = read(HEAD, is_word & has_fields, _parse_number)
+
+    # A sentence starts after a blank line, or where the IDs start again.
+    counted = np.flatnonzero(is_blank | (ids > 0))
+    previous_id = np.zeros_like(ids)
+    previous_id[counted[1:]] = np.maximum(ids[counted[:-1]], 0)
+    is_break = is_blank | ((ids == 1) & (previous_id > 0))
+    offsets = np.maximum.accumulate(starts * is_break)
+
+    checks = {
+        _BAD_ENCODING: _is_undecodable(block, starts),
+        f"over the limit of {MAX_BYTES:,} bytes in a line or sentence": (
+            stops - offsets > MAX_BYTES
+        ),
+        _BAD_FIELDS: ~is_comment & ~has_fields,
+        _BAD_ID: is_word & (ids != 1) & (ids != previous_id + 1),
+        f"over the limit of {MAX_WORDS:,} words in a sentence": ids > MAX_WORDS,
+        _BAD_HEAD: is_word & (head_ids < 0),
+    }
+    fails = np.array(list(checks.values())) & ~is_blank
+    is_bad = fails.any(axis=0)
+    causes = np.array(list(checks), object)[fails[:, is_bad].argmax(axis=0)]
+    lines = np.flatnonzero(is_word | is_bad)
+    first_lines = lines[np.diff(np.cumsum(is_break)[lines], prepend=-1) > 0]
+    per_line = first_field, ids, head_ids, first_line + np.arange(len(starts))
+    sentences = Sentences(block, edges, *per_line, first_lines, lines, {})
+    return _refuse_bad_trees(sentences.refuse(np.flatnonzero(is_bad), causes))
 
 
-def read_field(
-    sentences: Sentences, field: int, words: np.ndarray
-) -> tuple[Strings, np.ndarray]:
-    """The distinct values of a field among some sound words, and each word's."""
-    edges, fields = sentences.edges, sentences.first_field[words] + field
-    spans = np.stack([edges.take(fields), edges.take(fields + 1) - 1], axis=1)
-    return number_strings(sentences.block, spans)
+def _parse_number(text: str) -> int:
+    return int(text) if re.fullmatch("[0-9]{1,7}", text) else _NOT_A_NUMBER
+
+
+def _parse_id(text: str) -> int:
+    if re.match("[0-9]+[-.]", text):  # a multiword token or an empty node
+        return _NOT_A_WORD
+    return _NOT_A_NUMBER if text.startswith("0") else _parse_number(text)
+
+
+def _is_undecodable(block: bytes, starts: np.ndarray) -> np.ndarray:
+    """Mark the lines that have a surrogate, or the zeros of UTF-16."""
+    if b"\0" not in block and b"\xed" not in block:
+        return np.zeros(len(starts), bool)
+    data = np.frombuffer(block, np.uint8)
+    is_bad = (data == 0) | ((data == 0xED) & (np.roll(data, -1) >= 0xA0))
+    return np.logical_or.reduceat(is_bad, starts)
+
+
+def _refuse_bad_trees(sentences: Sentences) -> Sentences:
+    bounds = sentences.bounds
+    is_outside = sentences.heads() >= np.repeat(bounds[1:], np.diff(bounds))
+    sentences = sentences.refuse(sentences.lines[is_outside], _BAD_HEAD)
+    ancestor = np.append(sentences.heads(), NONE)
+    for _ in range(MAX_WORDS.bit_length()):  # each round doubles the distance
+        ancestor = ancestor.take(ancestor)
+    on_cycles = np.unique(ancestor[ancestor != NONE])
+    return sentences.refuse(sentences.lines[on_cycles], "the heads form a cycle")
+
+
+def _split(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return where each field starts, and the first field of each line."""
+    is_end = np.append(True, (data == _TAB) | (data == _NEWLINE))
+    edges = np.flatnonzero(is_end).astype(np.int32)
+    return edges, np.flatnonzero(data.take(edges - 1) == _NEWLINE)
+
+
+def _distinct_fields(
+    block: bytes, edges: np.ndarray, fields: np.ndarray
+) -> tuple[list[str], np.ndarray]:
+    data, n_slots = np.frombuffer(block, np.uint8), 2 << len(fields).bit_length()
+    joined, ids = _number_fields(data, edges, fields, n_slots)
+    return joined.tobytes().decode(errors="replace").split("\n")[:-1], ids
 
 
 @kernel
-def _count_byte(data: np.ndarray, byte: int) -> int:
-    """Several times as fast as `bytes.count`, the more so for a narrow total."""
-    total = np.int32(0)
-    for at in range(len(data)):
-        total = np.int32(total + (data[at] == np.uint8(byte)))
-    return int(total)
-
-
-@kernel
-def _find_edges(data: np.ndarray, n_edges: int) -> np.ndarray:
-    """Zero, and the place after each tab or line feed."""
-    edges, n_found = np.empty(n_edges, np.int32), 1
-    edges[0] = 0
-    for at in range(len(data)):
-        # With no branch, which the processor could not predict; and with an unsigned
-        # index, which spares numba its test for negative ones.
-        edges[np.uintp(n_found)] = at + 1
-        n_found += (data[at] == _TAB) | (data[at] == _NEWLINE)
-    return edges
-
-
-@kernel
-def _scan_lines(
-    data: np.ndarray, edges: np.ndarray, n_lines: int, is_suspect: bool
-) -> tuple[np.ndarray, ...]:
-    """Find each word's head and the byte spans of its four text fields.
-
-    Bytes that did not decode are looked for only if the data `is_suspect`.
-    """
-    spans = np.zeros((n_lines, 4, 2), np.int32)
-    head = np.full(n_lines, -1, np.int32)
-    line_of, first_field = np.empty(n_lines, np.int64), np.empty(n_lines, np.int32)
-    fault = np.zeros(n_lines, np.int8)
-    bounds = np.zeros(n_lines + 1, np.int32)
-
-    def edge(field: int) -> int:
-        return edges[np.uintp(field)]
-
-    def leading_number(start: int) -> tuple[int, int]:
-        value, at = 0, start
-        while _ZERO <= data[np.uintp(at)] <= _ZERO + 9 and value <= MAX_BYTES:
-            value, at = 10 * value + data[np.uintp(at)] - _ZERO, at + 1
-        return value if at > start else -1, at
-
-    def is_undecodable(start: int, end: int) -> bool:
-        """Whether there is a surrogate, or the zeros of UTF-16."""
-        found = False
-        for at in range(start, end):
-            found |= data[at] == 0 or (data[at] == 0xED and data[at + 1] >= 0xA0)
-        return found
-
-    n_words = n_sentences = last_id = sentence_offset = 0
-    next_field = 0
-    for line in range(n_lines):
-        first, next_field = next_field, next_field + 1
-        while data[np.uintp(edge(next_field) - 1)] != _NEWLINE:
-            next_field += 1
-        n_fields, start, end = next_field - first, edge(first), edge(next_field) - 1
-        last = end - 1
-        while last >= start and data[np.uintp(last)] <= _SPACE:
-            last -= 1
-
-        is_blank = last < start
-        has_fields = n_fields >= 10 and last < edge(first + 10)
-        word_id, id_end = leading_number(start)
-        is_word = word_id >= 0 and data[id_end] == _TAB
-        if is_blank or (is_word and word_id == 1 and last_id > 0):
-            if n_words > bounds[n_sentences]:
-                n_sentences += 1
-                bounds[n_sentences] = n_words
-            last_id, sentence_offset = 0, start
-            if is_blank:
-                continue
-
-        if is_suspect and is_undecodable(start, end):
-            fault[n_words] = BAD_ENCODING
-        elif end - sentence_offset > MAX_BYTES:
-            fault[n_words] = TOO_MANY_BYTES
-        elif data[start] == _HASH:
-            continue
-        elif not has_fields:
-            fault[n_words] = BAD_FIELDS
-        elif word_id >= 0 and (data[id_end] == _DASH or data[id_end] == _DOT):
-            continue  # a multiword token or an empty node
-        elif not is_word or word_id != last_id + 1 or data[start] == _ZERO:
-            fault[n_words] = BAD_ID
-        elif word_id > MAX_WORDS:
-            fault[n_words] = TOO_MANY_WORDS
+def _number_fields(
+    data: np.ndarray, edges: np.ndarray, fields: np.ndarray, n_slots: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Join the distinct fields with line feeds, and number them by linear probing."""
+    joined, starts = np.empty(len(data), np.uint8), np.zeros(len(fields) + 1, np.int64)
+    slots, ids, n_ids = np.full(n_slots, -1, np.int32), np.empty_like(fields), 0
+    for at, field in enumerate(fields):
+        start, length, slot = edges[field], edges[field + 1] - edges[field] - 1, 0
+        for offset in range(length):
+            slot = (slot * 1_000_003 + data[np.uintp(start + offset)]) & (n_slots - 1)
+        while slots[slot] >= 0:
+            other = starts[slots[slot]]
+            is_same = starts[slots[slot] + 1] - other == length + 1
+            for offset in range(length * is_same):
+                is_same &= data[np.uintp(start + offset)] == joined[other + offset]
+            if is_same:
+                break
+            slot = (slot + 1) & (n_slots - 1)
         else:
-            head_id, head_end = leading_number(edge(first + HEAD))
-            if head_id < 0 or data[head_end] != _TAB:
-                fault[n_words] = BAD_HEAD
-            elif head_id > 0:
-                head[n_words] = bounds[n_sentences] + head_id - 1
-            lemma = edge(first + LEMMA)
-            width = edge(first + LEMMA + 1) - lemma - 1
-            unset = width == 0 or (width == 1 and data[lemma] == _UNDERSCORE)
-            fields = (FORM if unset else LEMMA, UPOS, FEATS, DEPREL)
-            for column in range(4):
-                spans[np.uintp(n_words), column, 0] = edge(first + fields[column])
-                spans[np.uintp(n_words), column, 1] = (
-                    edge(first + fields[column] + 1) - 1
-                )
-        last_id = max(last_id, word_id if is_word else 0)
-        line_of[n_words], first_field[n_words] = line, first
-        n_words += 1
-
-    if n_words > bounds[n_sentences]:
-        n_sentences += 1
-        bounds[n_sentences] = n_words
-    n, bounds = n_words, bounds[: n_sentences + 1]
-    return spans[:n], head[:n], line_of[:n], first_field[:n], fault[:n], bounds
+            slots[slot], end = n_ids, starts[n_ids] + length
+            joined[starts[n_ids] : end] = data[start : start + length]
+            joined[end], starts[n_ids + 1] = _NEWLINE, end + 1
+            n_ids += 1
+        ids[at] = slots[slot]
+    return joined[: starts[n_ids]], ids
 
 
-@kernel
-def _check_trees(head: np.ndarray, fault: np.ndarray, bounds: np.ndarray) -> None:
-    """Set `fault` where a head lies outside its sentence or on a cycle."""
-    reached_from = np.full(len(head), -1, np.int32)
-    for sentence in range(len(bounds) - 1):
-        start, stop = bounds[sentence], bounds[sentence + 1]
-        if fault[start:stop].any():
-            continue
-        for word in range(start, stop):
-            node = word
-            while 0 <= node < stop and reached_from[np.uintp(node)] < 0:
-                reached_from[np.uintp(node)] = word
-                node = head[np.uintp(node)]
-            if head[word] >= stop:
-                fault[word] = BAD_HEAD
-            elif 0 <= node < stop and reached_from[node] == word:
-                fault[node] = HEAD_CYCLE
+def find_headers(block: bytes, path: Path) -> Iterator[tuple[int, Columns]]:
+    """Yield the start and columns of each CoNLL-U Plus header; files may be joined."""
+    for match in _HEADER.finditer(block):
+        if block[match.start() - 1 : match.start()] in (b"", b"\n"):
+            columns = tuple(match[1].upper().split())
+            for choices in _NEEDED:
+                if not set(choices) & set(columns):
+                    raise ValueError(
+                        f"{path} has no {b' or '.join(choices).decode()} among its "
+                        "global.columns. Add that column, or parse the text again."
+                    )
+            yield match.start(), columns
+
+
+def parse_conllu_plus(
+    block: bytes, first_line: int, headers: list[tuple[int, Columns]]
+) -> Sentences:
+    """Read a block whose columns change at each header. The first header is at 0."""
+    ends = [start for start, _ in headers[1:]] + [len(block)]
+    parts = (
+        block[start:end]
+        if columns == STANDARD
+        else b"\n".join(_rearrange(block[start:end], columns))
+        for (start, columns), end in zip(headers, ends, strict=True)
+    )
+    return parse_conllu(b"".join(parts), first_line)
+
+
+def _rearrange(text: bytes, columns: Columns) -> Iterator[bytes]:
+    pick = itemgetter(*(columns.index(n) if n in columns else -1 for n in STANDARD))
+    for line in text.split(b"\n"):
+        fields = line.split(b"\t")
+        n_filled = line.rstrip().count(b"\t") + 1
+        # Where a form comes first, the word "#" looks like a comment.
+        is_comment = line.startswith(b"#") and (n_filled == 1 or columns[0] == b"ID")
+        if is_comment or not line.strip():
+            yield line
+        elif n_filled <= len(columns) <= len(fields):
+            yield b"\t".join(pick([*fields, b"_"]))
+        else:
+            yield line.replace(b"\t", b" ")  # for the reader to refuse

@@ -1,27 +1,42 @@
-"""From text to a Corpus: find the vocabulary, then count within it."""
+"""Count a text into a Corpus: find the vocabulary, then count within it."""
 
 import pickle
 import sys
 import tempfile
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import IO, Any
 
+import numpy as np
+from scipy import sparse
 from sklearn.utils import check_scalar
 
-from .._utils import check_option, naming_full_folder, progress
-from ..core import word_set
-from ..corpus import Corpus
-from ._clauses import Clauses
-from ._count_tables import assemble
+from .._utils import check_option, kernel, naming_full_folder, progress
+from ..core import (
+    ABSENT_ID,
+    SLOTS,
+    UNKNOWN_ID,
+    Phrases,
+    Vocabulary,
+    WordTable,
+    compact,
+    name_key,
+    word_set,
+)
+from ..corpus import Corpus, assemble_corpus
+from . import _labels as codes
+from ._clauses import INTRANSITIVE, PAIR, TRIPLE, WITH_ADJECTIVE, WITH_NOUN, Clauses
+from ._conllu import MAX_WORDS
 from ._extract import triple_goal
-from ._faults import MAX_WORDS
-from ._sources import plan
-from ._stream import read_clauses, run_in_order
-from ._tally import RunningSum, count_batch
-from ._word_counter import WordCounter, rank_batch
+from ._parse import WordIds, is_one_of
+from ._sources import File, plan
+from ._stream import read_clauses
 
+# The uses of a word, each with its own frequencies and its own limit.
+_NOUN, _NAME, _ADJECTIVE, _VERB, _CONTEXT, _PREDICATE, _UNUSED = range(7)
+_CONTEXT_TAGS = codes.NOUN, codes.NAME, codes.VERB, codes.ADJECTIVE, codes.ADVERB
+_RELATIONS = "amod", "compound"
+_N_KINDS = WITH_NOUN + 1
 _MAKE_ROOM = (
     "Counting needs about 7 bytes a word in this temporary folder. Free some space, or "
     "set the environment variable TMPDIR to a folder on another disk."
@@ -122,12 +137,12 @@ def count_corpus(
     check_option(wide, "wide", (False, True))
     kept, stopped = word_set(keep, "keep"), _stop_list(stop_words)
 
-    counter = WordCounter(proper_nouns, wide)
+    counter = _Counter(proper_nouns, wide)
     with (
         naming_full_folder(tempfile.gettempdir(), _MAKE_ROOM),
         tempfile.TemporaryFile() as spool,
     ):
-        found = read_clauses(
+        batches = read_clauses(
             *plan(paths, nlp, encoding),
             proper_nouns=proper_nouns,
             wide=wide,
@@ -135,29 +150,23 @@ def count_corpus(
             on_error=on_error,
             n_jobs=n_jobs,
             verbose=verbose,
-            for_frames=False,
         )
-        n_batches, n_words, n_triples = _spool(found, counter, spool)
+        n_batches, n_words, n_triples = counter.count_words(batches, spool)
         if n_triples == 0:
             raise ValueError(
                 "Found no (subject, verb, object) triple in 0 words. The source is "
                 "empty, or all its sentences were skipped."
             )
 
-        chosen = counter.choose(nouns, verbs, contexts, kept, stopped)
-        reach = min(window or MAX_WORDS, MAX_WORDS)
+        counter.choose_words(nouns, verbs, contexts, kept, stopped)
         spool.seek(0)
-        batches = (rank_batch(pickle.load(spool), chosen) for _ in range(n_batches))
-        jobs = (partial(count_batch, batch, chosen.sizes(), reach) for batch in batches)
-        sums = [RunningSum() for _ in range(4)]
         with progress("Counting", n_batches, verbose) as advance:
-            for parts in run_in_order(jobs, n_jobs):
-                for running_sum, part in zip(sums, parts, strict=True):
-                    running_sum.add(part)
+            for _ in range(n_batches):
+                counter.add(pickle.load(spool), min(window or MAX_WORDS, MAX_WORDS))
                 advance(1)
 
-    windows, triples, *others = (running_sum.pop_total() for running_sum in sums)
-    if triples.nnz == 0:
+    triples, pairs, intransitives, modifiers = counter.phrases()
+    if not len(triples):
         raise ValueError(
             f"All {n_triples:,} triples have a word outside the vocabulary. Raise the "
             "limits on nouns and verbs."
@@ -165,23 +174,11 @@ def count_corpus(
     if verbose:
         print(
             f"Read {n_words:,} words and {n_triples:,} triples. The vocabulary limits "
-            f"left out {n_triples - triples.sum():,} of the triples.",
+            f"left out {n_triples - triples.counts.sum():,.0f} of the triples.",
             file=sys.stderr,
         )
-    return assemble(chosen, windows, triples, *others)
-
-
-def _spool(
-    batches: Iterable[Clauses], counter: WordCounter, file: IO[bytes]
-) -> tuple[int, int, int]:
-    """Write the batches as ids; return the numbers of batches, words and triples."""
-    n_batches = n_words = n_triples = 0
-    for clauses in batches:
-        pickle.dump(counter.add(clauses), file, pickle.HIGHEST_PROTOCOL)
-        n_batches += 1
-        n_words += len(clauses.tokens)
-        n_triples += len(clauses.triples)
-    return n_batches, n_words, n_triples
+    table = counter.word_table().with_modifiers(modifiers)
+    return assemble_corpus(table, triples, pairs, intransitives)
 
 
 def _stop_list(stop_words: Iterable[str] | None) -> set[str]:
@@ -194,3 +191,211 @@ def _stop_list(stop_words: Iterable[str] | None) -> set[str]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return set(ENGLISH_STOP_WORDS)
+
+
+class _Counter:
+    """Counts words in a first pass, and windows and clauses in a second."""
+
+    def __init__(self, proper_nouns: bool, wide: bool) -> None:
+        self._use_of_tag = uses = np.full(codes.TAGS.n_codes, _UNUSED)
+        uses[[codes.NOUN, codes.PRONOUN, codes.VERB]] = _NOUN, _NOUN, _VERB
+        if proper_nouns:
+            uses[codes.NAME] = _NAME if wide else _NOUN
+        if wide:
+            uses[[codes.BE, codes.ADJECTIVE, codes.ADVERB]] = (
+                _VERB,
+                _ADJECTIVE,
+                _ADJECTIVE,
+            )
+        self._ids = WordIds()
+        self._frequencies = np.zeros((0, _UNUSED + 1), np.int64)  # word x use
+        self._windows, self._rows = _RunningSum(), _RunningSum()
+
+    def count_words(
+        self, batches: Iterable[tuple[Clauses, File | None]], spool: IO[bytes]
+    ) -> tuple[int, int, int]:
+        """Spool the batches as ids. Return how many, with their words and triples."""
+        n_batches = n_words = n_triples = 0
+        for batch, _ in batches:
+            ids = np.append(self._ids.add(batch.words), np.int32(-1))  # NONE stays
+            if len(self._ids) > len(self._frequencies):
+                room = (0, len(self._ids)), (0, 0)
+                self._frequencies = np.pad(self._frequencies, room)
+            tokens, contexts = ids[batch.tokens], ids[batch.contexts]
+            is_context = is_one_of(batch.tags, *_CONTEXT_TAGS)
+            contexts[~is_context] = -1
+            np.add.at(self._frequencies, (tokens, self._use_of_tag[batch.tags]), 1)
+            np.add.at(self._frequencies[:, _CONTEXT], contexts[is_context], 1)
+            np.add.at(self._frequencies[:, _PREDICATE], ids[batch.predicates], 1)
+            arrays = tokens, batch.tags, contexts, batch.lengths, ids[batch.rows]
+            pickle.dump((*arrays, batch.kinds), spool, pickle.HIGHEST_PROTOCOL)
+            n_batches += 1
+            n_words += len(tokens)
+            n_triples += len(batch.positions)
+        return n_batches, n_words, n_triples
+
+    def choose_words(
+        self,
+        nouns: int | None,
+        verbs: int | None,
+        contexts: int | None,
+        keep: set[str],
+        stop_words: set[str],
+    ) -> None:
+        """Choose the words for each use, by frequency and then by spelling."""
+        id_of, frequencies = self._ids, self._frequencies
+        words = list(id_of)
+        kept = id_of.add(id_of.keys() & {*keep, *map(name_key, keep)})
+        frequencies[id_of.add(id_of.keys() & stop_words), _CONTEXT] = 0
+
+        def ranked(ids: np.ndarray, use: int) -> np.ndarray:
+            ids = np.array(sorted(ids.tolist(), key=words.__getitem__), np.intp)
+            return ids[np.argsort(-frequencies[ids, use], kind="stable")]
+
+        def top(use: int, limit: int | None) -> np.ndarray:
+            ids = np.flatnonzero(counts := frequencies[:, use])
+            least = np.sort(counts[ids])[::-1][:limit].min(initial=counts.max())
+            best = ranked(ids[counts[ids] >= least], use)[:limit]
+            others = kept[(counts[kept] > 0) & (use != _CONTEXT)]
+            return np.append(best, ranked(np.setdiff1d(others, best), use))
+
+        noun_ids = np.union1d(top(_NOUN, nouns), top(_NAME, nouns))
+        frequencies[:, _NOUN] += frequencies[:, _NAME]
+        verb_ids = top(_VERB, verbs)
+        self._chosen = chosen = {
+            _NOUN: ranked(noun_ids, _NOUN),
+            _ADJECTIVE: top(_ADJECTIVE, nouns),
+            _VERB: verb_ids,
+            _CONTEXT: top(_CONTEXT, contexts),
+            _PREDICATE: np.union1d(verb_ids, top(_PREDICATE, verbs)),
+        }
+        self._words = {use: [words[i] for i in chosen[use].tolist()] for use in chosen}
+        # Nouns, adjectives and verbs are ranked in one sequence, as rows of the table.
+        self._ends = np.cumsum([len(chosen[use]) for use in (_NOUN, _ADJECTIVE, _VERB)])
+        starts = {_ADJECTIVE: self._ends[0], _VERB: self._ends[1]}
+        self._ranks = np.full((_UNUSED + 1, len(id_of) + 1), UNKNOWN_ID, np.int32)
+        for use, ids in chosen.items():
+            self._ranks[use, ids] = starts.get(use, 0) + np.arange(len(ids))
+        self._ranks[_NAME] = self._ranks[_NOUN]
+        self._ranks[:, -1] = ABSENT_ID  # which NONE picks
+
+    def add(self, arrays: tuple[np.ndarray, ...], window: int) -> None:
+        """Count a spooled batch within the chosen words."""
+        tokens, tags, contexts, lengths, rows, kinds = arrays
+        ranks, chosen = self._ranks, self._chosen
+        shape = len(chosen[_CONTEXT]), self._ends[-1]
+        words = ranks[_CONTEXT, contexts], ranks[self._use_of_tag[tags], tokens]
+        self._windows.add(count_windows(*words, lengths, window, shape))
+
+        # One matrix holds all rows, as (kind, predicate) x (subject, object).
+        use = np.where(kinds == WITH_ADJECTIVE, _ADJECTIVE, _NOUN)
+        subject, verb, object_ = rows.T
+        ids = np.array(
+            [ranks[use, subject], ranks[_PREDICATE, verb], ranks[_NOUN, object_]]
+        )
+        is_known = (ids != UNKNOWN_ID).all(axis=0)
+        subject, verb, object_ = ids[:, is_known].astype(np.int64) - ABSENT_ID
+        n_verbs, n_nouns = len(chosen[_PREDICATE]) + 1, self._ends[1] + 1
+        cells = verb * _N_KINDS + kinds[is_known], subject * n_nouns + object_
+        shape = n_verbs * _N_KINDS, n_nouns**2
+        self._rows.add(sparse.csr_array((np.ones(len(verb)), cells), shape))
+
+    def phrases(self) -> Iterator[Phrases]:
+        """Yield the counts of triples, pairs, intransitives and modifiers."""
+        nouns = Vocabulary(self._words[_NOUN] + self._words[_ADJECTIVE])
+        verbs = Vocabulary([*self._words[_PREDICATE], *_RELATIONS])
+        cells = self._rows.pop_total().tocoo()
+        verb, kinds = np.divmod(cells.row, _N_KINDS)
+        subject, object_ = np.divmod(cells.col, len(nouns) + 1)
+        ids = np.array([subject, verb, object_], np.int32) + ABSENT_ID
+        ids[1, kinds == WITH_ADJECTIVE] = len(verbs) - 2
+        ids[1, kinds == WITH_NOUN] = len(verbs) - 1
+        phrases = Phrases(nouns, verbs, dict(zip(SLOTS, ids, strict=True)), cells.data)
+        for wanted in ([TRIPLE], [PAIR], [INTRANSITIVE], [WITH_ADJECTIVE, WITH_NOUN]):
+            yield compact(phrases[is_one_of(kinds, *wanted)])
+
+    def word_table(self) -> WordTable:
+        counts = self._windows.pop_total()
+        if counts.nnz == 0:
+            raise ValueError(
+                "No noun or verb has a context word near it. Widen the window, raise the "
+                "limit on contexts or shorten the stop list."
+            )
+        if counts.data.max() <= np.iinfo(np.int32).max:
+            counts.data = counts.data.astype(np.int32)
+        counts = counts.T.tocsr()  # which also sorts each row
+        n_nouns, first_verb, _ = self._ends
+        nouns, adjectives, verbs = (
+            self._frequencies[self._chosen[use], use]
+            for use in (_NOUN, _ADJECTIVE, _VERB)
+        )
+        return WordTable(
+            Vocabulary(self._words[_NOUN]),  # which keeps the capitals of names
+            counts[:n_nouns],
+            self._words[_VERB],
+            counts[first_verb:],
+            columns=self._words[_CONTEXT],
+            noun_frequencies=nouns,
+            verb_frequencies=verbs,
+            adjectives=self._words[_ADJECTIVE],
+            adjective_rows=counts[n_nouns:first_verb],
+            adjective_frequencies=adjectives if len(adjectives) else None,
+        )
+
+
+class _RunningSum:
+    """Adds sparse matrices of like size first, so that time stays near linear."""
+
+    def __init__(self) -> None:
+        self._parts: list[sparse.csr_array] = []
+
+    def add(self, part: sparse.csr_array) -> None:
+        while self._parts and self._parts[-1].nnz <= 2 * part.nnz:
+            part = self._parts.pop() + part
+        self._parts.append(part)
+
+    def pop_total(self) -> sparse.csr_array:
+        total = self._parts.pop()
+        while self._parts:
+            total = self._parts.pop() + total
+        return total
+
+
+def count_windows(
+    rows: np.ndarray,
+    columns: np.ndarray,
+    lengths: np.ndarray,
+    window: int,
+    shape: tuple[int, int],
+) -> sparse.csr_array:
+    """Count the columns of the tokens near each row's tokens. Negative ids are none."""
+    tokens = np.flatnonzero(rows >= 0)
+    tokens = tokens[np.argsort(rows[tokens])]
+    ends = np.repeat(np.cumsum(lengths), lengths)[tokens]
+    starts = np.maximum(tokens - window, ends - np.repeat(lengths, lengths)[tokens])
+    spans = np.stack([starts, tokens, np.minimum(tokens + window + 1, ends)], axis=1)
+    bounds = rows[tokens].searchsorted(np.arange(shape[0] + 1))
+    return sparse.csr_array(_count_spans(spans, bounds, columns, shape[1]), shape)
+
+
+@kernel
+def _count_spans(
+    spans: np.ndarray, bounds: np.ndarray, columns: np.ndarray, n_columns: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Make unsorted CSR counts from spans (start, token to skip, stop) in row order."""
+    size = min((spans[:, 2] - spans[:, 0]).sum(), len(bounds) * n_columns)
+    indices, counts = np.empty(size, np.int32), np.empty(size, np.int64)
+    indptr, totals = np.zeros(len(bounds), np.int32), np.zeros(n_columns, np.int64)
+    n_entries = 0
+    for row in range(len(bounds) - 1):
+        for start, token, stop in spans[bounds[row] : bounds[row + 1]]:
+            for other in range(start, stop):
+                column = columns[other]
+                if other != token and column >= 0:
+                    indices[n_entries] = column
+                    n_entries += totals[column] == 0
+                    totals[column] += 1
+        for entry in range(indptr[row], n_entries):
+            counts[entry], totals[indices[entry]] = totals[indices[entry]], 0
+        indptr[row + 1] = n_entries
+    return counts[:n_entries].copy(), indices[:n_entries].copy(), indptr

@@ -1,15 +1,25 @@
-"""The triples of a text, in reading order."""
+"""List the triples or the phrases of a text, in reading order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from .._utils import check_polars_can_run
 from ..core import SLOTS
-from ._clauses import Clauses
-from ._report import Goal
-from ._sources import plan
-from ._stream import read_clauses
+from ._clauses import TRIPLE, Clauses
+from ._parse import Parse
+from ._phrases import find_phrases, sentence_as_phrase
+from ._sources import File, plan, text_tasks
+from ._stream import Goal, read_batches, read_clauses
+from ._trees import read_trees
+
+# Rows (sentence, subject, verb, object), and the line or text of every sentence.
+_BatchPhrases = tuple[list[tuple[int, str, str, str]], np.ndarray]
+_GOAL = Goal("phrase", "The text needs a verb with a subject or an object.")
+_SLOTS = dict.fromkeys(SLOTS, pl.String)
 
 
 def extract_triples(
@@ -88,7 +98,7 @@ def extract_triples(
 
 
 def triple_goal(has_names: bool, is_required: bool = False, more: str = "") -> Goal:
-    """With the reasons for which sentences that the rules can read give no triple."""
+    """Make the goal, with the reasons for which readable sentences give no triple."""
     advice = (
         "The text needs transitive clauses that are not denied, asked or supposed, and "
         "whose subject and object are nouns or personal pronouns (outside English, "
@@ -98,12 +108,143 @@ def triple_goal(has_names: bool, is_required: bool = False, more: str = "") -> G
     return Goal("(subject, verb, object) triple", advice + names + more, is_required)
 
 
-def triples_frame(batches: Iterable[Clauses]) -> pl.DataFrame:
-    """The triples as words, with the `position` of the line or text of each."""
-    schema = {**dict.fromkeys(SLOTS, pl.String), "position": pl.Int64}
+def triples_frame(batches: Iterable[tuple[Clauses, File | None]]) -> pl.DataFrame:
+    """Spell out the triples, with the `position` of the line or text of each."""
+    check_polars_can_run()
+    schema = {**_SLOTS, "position": pl.Int64}
     frames = [pl.DataFrame(schema=schema)]
-    for batch in batches:
-        columns = [[batch.words[i] for i in role] for role in batch.triples.T.tolist()]
-        data = [*columns, batch.triple_positions]
-        frames.append(pl.DataFrame(data, schema, orient="col"))
+    for batch, _ in batches:
+        slots = batch.rows[batch.kinds == TRIPLE].T.tolist()
+        columns = [[batch.words[index] for index in slot] for slot in slots]
+        frames.append(pl.DataFrame([*columns, batch.positions], schema, orient="col"))
+    return pl.concat(frames, rechunk=True)
+
+
+def extract_phrases(
+    source: Any,
+    *,
+    nlp: Any = None,
+    encoding: str = "utf-8",
+    on_error: str = "raise",
+    n_jobs: int | None = None,
+    verbose: bool = False,
+) -> pl.DataFrame:
+    """List the phrases of parsed or raw text, with whole arguments and predicates.
+
+    Words stay as they are written, and passives stay passive. A predicate holds
+    its auxiliaries, negation, particle and preposition. A condition, or a clause that
+    the one above denies, stays within that one's slots. Dependency labels may be those
+    of UD or of spaCy's English.
+
+    Parameters
+    ----------
+    source : path, str, spaCy Doc, or an iterable of them
+        Any source of :func:`extract_triples`.
+    nlp : str or spacy.Language, default=None
+        The spaCy pipeline, or its name, that parses strings and ``.txt`` files.
+    encoding : str, default="utf-8"
+        The encoding of the files, such as "cp1252" or "utf-16".
+    on_error : {"raise", "skip"}, default="raise"
+        What to do with a sentence that is malformed or over a limit. "skip" warns
+        once, with the number of sentences for each cause.
+    n_jobs : int, default=None
+        Number of joblib workers. None means 1 outside
+        :func:`joblib.parallel_config`. The result does not depend on it.
+    verbose : bool, default=False
+        Whether to show a progress bar on standard error.
+
+    Returns
+    -------
+    polars.DataFrame
+        ``text`` is the position of the string, document or file, and ``sentence``
+        that of the sentence within it, both from 0. ``subject``, ``verb`` and
+        ``object`` follow; a missing argument is :data:`ABSENT`. A slot of over
+        1,000 characters loses the words farthest from its head.
+
+    See Also
+    --------
+    extract_triples : Single lemmas, with passives turned active.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from sktensorcomp import extract_phrases
+    >>> conllu = '''1 Mice mouse NOUN _ _ 3 nsubj:pass _ _
+    ... 2 were be AUX _ _ 3 aux:pass _ _
+    ... 3 chased chase VERB _ _ 0 root _ _
+    ... 4 by by ADP _ _ 6 case _ _
+    ... 5 the the DET _ _ 6 det _ _
+    ... 6 cats cat NOUN _ _ 3 obl:agent _ _'''.replace(" ", "\\t")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = pathlib.Path(folder, "mice.conllu").write_text(conllu)
+    ...     extract_phrases(folder).rows()
+    [(0, 0, 'Mice', 'were chased by', 'the cats')]
+    """
+    batches = read_batches(
+        *plan(source, nlp, encoding),
+        _batch_phrases,
+        goal=_GOAL,
+        on_error=on_error,
+        n_jobs=n_jobs,
+        verbose=verbose,
+    )
+    return _phrases_frame(batches)
+
+
+def phrases_of_texts(
+    texts: Sequence[Any], nlp: Any, n_jobs: int | None
+) -> pl.DataFrame:
+    """Extract the phrases of strings and documents, skipping faulty sentences.
+
+    A sentence with a letter or digit but no phrase gives (its words, "be", ABSENT).
+    """
+    batches = read_batches(
+        text_tasks(texts, nlp),
+        len(texts),
+        partial(_batch_phrases, every_sentence=True),
+        goal=_GOAL,
+        on_error="skip",
+        n_jobs=n_jobs,
+        verbose=False,
+    )
+    return _phrases_frame(batches)
+
+
+def _batch_phrases(
+    parse: Parse, every_sentence: bool = False
+) -> tuple[_BatchPhrases, int, np.ndarray]:
+    sentences, rows, crowded = parse.sentences, [], []
+    numbers = sentences.sentence_of(sentences.lines)
+    for start, words in read_trees(parse):
+        phrases = find_phrases(words)
+        if phrases is None:
+            crowded.append(start)
+        elif every_sentence and not phrases:
+            phrases = sentence_as_phrase(words)
+        rows += [(int(numbers[start]), *phrase) for phrase in phrases or ()]
+    positions = sentences.positions[sentences.first_lines]
+    return (rows, positions), len(rows), np.array(crowded, np.intp)
+
+
+def _phrases_frame(
+    batches: Iterable[tuple[_BatchPhrases, File | None]],
+) -> pl.DataFrame:
+    """Number the texts and sentences. A file can span batches; a string cannot."""
+    check_polars_can_run()
+    schema = {"text": pl.Int64, "sentence": pl.Int64, **_SLOTS}
+    frames, last_file, n_before = [pl.DataFrame(schema=schema)], None, 0
+    for (rows, positions), file in batches:
+        sentence = np.arange(len(positions))
+        if file is None:
+            text = positions
+            sentence -= np.searchsorted(positions, positions)
+        else:
+            n_before = n_before if file == last_file else 0
+            text = np.full(len(positions), file.number)
+            sentence += n_before
+            last_file, n_before = file, n_before + len(positions)
+        if rows:
+            numbers, *slots = map(list, zip(*rows, strict=True))
+            columns = [text[numbers], sentence[numbers], *slots]
+            frames.append(pl.DataFrame(columns, schema, orient="col"))
     return pl.concat(frames, rechunk=True)

@@ -1,89 +1,342 @@
-"""Who does what: the subject, object, agent and voice that each predicate implies.
+"""Find the voice, subject, object and agent of each predicate, stated or understood.
 
 Triples, wide counts and phrases all start from these links.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._utils import kernel
-from ._control import SHARED, find_controllers
+from . import _word_lists as lists
+from ._conllu import DEPS, FORM, NONE, XPOS
 from ._labels import (
+    ACTIVE_PARTICIPLE,
+    ADJECTIVE,
     ADPOSITION,
     AGENT,
+    AUXILIARY,
     BE,
+    CASE,
+    CAUSATIVE_FORM,
+    CAUSATIVE_MARKER,
     CONJUNCT,
+    CONNECTOR,
     COPULA,
+    DUMMY_SUBJECT,
     FULL_COMPLEMENT,
     HELPING_VERB,
-    JOINT,
+    INDIRECT_OBJECT,
+    INFINITIVE,
+    MARKER,
     NAME,
-    NONE,
     NOUN,
     NOUN_CLAUSE,
+    OBJECT,
     OBLIQUE,
     OPEN_COMPLEMENT,
+    PASSIVE_FORM,
+    PASSIVE_MARKER,
     PASSIVE_SUBJECT,
+    PAST_PARTICIPLE,
     PREPOSITION,
     PRONOUN,
+    RELATIONS,
     RELATIVE,
     RELATIVE_CLAUSE,
+    RELATIVE_MARKER,
     RELATIVE_OR_DEMONSTRATIVE,
     SUBJECT,
+    THIRD_PERSON,
+    UNKNOWN_FORM,
     VERB,
 )
 from ._parse import Parse, is_one_of
-from ._repairs import repair
-from ._voices import ACTIVE, find_voices
-from ._word_lists import SETTINGS
+
+# A BARE_PASSIVE has neither auxiliary nor agent, as in "a town founded in 1900".
+ACTIVE, PASSIVE, BARE_PASSIVE, CAUSATIVE = range(4)
+_SHARED = -2  # in place of a word's index: the subject of the word's head
 
 
 class Links(NamedTuple):
     """One entry per word. All but `voice` hold a word's index, or NONE."""
 
+    child: np.ndarray  # at [word, relation], the last such dependent; NONE has a row
+    opening: np.ndarray  # the first of the word and its dependents
     voice: np.ndarray
-    subject: np.ndarray  # as the voice has it, whether stated or understood
     object: np.ndarray
     agent: np.ndarray
+    subject: np.ndarray  # as the voice has it
     antecedent: np.ndarray  # of a relative pronoun
-    child: np.ndarray  # as from Parse.children
 
 
 def find_links(parse: Parse) -> Links:
-    """Repair the parse, and link its words."""
-    repair(parse)
     head, relation, tag = parse.head, parse.relation, parse.tag
-    child = parse.children()
-    is_verb = (tag == VERB) | (tag == BE) | (tag == HELPING_VERB)
+    tokens = np.arange(len(head))
+    # Stored by column, since most rules ask about one relation for every word.
+    child = np.full((len(head) + 1, RELATIONS.n_codes), NONE, np.int32, order="F")
+    child[head, relation] = tokens
+    opening = tokens.copy()
+    dependents = np.flatnonzero((head > tokens) & (relation != CONNECTOR))
+    np.minimum.at(opening, head[dependents], dependents)
+
+    is_verb = is_one_of(tag, VERB, BE, HELPING_VERB)
     predicates = np.flatnonzero(is_verb | (child[:-1, COPULA] != NONE))
-    voice, object_, agent = find_voices(parse, child, predicates)
-    opening = _openings(head, relation)
-    controller = find_controllers(parse, child, voice, agent, opening)
-    subject = _find_subjects(predicates, head, child, agent, controller)
-    antecedent = _find_antecedents(head, relation, tag, child, opening, subject)
-    verbs = _with_gaps(parse, child, voice, object_, opening)
-    object_[verbs] = head[verbs]
-    return Links(voice, subject, object_, agent, antecedent, child)
+    hints = _plain_agents(parse, child), _keep_objects(parse, child)
+    roles = _find_voices(predicates, head, relation, tag, parse.form, child, *hints)
+    links = Links(child, opening, *roles, *np.full((2, len(head)), NONE))
+    links.subject[predicates] = _find_subjects(parse, links)[predicates]
+    _find_antecedents(head, relation, tag, links)
+    verbs = _with_gaps(parse, links)
+    links.object[verbs] = head[verbs]
+    return links
 
 
-def _with_gaps(
-    parse: Parse,
+def _plain_agents(parse: Parse, child: np.ndarray) -> np.ndarray:
+    """Find each word's one oblique with "by", which is its agent if it is passive."""
+    if parse.sentences.marks_agents:
+        return np.full(len(parse.head), NONE)
+    nouns = parse.with_relation(OBLIQUE)
+    markers = child[nouns, CASE]
+    # Slavic has a case for it, which on a thing says "with".
+    is_alive = parse.has_feature(nouns, "animacy=anim") | (parse.tag[nouns] == PRONOUN)
+    is_bare = (markers == NONE) & is_alive & parse.has_feature(nouns, "case=ins")
+    nouns = nouns[is_bare | parse.has_lemma(markers, lists.AGENT_PREPOSITIONS)]
+    nouns = nouns[~parse.has_lemma(nouns, lists.CIRCUMSTANCES)]
+    nouns = nouns[~parse.has_label(nouns, "obl:mod")]
+    verbs = parse.head[nouns]
+    fits = np.bincount(verbs)[verbs] == 1
+    fits &= ~parse.has_lemma(verbs, lists.NO_PLAIN_AGENT)
+    marker = child[verbs, PASSIVE_MARKER]  # "se venden casas por dinero"
+    fits &= (marker == NONE) | ~parse.has_label(marker, "expl:pass")
+    return parse.last_dependent(nouns[fits])
+
+
+def _keep_objects(parse: Parse, child: np.ndarray) -> np.ndarray:
+    """Mark the verbs that may be passive participles though they have an object.
+
+    English taggers see two participles in "was born and studied law".
+    """
+    verbs = np.flatnonzero(child[:-1, OBJECT] != NONE)
+    keeps = np.zeros(len(parse.head), bool)
+    keeps[verbs] = parse.has_lemma(verbs, lists.TWO_OBJECTS)
+    verbs = verbs[parse.form[verbs] == PAST_PARTICIPLE]
+    is_english = parse.has(XPOS, verbs, {"vbn"})
+    is_english |= parse.test(FORM, verbs, lambda form: form.endswith("ed"))
+    keeps[verbs[~is_english]] = True
+    return keeps
+
+
+@kernel
+def _find_voices(
+    predicates: np.ndarray,
+    head: np.ndarray,
+    relation: np.ndarray,
+    tag: np.ndarray,
+    form: np.ndarray,
     child: np.ndarray,
-    voice: np.ndarray,
-    object_: np.ndarray,
-    opening: np.ndarray,
+    plain_agent: np.ndarray,
+    keeps_object: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Find each predicate's voice, object and agent."""
+    voice = np.full(len(head), ACTIVE, np.int8)
+
+    def shared(verb: int, role: np.ndarray) -> int:
+        """Take a role from the first verb, where UD hangs it in "chase and eat"."""
+        if role[verb] == NONE and relation[verb] == CONJUNCT:
+            return role[head[verb]] if role[head[verb]] > verb else NONE
+        return role[verb]
+
+    def implied_voice(verb: int, has_object: bool, has_by_phrase: bool) -> int:
+        """Infer the voice of a verb that no label marks."""
+        own, link = child[verb], relation[verb]
+        is_unhelped = max(own[SUBJECT], own[AUXILIARY], own[COPULA]) == NONE
+        first = voice[head[verb]] if link == CONJUNCT and is_unhelped else ACTIVE
+        if form[verb] == PASSIVE_FORM:
+            is_participle = True
+        elif form[verb] not in (PAST_PARTICIPLE, UNKNOWN_FORM) or not is_unhelped:
+            is_participle = False
+        elif has_object:
+            is_participle = keeps_object[verb]
+        else:
+            is_participle = form[verb] == PAST_PARTICIPLE or has_by_phrase
+
+        if first == CAUSATIVE and form[verb] == INFINITIVE:
+            return CAUSATIVE
+        if first in (PASSIVE, BARE_PASSIVE) and is_participle:
+            return first
+        if link == NOUN_CLAUSE and is_unhelped:
+            return BARE_PASSIVE if is_participle else ACTIVE
+        if form[verb] == PASSIVE_FORM:
+            return BARE_PASSIVE
+        if not is_participle or form[verb] != PAST_PARTICIPLE:
+            return ACTIVE
+        if has_object:  # "was old and given engines", "bekommt ein Buch geschenkt"
+            after_be = link == CONJUNCT and child[head[verb], COPULA] != NONE
+            return BARE_PASSIVE if after_be or link == OPEN_COMPLEMENT else ACTIVE
+        return ACTIVE if link == CONJUNCT else BARE_PASSIVE
+
+    objects, agents = np.full(len(head), NONE), np.full(len(head), NONE)
+    for verb in predicates:
+        own, link = child[verb], relation[verb]
+        object_, agent = shared(verb, child[:, OBJECT]), shared(verb, child[:, AGENT])
+        by_phrase = shared(verb, plain_agent)
+        if NONE < own[PASSIVE_SUBJECT] < own[PASSIVE_MARKER] < own[SUBJECT] < verb:
+            agent = own[SUBJECT]  # Chinese "鱼被猫吃了"
+        if own[CAUSATIVE_MARKER] != NONE or form[verb] == CAUSATIVE_FORM:
+            voice[verb] = CAUSATIVE
+        elif max(agent, own[PASSIVE_SUBJECT], own[PASSIVE_MARKER]) != NONE:
+            voice[verb] = PASSIVE
+        else:
+            voice[verb] = implied_voice(verb, object_ != NONE, by_phrase != NONE)
+        if agent == NONE != by_phrase and voice[verb] in (PASSIVE, BARE_PASSIVE):
+            voice[verb], agent = PASSIVE, by_phrase
+
+        if own[OBJECT] == NONE and own[INDIRECT_OBJECT] != NONE:
+            has_clause = max(own[OPEN_COMPLEMENT], own[FULL_COMPLEMENT]) != NONE
+            # In "the book she gave him", the object is the gap.
+            has_gap = link == RELATIVE_CLAUSE and own[SUBJECT] != NONE
+            has_gap &= tag[own[SUBJECT]] not in (RELATIVE, RELATIVE_OR_DEMONSTRATIVE)
+            is_only = object_ == NONE and voice[verb] == ACTIVE and not has_gap
+            if has_clause or is_only:
+                object_ = own[INDIRECT_OBJECT]
+        objects[verb], agents[verb] = object_, agent
+    return voice, objects, agents
+
+
+def _find_subjects(parse: Parse, links: Links) -> np.ndarray:
+    """Find each word's own subject, or the one that it shares or modifies."""
+    child, subject = links.child, np.full(len(parse.head), NONE)
+    conjuncts = parse.with_relation(CONJUNCT)
+    # Not in "el gato duerme y comemos pan", where the verb's ending is its subject.
+    common = parse.agreement[conjuncts] & parse.agreement[parse.head[conjuncts]]
+    subjects = child[parse.head[conjuncts], SUBJECT]
+    is_noun = (subjects != NONE) & is_one_of(parse.tag[subjects], NOUN, NAME)
+    common[is_noun & (child[subjects, CONJUNCT] == NONE)] &= THIRD_PERSON
+    subject[conjuncts[common != 0]] = _SHARED
+    verbs = parse.with_relation(OPEN_COMPLEMENT)
+    subject[verbs] = _controllers(parse, links, verbs)
+    verbs = parse.with_relation(RELATIVE_CLAUSE, NOUN_CLAUSE)
+    verbs = verbs[_is_about_its_noun(parse, links, verbs)]
+    subject[verbs] = parse.head[verbs]
+    subject[child[:-1, DUMMY_SUBJECT] != NONE] = NONE
+
+    stated = np.where(child[:-1, SUBJECT] != links.agent, child[:-1, SUBJECT], NONE)
+    stated = np.maximum(stated, child[:-1, PASSIVE_SUBJECT])
+    subject = np.where(stated != NONE, stated, subject)
+    return subject[parse.climb(np.flatnonzero(subject == _SHARED))[:-1]]
+
+
+def _decide(rules: tuple[tuple[np.ndarray, Any], ...], default: int) -> np.ndarray:
+    """Pick for each word the outcome of the first condition that holds."""
+    conditions, outcomes = zip(*rules, strict=True)
+    return np.select(conditions, outcomes, default)
+
+
+def _controllers(parse: Parse, links: Links, verbs: np.ndarray) -> np.ndarray:
+    """Find the understood subject of each open complement, or _SHARED or NONE."""
+    child, voice = links.child, links.voice
+    parents = parse.head[verbs]
+    own, is_active = child[parents], voice[parents] == ACTIVE
+    subject = np.maximum(own[:, SUBJECT], own[:, PASSIVE_SUBJECT])
+    object_, addressee = own[:, OBJECT], _addressees(parse, child, parents)
+    promises = parse.has_lemma(parents, lists.SUBJECT_CONTROL)
+    orders = parse.has_lemma(parents, lists.CAUSATIVE_VERBS | lists.PERCEPTION_VERBS)
+    orders &= child[verbs, MARKER] == NONE
+    orders |= parse.has_lemma(parents, lists.OBJECT_CONTROL)
+    has_object = (object_ != NONE) & ~parse.has_label(object_, "obj:lvc") & is_active
+    # "The aim is to win", and in spaCy's labels, "it is good to win".
+    has_adjective = parse.last_dependent(verbs[parse.tag[verbs] == ADJECTIVE]) != NONE
+    is_equated = (parse.tag[parents] == BE) & (voice[verbs] == ACTIVE)
+    is_equated &= parse.tag[verbs] == VERB
+    is_equated &= parse.has_lemma(subject, lists.PURPOSES) | (
+        parse.has_lemma(subject, {"it"}) & has_adjective[parents]
+    )
+    # Taggers miss the passive in "was sacked and told to go".
+    first = parse.head[parents]
+    follows_be = (parse.tag[first] == BE) | (voice[first] == PASSIVE)
+    orders &= ~(follows_be & (parse.relation[parents] == CONJUNCT) & (subject == NONE))
+    rules = (
+        (parse.has_label(verbs, "xcomp:ds") | is_equated, NONE),  # "different subject"
+        (promises & is_active, _SHARED),
+        (promises | (voice[parents] == CAUSATIVE), links.agent[parents]),
+        (~orders & _is_enhanced_subject(parse, subject, verbs), _SHARED),
+        (has_object, object_),
+        (addressee != NONE, addressee),
+        (orders & is_active, NONE),
+    )
+    return _decide(rules, _SHARED)
+
+
+def _is_about_its_noun(parse: Parse, links: Links, verbs: np.ndarray) -> np.ndarray:
+    """Mark the clauses whose subject can be the noun that they modify."""
+    voice, opening = links.voice[verbs], links.opening[verbs]
+    own, nouns, form = links.child[verbs], parse.head[verbs], parse.form[verbs]
+    has_agent = (voice == PASSIVE) & (links.agent[verbs] != NONE)
+    is_relative = parse.relation[verbs] == RELATIVE_CLAUSE
+    is_doer = ~parse.has_lemma(nouns, lists.NOT_DOERS)
+    marker = own[:, [MARKER, AUXILIARY, CASE]].max(axis=1)
+    marker[has_agent & parse.has_lemma(marker, {"as"})] = NONE
+    # The "donde" of "la casa donde compró pan" has taken up the noun.
+    is_opened = (opening < verbs) & ~is_one_of(
+        parse.relation[opening], MARKER, AUXILIARY, PASSIVE_MARKER
+    )
+    is_guessed = (form == UNKNOWN_FORM) & ~is_relative & ~is_opened
+    # Where a treebank describes the verb and calls it no participle, it is none.
+    is_guessed &= parse.has_feature(verbs, "_")
+    is_guessed &= parse.has(XPOS, verbs, {"_"})
+    # Korean leaves the noun's role open. Chinese has a marker, as a pronoun.
+    is_marked = is_relative & is_doer & (own[:, RELATIVE_MARKER] != NONE)
+    is_purpose = parse.has_lemma(nouns, lists.PURPOSES)
+    rules = (
+        (verbs < nouns, has_agent | is_marked),
+        (has_agent & parse.has_lemma(marker, {"to"}), ~is_purpose),
+        (
+            has_agent & (is_relative | (marker == NONE)),
+            ~is_opened | (own[:, PASSIVE_MARKER] == NONE),
+        ),
+        (marker != NONE, False),  # "a plan to leave", "the risk of being eaten by cats"
+        (voice == ACTIVE, is_doer & ((form == ACTIVE_PARTICIPLE) | is_guessed)),
+    )
+    return _decide(rules, True)
+
+
+def _addressees(parse: Parse, child: np.ndarray, verbs: np.ndarray) -> np.ndarray:
+    """Find each verb's indirect object, or an oblique as in "demande à Paul"."""
+    nouns = parse.with_relation(OBLIQUE)
+    nouns = nouns[child[parse.head[nouns], OPEN_COMPLEMENT] != NONE]
+    markers, is_argument = child[nouns, CASE], parse.has_label(nouns, "obl:arg")
+    is_addressee = np.where(
+        markers == NONE,
+        is_argument | parse.has_feature(nouns, "case=dat"),
+        is_argument & parse.has_lemma(markers, {"à", "a"}),
+    )
+    indirect = child[verbs, INDIRECT_OBJECT]
+    oblique = parse.last_dependent(nouns[is_addressee])[verbs]
+    return np.where(indirect != NONE, indirect, oblique)
+
+
+def _is_enhanced_subject(
+    parse: Parse, nouns: np.ndarray, verbs: np.ndarray
 ) -> np.ndarray:
+    """Tell whether the DEPS column makes each noun, or NONE, its verb's subject."""
+    ids = parse.sentences.ids[parse.sentences.lines[verbs]]
+    edges = parse.values(DEPS, np.where(nouns == NONE, verbs, nouns))
+    pairs = zip(ids.tolist(), edges, strict=True)
+    return np.array([f"|{id_}:nsubj" in f"|{each}" for id_, each in pairs], bool)
+
+
+def _with_gaps(parse: Parse, links: Links) -> np.ndarray:
     """List the verbs whose object is the noun above, as in "the mice cats chase"."""
+    child, opening = links.child, links.opening
     verbs = np.flatnonzero((parse.relation == RELATIVE_CLAUSE) & (parse.tag == VERB))
     own, nouns = child[verbs], parse.head[verbs]
     fits = (nouns < verbs) & (opening[verbs] == own[:, SUBJECT])
     fits &= is_one_of(parse.tag[own[:, SUBJECT]], NOUN, NAME, PRONOUN)
     fits &= opening[own[:, SUBJECT]] == nouns + 1
-    fits &= ~parse.is_among(opening[own[:, SUBJECT]], {"whose"}) & ~parse.is_among(
-        nouns, SETTINGS
-    )
-    fits &= (voice[verbs] == ACTIVE) & (object_[verbs] == NONE)
+    fits &= ~parse.has_lemma(opening[own[:, SUBJECT]], {"whose"})
+    fits &= ~parse.has_lemma(nouns, lists.SETTINGS)
+    fits &= (links.voice[verbs] == ACTIVE) & (links.object[verbs] == NONE)
     fits &= own[:, [OPEN_COMPLEMENT, FULL_COMPLEMENT]].max(axis=1) == NONE
     last = own[:, [PREPOSITION, OBLIQUE]].max(axis=1)  # "the man she spoke to"
     fits &= (
@@ -93,49 +346,11 @@ def _with_gaps(
 
 
 @kernel
-def _openings(head: np.ndarray, relation: np.ndarray) -> np.ndarray:
-    """The first of each word and its dependents."""
-    opening = np.arange(len(head))
-    for word in range(len(head)):
-        if head[word] != NONE and relation[word] != JOINT:
-            opening[head[word]] = min(opening[head[word]], word)
-    return opening
-
-
-@kernel
-def _find_subjects(
-    predicates: np.ndarray,
-    head: np.ndarray,
-    child: np.ndarray,
-    agent: np.ndarray,
-    controller: np.ndarray,
-) -> np.ndarray:
-    """Each predicate's own subject, or the one that it shares or modifies."""
-    subjects = np.full(len(head), NONE)
-    for verb in predicates:
-        node, found = verb, SHARED
-        while found == SHARED:
-            stated = (
-                child[node, SUBJECT] if child[node, SUBJECT] != agent[node] else NONE
-            )
-            stated = max(stated, child[node, PASSIVE_SUBJECT])
-            found = controller[node] if stated == NONE else stated
-            node = head[node]
-        subjects[verb] = found
-    return subjects
-
-
-@kernel
 def _find_antecedents(
-    head: np.ndarray,
-    relation: np.ndarray,
-    tag: np.ndarray,
-    child: np.ndarray,
-    opening: np.ndarray,
-    subject: np.ndarray,
-) -> np.ndarray:
-    """The noun that each relative pronoun stands for."""
-    antecedents = np.full(len(head), NONE)
+    head: np.ndarray, relation: np.ndarray, tag: np.ndarray, links: Links
+) -> None:
+    """Enter in the links the noun that each relative pronoun stands for."""
+    child, opening, subject = links.child, links.opening, links.subject
     for word in range(len(head)):
         if tag[word] not in (RELATIVE, RELATIVE_OR_DEMONSTRATIVE) or head[word] == NONE:
             continue
@@ -150,5 +365,4 @@ def _find_antecedents(
             node = head[node]
         is_in_clause = relation[node] in (RELATIVE_CLAUSE, NOUN_CLAUSE)
         if is_in_clause and (opens or tag[word] == RELATIVE):
-            antecedents[word] = head[node]
-    return antecedents
+            links.antecedent[word] = head[node]

@@ -1,253 +1,449 @@
-"""A batch of sentences in the codes that all the rules read."""
+"""Decode a batch of sentences, and even out the differences between treebanks."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from itertools import count
 
 import numpy as np
 
-from .._utils import kernel
-from ..core import ABSENT
+from ..core import ABSENT, normalize_word
 from . import _word_lists as lists
-from ._conllu import FORM, XPOS, Sentences, read_field
+from ._conllu import DEPREL, FEATS, FORM, LEMMA, NONE, UPOS, XPOS, Sentences
 from ._labels import (
     ACTIVE_PARTICIPLE,
     ADJECTIVE,
+    ADPOSITION,
+    AGENT,
     ANY_SUBJECT,
     AUXILIARY,
     BE,
+    CASE,
+    CAUSATIVE_FORM,
+    CAUSATIVE_MARKER,
+    COMPOUND,
+    CONJUNCT,
     COPULA,
+    DOUBLED_CLITIC,
     FINITE,
+    FORMS,
     HELPING_VERB,
     INDIRECT_OBJECT,
-    N_RELATIONS,
-    NONE,
+    MARKER,
+    NAME,
+    NOUN,
     NOUN_CLAUSE,
     OBJECT,
+    OBLIQUE,
+    OPEN_COMPLEMENT,
     OTHER,
+    PARTICLE,
+    PASSIVE_FORM,
     PASSIVE_MARKER,
     PASSIVE_SUBJECT,
+    PAST_PARTICIPLE,
+    PREPOSITION,
     PRONOUN,
     PUNCTUATION,
     RELATIVE,
     RELATIVE_OR_DEMONSTRATIVE,
     SUBJECT,
+    THIRD_PERSON,
     UNKNOWN_FORM,
     UNTAGGED,
     VERB,
     agreement_of,
     form_by_features,
-    form_by_penn_tag,
     pronoun_type,
     relation_of,
     tag_of,
 )
-from ._lemmas import are_suspect, plain_lemma
+
+_MARKED = re.compile(r"[+|#_= <]|^$|[^\W\d]\W?\d\d?$")
+_TAG = re.compile(r"<[a-z_]+>")  # "<unknown>", or Stanza's "<UNK>" for one letter
+_SENSE = re.compile(r"(?<=[^\W\d])(?:[-_#.]|:[a-z])?\d\d?$")  # "stát-2", "eat.01"
+_COMMENT = re.compile(r"_[\^;:,]")  # Prague's "pes_^(zvíře)"
+_HANGUL = re.compile("[\uac00-\ud7a3]")
+_PERSIAN = re.compile("[\u0600-\u06ff]")
 
 
-@dataclass
+class WordIds(defaultdict[str, int]):
+    """Numbers words in the order in which they first come."""
+
+    def __init__(self) -> None:
+        super().__init__(count().__next__)
+
+    def add(self, words: Iterable[str]) -> np.ndarray:
+        return np.fromiter(map(self.__getitem__, words), np.int32)
+
+    def spell(self, ids: np.ndarray) -> list[str]:
+        return list(map(list(self).__getitem__, ids.tolist()))
+
+
 class Parse:
-    """Arrays with one entry per word. A faulty sentence's words have no tag or head."""
+    """Arrays with one entry per word. Methods see fields and lemmas in lower case."""
 
-    sentences: Sentences
-    words: list[str]  # in lower case
-    lemma: np.ndarray  # indexes `words`
-    head: np.ndarray
-    relation: np.ndarray
-    tag: np.ndarray
-    form: np.ndarray  # of a verb
-    agreement: np.ndarray  # the bits of the subjects that a predicate can have
-    n_blanks: int = 0  # words with neither lemma nor form
+    def __init__(self, sentences: Sentences) -> None:
+        self.sentences, self.head = sentences, sentences.heads()
+        tokens = np.arange(len(self.head))
+        self._columns: dict[int, tuple[list[str], np.ndarray]] = {}
+        for field in (UPOS, FEATS, DEPREL):  # which the rules ask for most
+            self._columns[field] = self.column(field, tokens)
+        self.words = WordIds()
+        lemmas, ids = self.column(LEMMA, tokens)
+        self.lemma = self.words.add(lemmas)[ids]
+        self.relation = self.decode(DEPREL, tokens, relation_of) * (self.head != NONE)
+        self.tag = self.decode(UPOS, tokens, tag_of)
+        self.form = np.zeros_like(self.tag)  # of a verb
+        self.agreement = np.full_like(self.tag, ANY_SUBJECT)
+        self.n_blanks = 0  # words with neither lemma nor form
 
-    def is_among(self, tokens: np.ndarray, lemmas: Collection[str]) -> np.ndarray:
-        """Whether each of some words has one of the lemmas. NONE has none."""
-        found = translate(self.lemma[tokens], self.words, lemmas.__contains__)
-        return (found > 0) & (tokens != NONE)
+    def column(self, field: int, tokens: np.ndarray) -> tuple[list[str], np.ndarray]:
+        """Return values of a field, and the index of each token's value."""
+        if field in self._columns:
+            values, ids = self._columns[field]
+            return values, ids.take(tokens)
+        values, ids = self.sentences.column(field, tokens)
+        return list(map(normalize_word, values)), ids
 
-    def has_label(self, tokens: np.ndarray, *labels: str) -> np.ndarray:
-        """For the subtypes that have no relation of their own."""
-        ids = self.sentences.deprel[tokens]
-        return translate(ids, self.words, labels.__contains__) > 0
+    def values(self, field: int, tokens: np.ndarray) -> list[str]:
+        values, ids = self.column(field, tokens)
+        return [values[index] for index in ids.tolist()]
 
-    def has_feature(self, tokens: np.ndarray, *features: str) -> np.ndarray:
-        ids, lacks = self.sentences.feats[tokens], set(features).isdisjoint
-        return translate(ids, self.words, lambda feats: lacks(feats.split("|"))) == 0
-
-    def field(self, field: int, tokens: np.ndarray) -> list[str]:
-        """A field that is not kept for every word, in lower case."""
-        strings, ids = read_field(self.sentences, field, tokens)
-        words = strings.normalized()
-        return [words[index] for index in ids.tolist()]
-
-    def has_lemma(self, lemmas: Collection[str], among: np.ndarray) -> np.ndarray:
-        """As `is_among`, with an entry for every word."""
-        found = np.zeros(len(self.lemma), bool)
-        found[among] = self.is_among(among, lemmas)
-        return found
-
-    def from_field(
+    def decode(
         self, field: int, tokens: np.ndarray, code_of: Callable[[str], int]
     ) -> np.ndarray:
-        """Apply `code_of` to a field that is not kept for every word."""
-        strings, ids = read_field(self.sentences, field, tokens)
-        return translate(ids, strings.normalized(), code_of)
+        """Apply `code_of` to each token's field, calling it once per distinct value."""
+        values, ids = self.column(field, tokens)
+        codes, used = np.zeros(len(values), np.int8), np.flatnonzero(np.bincount(ids))
+        codes[used] = [code_of(values[index]) for index in used.tolist()]
+        return codes.take(ids)
 
-    def children(self) -> np.ndarray:
-        """At [word, relation], the last such dependent. Roots go to a spare row."""
-        # Stored by column, since most rules ask about one relation for every word.
-        child = np.full((N_RELATIONS, len(self.head) + 1), NONE, np.int32)
-        _enter_children(child, self.head, self.relation)
-        return child.T
+    def test(
+        self, field: int, tokens: np.ndarray, holds: Callable[[str], bool]
+    ) -> np.ndarray:
+        return self.decode(field, tokens, holds) > 0
 
+    def has(
+        self, field: int, tokens: np.ndarray, values: Collection[str]
+    ) -> np.ndarray:
+        return self.test(field, tokens, values.__contains__)
 
-def read_parse(sentences: Sentences) -> Parse:
-    """Decode the lemmas, labels, tags and features."""
-    is_sound = in_sound_sentence(sentences.bounds, sentences.fault)
-    words = sentences.strings.normalized()
-    head = np.where(is_sound, sentences.head, NONE)
-    relation = translate(sentences.deprel, words, relation_of) * (head != NONE)
-    tag = translate(sentences.upos, words, tag_of) * is_sound
-    lemma, form = sentences.lemma.copy(), np.zeros_like(tag)
-    agreement = np.full_like(tag, ANY_SUBJECT)
-    parse = Parse(sentences, words, lemma, head, relation, tag, form, agreement)
+    def has_label(self, tokens: np.ndarray, *labels: str) -> np.ndarray:
+        return self.has(DEPREL, tokens, labels)
 
-    untagged = np.flatnonzero(tag == UNTAGGED)
-    tag[untagged] = parse.from_field(XPOS, untagged, tag_of)
-    _clean_lemmas(parse, is_sound)
-    _retag_pronouns(parse)
-    _classify_pronouns(parse)
-    _classify_verbs(parse)
-    return parse
+    def has_feature(self, tokens: np.ndarray, *features: str) -> np.ndarray:
+        lacks = set(features).isdisjoint
+        return ~self.test(FEATS, tokens, lambda feats: lacks(feats.split("|")))
 
+    def has_lemma(self, tokens: np.ndarray, lemmas: Collection[str]) -> np.ndarray:
+        """Mark the tokens that have one of the lemmas. NONE has none."""
+        is_wanted = np.zeros(len(self.words), bool)
+        is_wanted[[self.words[word] for word in lemmas if word in self.words]] = True
+        return is_wanted.take(self.lemma.take(tokens)) & (tokens != NONE)
 
-def in_sound_sentence(bounds: np.ndarray, fault: np.ndarray) -> np.ndarray:
-    """Whether no word of each word's sentence has a fault."""
-    is_sound = np.ones(len(bounds) - 1, bool)
-    is_sound[bounds.searchsorted(np.flatnonzero(fault != 0), "right") - 1] = False
-    return np.repeat(is_sound, np.diff(bounds))
+    def with_relation(self, *relations: int) -> np.ndarray:
+        return np.flatnonzero(is_one_of(self.relation, *relations))
+
+    def with_tag(self, *tags: int) -> np.ndarray:
+        return np.flatnonzero(is_one_of(self.tag, *tags))
+
+    def last_dependent(self, tokens: np.ndarray) -> np.ndarray:
+        """Find for each word the last of some tokens, none a root, that it heads."""
+        found = np.full(len(self.head), NONE)
+        np.maximum.at(found, self.head[tokens], tokens)
+        return found
+
+    def climb(self, tokens: np.ndarray) -> np.ndarray:
+        """Follow heads from each word, and then from NONE, until out of the tokens."""
+        top = np.arange(len(self.head) + 1)
+        top[tokens] = self.head[tokens]
+        while len(tokens := tokens[top[tokens] != top[top[tokens]]]):
+            top[tokens] = top[top[tokens]]
+        return top
 
 
 def is_one_of(codes: np.ndarray, *wanted: int) -> np.ndarray:
-    """For a few codes, many times as fast as `np.isin`."""
+    """Compute `np.isin`, many times as fast for a few codes."""
     return np.logical_or.reduce([codes == code for code in wanted])
 
 
-def last_dependent(parse: Parse, tokens: np.ndarray) -> np.ndarray:
-    """For each word, the last of some words, none a root, that depends on it."""
-    found = np.full(len(parse.head), NONE)
-    np.maximum.at(found, parse.head[tokens], tokens)
-    return found
+def read_parse(sentences: Sentences) -> Parse:
+    """Decode the sentences, and give arguments the relation of their meaning."""
+    parse = Parse(sentences)
+    untagged = parse.with_tag(UNTAGGED)
+    parse.tag[untagged] = parse.decode(XPOS, untagged, tag_of)
+    _clean_lemmas(parse)
+    _retag_pronouns(parse)
+    _classify_pronouns(parse)
+    _classify_verbs(parse)
+    _mark_voices(parse)
+    _mark_deponents(parse)
+    _mark_stanford_clauses(parse)
+    _mark_particles(parse)
+    _lower_clitics(parse)
+    _mark_doubled_clitics(parse)
+    _mark_reflexives(parse)
+    _mark_obliques(parse)
+    return parse
 
 
-def translate(
-    ids: np.ndarray, strings: list[str], code_of: Callable[[str], int]
-) -> np.ndarray:
-    """Apply `code_of` once per distinct string."""
-    codes, used = np.zeros(len(strings), np.int8), _distinct(ids, len(strings))
-    found = map(code_of, map(strings.__getitem__, used.tolist()))
-    codes[used] = np.fromiter(found, np.int8, len(used))
-    return codes.take(ids)
+def _clean_lemmas(parse: Parse) -> None:
+    words, lemma, tag = parse.words, parse.lemma, parse.tag
+    tokens = np.arange(len(lemma))
+    unset = tokens[parse.has_lemma(tokens, {"", "_"})]
+    forms, ids = parse.column(FORM, unset)
+    lemma[unset] = words.add(forms)[ids]
 
-
-@kernel
-def _distinct(ids: np.ndarray, n_ids: int) -> np.ndarray:
-    is_seen, found = np.zeros(n_ids, np.bool_), np.empty(n_ids, np.intp)
-    n_found = 0
-    for each in ids:
-        if not is_seen[each]:
-            is_seen[each], found[n_found] = True, each
-            n_found += 1
-    return found[:n_found]
-
-
-@kernel
-def _enter_children(child: np.ndarray, head: np.ndarray, relation: np.ndarray) -> None:
-    for word in range(len(head)):
-        child[relation[word], head[word]] = word
-
-
-def _clean_lemmas(parse: Parse, is_sound: np.ndarray) -> None:
-    words, tag = parse.words, parse.tag
-    is_odd = are_suspect(words, parse.sentences.strings)[parse.lemma]
-    tokens = np.flatnonzero(is_odd & is_sound)
-    lemmas = [words[index] for index in parse.lemma[tokens].tolist()]
-    fields = parse.field(FORM, tokens), parse.field(XPOS, tokens)
-    uses = list(zip(lemmas, *fields, (tag[tokens] == VERB).tolist(), strict=True))
-    index_of = {use: at for at, use in enumerate(dict.fromkeys(uses), len(words))}
-    words += [plain_lemma(*use) for use in index_of]
-    parse.lemma[tokens] = [index_of[use] for use in uses]
-    blanks = tokens[parse.is_among(tokens, {"", "_", ABSENT})]
+    marked = [word for word in words if not word.isalpha() and _MARKED.search(word)]
+    tokens = tokens[parse.has_lemma(tokens, {*marked, *lists.PLACEHOLDERS})]
+    fields = parse.values(FORM, tokens), parse.values(XPOS, tokens)
+    is_verb = (tag[tokens] == VERB).tolist()
+    plain = map(cache(_plain_lemma), words.spell(lemma[tokens]), *fields, is_verb)
+    lemma[tokens] = words.add(plain)
+    blanks = tokens[parse.has_lemma(tokens, {"", "_", ABSENT})]
     parse.n_blanks = len(blanks)
     tag[blanks[tag[blanks] != PUNCTUATION]] = OTHER
 
 
+def _plain_lemma(lemma: str, form: str, xpos: str, is_verb: bool) -> str:
+    """Remove a lemmatiser's marks, unless the form has them too, as in "c++"."""
+    if lemma in lists.PLACEHOLDERS or _TAG.search(lemma):
+        is_inflected = lemma.isalpha() and form == f"{lemma}s"
+        return lemma if is_inflected else lists.LEMMAS.get(form, form)
+    if form in (lemma, "_"):
+        return lemma
+    if "+" in lemma and _HANGUL.search(lemma):
+        return _korean_stem(lemma.split("+"), xpos.split("+")) or form
+    if "#" in lemma and _PERSIAN.match(lemma):  # the past stem, then the present one
+        return lemma.partition("#")[0]
+    word = lemma if "_" in form else _COMMENT.split(lemma)[0]
+    if not any(map(str.isdigit, form)):
+        word = _SENSE.sub("", word)
+    first, *others = re.split("[ |_]", word)
+    is_pair = is_verb and len(others) == 1 and " " not in word
+    is_dutch = is_pair and "_" in word and word.endswith("en")
+    is_dutch = is_dutch and others[0] not in lists.ENGLISH_IN_EN
+    if is_dutch or (is_pair and is_prefix(first, *others)):
+        word = first + others[0]  # "an|bauen", "op_bellen"
+    elif is_verb and " " not in form and lists.CLITICS.issuperset(others):
+        word = first
+    elif "|" in word and "|" not in form:
+        choices = word.split("|")
+        word = form if form in choices else choices[0]
+    # The joints of compounds: "pää#maja", "be+jelent", "raud_tee", but not "lay_off".
+    is_solid = form.isalpha() and not is_verb and len(form) > len(first) + 1
+    for joint in "+#=" + "_" * is_solid:
+        word = word if joint in form else word.replace(joint, "")
+    return word or form
+
+
+def is_prefix(particle: str, verb: str) -> bool:
+    """Tell whether the two are one word in German, Dutch or Afrikaans."""
+    if particle in lists.SHARED_PARTICLES:
+        return verb.endswith(("en", "aan")) and verb not in lists.ENGLISH_IN_EN
+    return particle in lists.SEPARABLE_PREFIXES
+
+
+def _korean_stem(morphemes: list[str], tags: list[str]) -> str:
+    """Keep what comes before the first particle, ending, copula or plural."""
+    if len(tags) != len(morphemes):
+        return morphemes[0]
+    stem = morphemes[0]
+    for morpheme, tag in zip(morphemes[1:], tags[1:], strict=True):
+        if tag.startswith(("j", "e", "vcp")) or morpheme == "들":
+            break
+        stem += morpheme
+    return stem
+
+
 def _retag_pronouns(parse: Parse) -> None:
-    """Czech calls "který" a determiner, and old spaCy "who" a noun."""
-    tag, roles = parse.tag, (SUBJECT, PASSIVE_SUBJECT, OBJECT, INDIRECT_OBJECT)
-    arguments = np.flatnonzero(is_one_of(parse.relation, *roles))
+    """Retag Czech "který", a determiner, and old spaCy's "who", a noun."""
+    tag = parse.tag
+    arguments = parse.with_relation(SUBJECT, PASSIVE_SUBJECT, OBJECT, INDIRECT_OBJECT)
     is_odd = (tag[arguments] == OTHER) | (tag[arguments] == ADJECTIVE)
-    is_odd |= parse.is_among(arguments, lists.RELATIVE_PRONOUNS | {"what"})
+    is_odd |= parse.has_lemma(arguments, lists.RELATIVE_PRONOUNS | {"what"})
     tokens = arguments[is_odd]
-    is_penn = parse.from_field(XPOS, tokens, ("wp", "wdt").__contains__) > 0
+    is_penn = parse.has(XPOS, tokens, ("wp", "wdt"))
     tag[tokens[is_penn | parse.has_feature(tokens, "prontype=int,rel")]] = PRONOUN
 
     tokens = arguments[tag[arguments] == PRONOUN]
     for form in ("him", "her", "them"):  # which a lemmatiser may leave as they are
-        parse.lemma[tokens[parse.is_among(tokens, {form})]] = len(parse.words)
-        parse.words.append(lists.LEMMAS[form])
-
-
-def names_nobody(form: str) -> bool:
-    return form.strip("-") in lists.REFLEXIVES_AND_PARTITIVES
+        pronouns = tokens[parse.has_lemma(tokens, {form})]
+        parse.lemma[pronouns] = parse.words[lists.LEMMAS[form]]
 
 
 def _classify_pronouns(parse: Parse) -> None:
-    def in_english(lemma: str) -> int:
-        if lemma in lists.PERSONAL_PRONOUNS:
-            return PRONOUN
-        if lemma == "that":
-            return RELATIVE_OR_DEMONSTRATIVE
-        return RELATIVE if lemma in lists.RELATIVE_PRONOUNS else OTHER
-
-    tokens = np.flatnonzero(parse.tag == PRONOUN)
-    marked = translate(parse.sentences.feats[tokens], parse.words, pronoun_type)
-    english = translate(parse.lemma[tokens], parse.words, in_english)
+    tokens = parse.with_tag(PRONOUN)
+    english = np.full(len(tokens), OTHER)
+    english[parse.has_lemma(tokens, lists.PERSONAL_PRONOUNS)] = PRONOUN
+    english[parse.has_lemma(tokens, lists.RELATIVE_PRONOUNS)] = RELATIVE
+    english[parse.has_lemma(tokens, {"that"})] = RELATIVE_OR_DEMONSTRATIVE
+    marked = parse.decode(FEATS, tokens, pronoun_type)
     tag = np.where(marked == UNTAGGED, english, marked)
     # Taggers call a demonstrative "that" relative, so its place has to agree.
     is_that = (english == RELATIVE_OR_DEMONSTRATIVE) & (tag == RELATIVE)
     tag[is_that] = RELATIVE_OR_DEMONSTRATIVE
     # Nor is the "who" of "the question who won" relative.
-    asks = parse.has_feature(tokens, "prontype=int") | parse.is_among(tokens, {"wer"})
+    asks = parse.has_feature(tokens, "prontype=int") | parse.has_lemma(tokens, {"wer"})
     asks &= tag == RELATIVE
     tag[asks & (parse.relation[parse.head[tokens]] == NOUN_CLAUSE)] = OTHER
-    is_empty = parse.from_field(FORM, tokens, names_nobody) > 0
+    is_empty = parse.test(FORM, tokens, lists.is_reflexive_or_partitive)
     tag[is_empty & (tag == PRONOUN) & (english != PRONOUN)] = OTHER
     parse.tag[tokens] = tag
 
 
 def _classify_verbs(parse: Parse) -> None:
     tag, form = parse.tag, parse.form
-    verbs = np.flatnonzero((tag == VERB) | (tag == HELPING_VERB))
+    verbs = parse.with_tag(VERB, HELPING_VERB)
     # Penn tags do not tell auxiliaries from full verbs.
     helps = is_one_of(parse.relation[verbs], AUXILIARY, PASSIVE_MARKER)
-    is_penn = translate(parse.sentences.upos[verbs], parse.words, "verb".__ne__) > 0
+    is_penn = ~parse.has(UPOS, verbs, {"verb"})
     tag[verbs[helps & is_penn]] = HELPING_VERB
-    tag[verbs[parse.is_among(verbs, lists.BE)]] = BE
+    tag[verbs[parse.has_lemma(verbs, lists.BE)]] = BE
 
-    feats = parse.sentences.feats[verbs]
-    parse.agreement[verbs] = translate(feats, parse.words, agreement_of)
-    was = verbs[parse.is_among(verbs, {"be"})]  # is always tagged as third person
+    parse.agreement[verbs] = parse.decode(FEATS, verbs, agreement_of)
+    was = verbs[parse.has_lemma(verbs, {"be"})]  # is always tagged as third person
     parse.agreement[was[parse.has_feature(was, "tense=past")]] = ANY_SUBJECT
     helpers = verbs[helps | (parse.relation[verbs] == COPULA)]
     np.bitwise_and.at(parse.agreement, parse.head[helpers], parse.agreement[helpers])
 
-    form[verbs] = translate(feats, parse.words, form_by_features)
+    form[verbs] = parse.decode(FEATS, verbs, form_by_features)
     verbs = verbs[form[verbs] == UNKNOWN_FORM]
-    form[verbs] = parse.from_field(XPOS, verbs, form_by_penn_tag)
+    form[verbs] = parse.decode(XPOS, verbs, lambda name: FORMS.get(name, UNKNOWN_FORM))
     verbs = verbs[form[verbs] == UNKNOWN_FORM]
-    form[verbs] = parse.from_field(FORM, verbs, _form_by_spelling)
+    form[verbs] = parse.decode(FORM, verbs, _form_by_spelling)
 
 
 def _form_by_spelling(verb: str) -> int:
     if verb.endswith("ing") and len(verb) > len("sing"):
         return ACTIVE_PARTICIPLE
     return FINITE if verb in lists.PAST_TENSES else UNKNOWN_FORM
+
+
+def _mark_voices(parse: Parse) -> None:
+    relation = parse.relation
+    tokens = parse.with_relation(AUXILIARY)
+    is_passive = _is_past_participle(parse, parse.head[tokens])
+    is_passive &= parse.has_lemma(tokens, lists.PASSIVE_BEFORE_PARTICIPLE)
+    perfects = parse.head[tokens[parse.has_lemma(tokens, lists.ACTIVE_PERFECTS)]]
+    is_passive &= ~np.isin(parse.head[tokens], perfects)
+    # The "'s" of "it's eaten fish" is often taken for "be".
+    is_passive[is_passive] = parse.test(FORM, tokens[is_passive], str.isalpha)
+    is_passive |= parse.has_lemma(tokens, lists.PASSIVE_AUXILIARIES)
+    is_causative = parse.has_lemma(tokens, lists.CAUSATIVE_AUXILIARIES)
+    relation[tokens[is_passive]] = PASSIVE_MARKER
+    relation[tokens[is_causative]] = CAUSATIVE_MARKER
+    subjects = parse.with_relation(SUBJECT)
+    causers = subjects[parse.has_label(subjects, "nsubj:caus")]
+    parse.form[parse.head[causers]] = CAUSATIVE_FORM
+
+
+def _mark_deponents(parse: Parse) -> None:
+    """Make active the verbs like Latin "sequor", which are passive only in form."""
+    verbs = parse.head[parse.relation == OBJECT]
+    verbs = verbs[parse.form[verbs] == PASSIVE_FORM]
+    verbs = verbs[~parse.has_feature(verbs, "verbform=part")]
+    lemmas = parse.words.spell(parse.lemma[verbs])
+    is_deponent = [lemma.endswith(lists.DEPONENT_ENDINGS) for lemma in lemmas]
+    parse.form[verbs[np.array(is_deponent, bool)]] = FINITE
+
+
+def _mark_stanford_clauses(parse: Parse) -> None:
+    """Relabel Stanford's ``vmod`` where it is a clause on a noun."""
+    verbs = np.flatnonzero((parse.tag == VERB) & (parse.relation == OTHER))
+    verbs = verbs[parse.has_label(verbs, "vmod") & (parse.head[verbs] != NONE)]
+    is_on_noun = is_one_of(parse.tag[parse.head[verbs]], NOUN, NAME)
+    parse.relation[verbs[is_on_noun]] = NOUN_CLAUSE
+
+
+def _is_past_participle(parse: Parse, verbs: np.ndarray) -> np.ndarray:
+    return is_one_of(parse.form[verbs], PAST_PARTICIPLE, PASSIVE_FORM)
+
+
+def _mark_particles(parse: Parse) -> None:
+    """Relabel the nouns of Hindi light verbs, and older German particles."""
+    tokens = parse.with_relation(COMPOUND, MARKER)
+    tokens = tokens[parse.tag[parse.head[tokens]] == VERB]
+    is_part = parse.has_lemma(parse.head[tokens], lists.LIGHT_VERBS)
+    is_part &= parse.relation[tokens] == COMPOUND
+    is_part |= parse.has(XPOS, tokens, {"ptkvz"})
+    parse.relation[tokens[is_part]] = PARTICLE
+
+
+def _lower_clitics(parse: Parse) -> None:
+    """Make the pronoun of "lo quiere comer" the object of the infinitive."""
+    head, relation = parse.head, parse.relation
+    verbs = np.flatnonzero((relation == OPEN_COMPLEMENT) & (parse.tag == VERB))
+    verbs = verbs[parse.has_lemma(head[verbs], lists.CLITIC_HOSTS)]
+    infinitive = parse.last_dependent(verbs)
+    clitics = parse.with_relation(OBJECT, INDIRECT_OBJECT)
+    clitics = clitics[
+        (parse.tag[clitics] == PRONOUN) & (infinitive[head[clitics]] != NONE)
+    ]
+    head[clitics] = infinitive[head[clitics]]
+
+
+def _mark_doubled_clitics(parse: Parse) -> None:
+    """Relabel the pronoun in "a los ratones los persigue", which repeats the noun."""
+    for role in (SUBJECT, OBJECT, INDIRECT_OBJECT):
+        tokens = _rivals(parse, role)
+        tag, heads = parse.tag[tokens], parse.head[tokens]
+        is_full = is_one_of(tag, NOUN, NAME, RELATIVE, RELATIVE_OR_DEMONSTRATIVE)
+        is_clitic = (tag == PRONOUN) & ~parse.has_lemma(tokens, lists.PERSONAL_PRONOUNS)
+        is_clitic |= (tag == OTHER) & parse.has_feature(tokens, "reflex=yes")
+        parse.relation[tokens[is_clitic & np.isin(heads, heads[is_full])]] = (
+            DOUBLED_CLITIC
+        )
+
+
+def _mark_reflexives(parse: Parse) -> None:
+    """Relabel the "me" of "je me lave", which agrees with its subject."""
+    pronouns = np.flatnonzero((parse.tag == PRONOUN) & (parse.head != NONE))
+    relation = parse.relation[pronouns]
+    person = parse.decode(FEATS, pronouns, agreement_of)
+    speaks = (person & THIRD_PERSON) == 0
+    subject_person = np.zeros_like(parse.tag)
+    is_subject = speaks & (relation == SUBJECT)
+    subject_person[parse.head[pronouns[is_subject]]] = person[is_subject]
+    is_same = (person & subject_person[parse.head[pronouns]]) != 0
+    is_object = (relation == OBJECT) | (relation == INDIRECT_OBJECT)
+    parse.relation[pronouns[speaks & is_same & is_object]] = DOUBLED_CLITIC
+
+
+def _mark_obliques(parse: Parse) -> None:
+    """Relabel the objects and agents that are really obliques."""
+    relation, head = parse.relation, parse.head
+    # spaCy gives the label of "him" in "give him" to the "to" of "give to him".
+    relation[(relation == INDIRECT_OBJECT) & (parse.tag == ADPOSITION)] = PREPOSITION
+
+    # It also sees agents in "by noon" and "by hand".
+    nouns = parse.with_relation(CONJUNCT)
+    nouns = nouns[
+        (relation[head[nouns]] == AGENT) & (parse.tag[head[nouns]] == ADPOSITION)
+    ]
+    is_manner = parse.has(FORM, nouns, lists.CIRCUMSTANCES)
+    is_manner &= nouns == head[nouns] + 1
+    relation[head[nouns[is_manner | parse.has_lemma(nouns, lists.TIMES)]]] = PREPOSITION
+
+    indirect = parse.with_relation(INDIRECT_OBJECT)  # Polish "został lekarzem"
+    relation[indirect[parse.has_feature(indirect, "case=ins")]] = OBLIQUE
+
+    markers = parse.with_relation(CASE)
+    markers = markers[relation[head[markers]] == OBJECT]
+    agents = head[markers[parse.has_lemma(markers, lists.AGENT_PREPOSITIONS)]]
+    relation[agents[_is_past_participle(parse, head[agents])]] = OBLIQUE
+
+    objects = _rivals(parse, OBJECT)  # "dio un libro a María"
+    is_weak = np.isin(objects, head[markers]) | parse.has_feature(objects, "case=dat")
+    is_weak |= parse.has_label(objects, "obj:lvc", "obj:appl")
+    is_weak &= np.isin(head[objects], head[objects[~is_weak]])
+    relation[objects[is_weak]] = INDIRECT_OBJECT
+
+
+def _rivals(parse: Parse, role: int) -> np.ndarray:
+    """List the words that share their head and this role with another."""
+    tokens = parse.with_relation(role)
+    heads = parse.head[tokens]
+    return tokens[np.bincount(heads)[heads] > 1]

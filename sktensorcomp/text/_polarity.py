@@ -1,11 +1,11 @@
-"""Which clauses a sentence asserts, and which words negate the others."""
+"""Find which clauses a sentence asserts, and which words negate the others."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from . import _word_lists as lists
-from ._conllu import FORM
+from ._conllu import FORM, NONE
 from ._labels import (
     ADJECTIVE,
     ADJECTIVE_MODIFIER,
@@ -18,16 +18,15 @@ from ._labels import (
     CASE,
     COMPOUND,
     CONJUNCT,
+    CONNECTOR,
     COPULA,
     DETERMINER,
     FINITE,
     FULL_COMPLEMENT,
     INDIRECT_OBJECT,
     INFINITIVE,
-    JOINT,
     MARKER,
     NAME,
-    NONE,
     NOUN,
     NOUN_CLAUSE,
     OBJECT,
@@ -41,9 +40,8 @@ from ._labels import (
     SUBJECT,
     VERB,
 )
-from ._links import Links
+from ._links import ACTIVE, Links
 from ._parse import Parse, is_one_of
-from ._voices import ACTIVE
 
 _HELPERS = AUXILIARY, PASSIVE_MARKER, COPULA
 _MODIFIERS = DETERMINER, ADJECTIVE_MODIFIER, COMPOUND
@@ -62,9 +60,9 @@ class Polarity(NamedTuple):
 def find_polarity(parse: Parse, links: Links) -> Polarity:
     """Find the denials, questions and conditions, and follow them down the tree."""
     head, child = parse.head, links.child
-    conjuncts = np.flatnonzero(parse.relation == CONJUNCT)
+    conjuncts = parse.with_relation(CONJUNCT)
     negates = _find_negations(parse, child)
-    sharers = _read_joints(parse, links, conjuncts, negates)
+    sharers = _read_conjunctions(parse, links, conjuncts, negates)
 
     # These arrays have a spare last entry, which NONE picks.
     negated_with = np.full(len(head) + 1, NONE, np.int32)
@@ -72,7 +70,7 @@ def find_polarity(parse: Parse, links: Links) -> Polarity:
     def negate(words: np.ndarray) -> None:
         negated_with[words] = words
         others = sharers[negated_with[sharers] == NONE]
-        _inherit(negated_with, others, head[others])
+        negated_with[others] = negated_with[parse.climb(others)[others]]
 
     negate(np.append(negates[negates != NONE], _negative_words(parse)))
     is_empty = negated_with != NONE
@@ -88,8 +86,7 @@ def find_polarity(parse: Parse, links: Links) -> Polarity:
 
     is_open, is_suspended = _questions_and_conditions(parse, child)
     is_suspended[_relative_clauses(parse, child, is_denied)] = True
-    first = np.arange(len(head) + 1)
-    _inherit(first, conjuncts, head[conjuncts])
+    first = parse.climb(conjuncts)
     is_open |= is_open[first]
     is_suspended |= is_suspended[first]
 
@@ -107,12 +104,6 @@ def find_polarity(parse: Parse, links: Links) -> Polarity:
     return Polarity(negates, negated_with[:-1], is_asserted[:-1], is_suspended[:-1])
 
 
-def _inherit(values: np.ndarray, words: np.ndarray, sources: np.ndarray) -> None:
-    """Copy values from each source to its word, down chains of any length."""
-    while (values[words] != values[sources]).any():
-        values[words] = values[sources]
-
-
 def _last(child: np.ndarray, words: np.ndarray, *relations: int) -> np.ndarray:
     """Find each word's last dependent of these kinds, without copying whole rows."""
     return np.max([child[words, relation] for relation in relations], axis=0)
@@ -127,29 +118,29 @@ def _next(parse: Parse, words: np.ndarray) -> np.ndarray:
 def _find_negations(parse: Parse, child: np.ndarray) -> np.ndarray:
     """Find the word that each negation applies to."""
     head, relation, tag = parse.head, parse.relation, parse.tag
-    words = np.flatnonzero(
-        is_one_of(relation, ADVERBIAL, DETERMINER, MARKER, *_HELPERS)
-    )
+    words = parse.with_relation(ADVERBIAL, DETERMINER, MARKER, *_HELPERS)
     is_marker = relation[words] == MARKER
-    is_negation = parse.is_among(words, lists.NEGATIONS | lists.NEGATIVE_PRONOUNS)
+    is_negation = parse.has_lemma(words, lists.NEGATIONS | lists.NEGATIVE_PRONOUNS)
     is_negation |= parse.has_feature(words, "prontype=neg", "polarity=neg")
     is_negation |= parse.has_label(words, "neg", "advmod:neg")
     # Czech marks "nedávno" (recently) as negative too.
     is_negation &= ~is_marker & ~parse.has_feature(words, "degree=pos")
-    with_ne = head[words[parse.is_among(words, {"ne"})]]
-    is_negation |= parse.is_among(words, lists.AFTER_NE) & np.isin(head[words], with_ne)
-    only = head[words[~is_marker & parse.is_among(words, {"que"})]]  # "ne ... que"
+    with_ne = head[words[parse.has_lemma(words, {"ne"})]]
+    is_negation |= parse.has_lemma(words, lists.AFTER_NE) & np.isin(
+        head[words], with_ne
+    )
+    only = head[words[~is_marker & parse.has_lemma(words, {"que"})]]  # "ne ... que"
     is_negation &= ~np.isin(head[words], np.intersect1d(with_ne, [only, head[only]]))
-    misses = words[parse.is_among(words, lists.NEAR_MISSES | {"yet"})]
-    lacks = words[parse.is_among(words, lists.WITHOUT)]
+    misses = words[parse.has_lemma(words, lists.NEAR_MISSES | {"yet"})]
+    lacks = words[parse.has_lemma(words, lists.WITHOUT)]
     lacks = lacks[(relation[lacks] == MARKER) | (tag[head[lacks]] == ADPOSITION)]
 
     words = words[is_negation]
     after = _next(parse, words)
-    is_limited = parse.from_field(FORM, after, lists.LIMITERS.__contains__) > 0
-    is_compared = parse.from_field(FORM, after, ("more", "later").__contains__) > 0
-    is_limited |= is_compared & parse.is_among(_next(parse, after), {"than"})
-    is_limited |= parse.is_among(after, {"-"}) & (tag[head[words]] != VERB)  # a prefix
+    is_limited = parse.has(FORM, after, lists.LIMITERS)
+    is_compared = parse.has(FORM, after, ("more", "later"))
+    is_limited |= is_compared & parse.has_lemma(_next(parse, after), {"than"})
+    is_limited |= parse.has_lemma(after, {"-"}) & (tag[head[words]] != VERB)  # a prefix
     words = words[~is_limited]
     negates = np.full(len(head), NONE, np.int32)
     while len(words):
@@ -160,16 +151,16 @@ def _find_negations(parse: Parse, child: np.ndarray) -> np.ndarray:
         after = _next(parse, words)
         nouns = np.where(is_one_of(relation[after], *_MODIFIERS), head[after], after)
         negates[words] = np.where(is_late, nouns, heads)
-        carries = parse.is_among(heads, lists.NEGATION_CARRIERS)
+        carries = parse.has_lemma(heads, lists.NEGATION_CARRIERS)
         carries &= (tag[heads] != VERB) & (child[heads, COPULA] == NONE)
         carries |= is_one_of(relation[heads], DETERMINER, *_HELPERS)
         words = heads[carries & (head[heads] != NONE)]
 
     after = _next(parse, misses)
-    is_yet = parse.is_among(misses, {"yet"})  # only in "has yet to sign"
+    is_yet = parse.has_lemma(misses, {"yet"})  # only in "has yet to sign"
     verbs = np.where(is_yet, head[after], head[misses])
     fits = (tag[verbs] == VERB) & (misses < verbs)
-    fits &= ~is_yet | parse.is_among(after, {"to"})
+    fits &= ~is_yet | parse.has_lemma(after, {"to"})
     negates[misses[fits]], negates[lacks] = verbs[fits], head[lacks]
     return negates
 
@@ -179,15 +170,15 @@ def _negative_words(parse: Parse) -> np.ndarray:
     words = np.flatnonzero(parse.tag != PUNCTUATION)
     is_negative = parse.has_feature(words, "prontype=neg", "polarity=neg")
     is_negative &= ~is_one_of(parse.tag[words], NOUN, NAME)
-    is_negative |= parse.is_among(words, lists.NEGATIVE_PRONOUNS)
-    noes, words = words[parse.is_among(words, {"no"})], words[is_negative]
+    is_negative |= parse.has_lemma(words, lists.NEGATIVE_PRONOUNS)
+    noes, words = words[parse.has_lemma(words, {"no"})], words[is_negative]
     ones = _next(parse, _next(parse, noes))  # spaCy cuts "no-one" in three
-    ones = ones[parse.is_among(ones, {"one"}) & parse.is_among(ones - 1, {"-"})]
-    is_excepted = parse.is_among(_next(parse, words), {"but", "other", "less"})
+    ones = ones[parse.has_lemma(ones, {"one"}) & parse.has_lemma(ones - 1, {"-"})]
+    is_excepted = parse.has_lemma(_next(parse, words), {"but", "other", "less"})
     return np.append(words[~is_excepted], ones)
 
 
-def _read_joints(
+def _read_conjunctions(
     parse: Parse, links: Links, conjuncts: np.ndarray, negates: np.ndarray
 ) -> np.ndarray:
     """Add "nor" and "rather than" to `negates`; list conjuncts that share a negation.
@@ -195,30 +186,29 @@ def _read_joints(
     Parsers hang a conjunction on any word nearby, so it is found by position.
     """
     firsts, child = parse.head[conjuncts], links.child
-    joints = np.flatnonzero((parse.relation == JOINT) & (parse.tag != PUNCTUATION))
-    joint = np.append(joints, NONE)[joints.searchsorted(conjuncts) - 1]
+    linkers = np.flatnonzero((parse.relation == CONNECTOR) & (parse.tag != PUNCTUATION))
+    linker = np.append(linkers, NONE)[linkers.searchsorted(conjuncts) - 1]
     # In spaCy's labels, a preposition's noun counts as its conjunct.
     is_object = (parse.tag[firsts] == ADPOSITION) & (parse.tag[conjuncts] != ADPOSITION)
-    joint[(joint <= firsts) | is_object] = NONE
+    linker[(linker <= firsts) | is_object] = NONE
 
     # "Did not sign and pay" denies both, but "never signed and paid" only the first.
     form, voice = parse.form, links.voice
     is_alike = (form[conjuncts] == form[firsts]) & (voice[conjuncts] == voice[firsts])
     is_finite = is_one_of(parse.tag[firsts], VERB, BE)
     is_finite &= (form[firsts] <= FINITE) & (child[firsts, AUXILIARY] == NONE)
-    is_alike &= ~is_finite | (voice[firsts] != ACTIVE) | (joint == NONE)
-    is_alike &= (child[conjuncts, DETERMINER] == NONE) & ~parse.is_among(
-        joint, lists.CONTRASTS
-    )
-    shares = is_alike | parse.is_among(joint, lists.ALTERNATIVES)
+    is_alike &= ~is_finite | (voice[firsts] != ACTIVE) | (linker == NONE)
+    is_alike &= child[conjuncts, DETERMINER] == NONE
+    is_alike &= ~parse.has_lemma(linker, lists.CONTRASTS)
+    shares = is_alike | parse.has_lemma(linker, lists.ALTERNATIVES)
     shares &= _last(child, conjuncts, *_SUBJECTS, AUXILIARY, COPULA) == NONE
 
-    openers = joints[joints < parse.head[joints]]
-    openers = openers[parse.is_among(openers, lists.NEGATIONS)]  # "Nor did he sign"
+    openers = linkers[linkers < parse.head[linkers]]
+    openers = openers[parse.has_lemma(openers, lists.NEGATIONS)]  # "Nor did he sign"
     negates[openers] = parse.head[openers]
-    is_rejected = parse.is_among(joint, lists.NEGATIONS | lists.REJECTIONS)
+    is_rejected = parse.has_lemma(linker, lists.NEGATIONS | lists.REJECTIONS)
     # If several conjuncts follow one conjunction, the first is written last.
-    negates[joint[is_rejected][::-1]] = conjuncts[is_rejected][::-1]
+    negates[linker[is_rejected][::-1]] = conjuncts[is_rejected][::-1]
     return conjuncts[shares | is_object]
 
 
@@ -235,12 +225,12 @@ def _denying_obliques(
     fits &= is_spacy | (parse.tag[nouns] != ADPOSITION)
     # "Not for money" leaves the clause standing, and so does "with no delay".
     fits &= ~is_empty[markers]
-    fits &= ~parse.is_among(child[nouns, ADVERBIAL], lists.NEGATIONS)
+    fits &= ~parse.has_lemma(child[nouns, ADVERBIAL], lists.NEGATIONS)
     for words in (nouns, markers):
-        fits &= ~parse.is_among(words, lists.ACCOMPANIMENTS)
+        fits &= ~parse.has_lemma(words, lists.ACCOMPANIMENTS)
     verbs = head[phrases]
     verbs = np.where(is_one_of(relation[verbs], *_HELPERS), head[verbs], verbs)
-    is_manner = parse.is_among(nouns, {"way", "mean", "means"})  # hung on any word
+    is_manner = parse.has_lemma(nouns, {"way", "mean", "means"})  # hung on any word
     fits &= is_one_of(parse.tag[verbs], VERB, BE) | is_manner
     return phrases[fits], verbs[fits]
 
@@ -249,12 +239,11 @@ def _relative_clauses(
     parse: Parse, child: np.ndarray, is_denied: np.ndarray
 ) -> np.ndarray:
     """List the clauses on a noun like "no drug", or the last of "is not a drug"."""
-    verbs = np.flatnonzero(is_one_of(parse.relation, RELATIVE_CLAUSE, NOUN_CLAUSE))
-    verbs = verbs[
-        (parse.relation[verbs] == RELATIVE_CLAUSE) | (child[verbs, MARKER] < 0)
-    ]
+    verbs = parse.with_relation(RELATIVE_CLAUSE, NOUN_CLAUSE)
+    is_relative = parse.relation[verbs] == RELATIVE_CLAUSE
+    verbs = verbs[is_relative | (child[verbs, MARKER] == NONE)]
     nouns = parse.head[verbs]
-    is_within = parse.is_among(child[nouns, DETERMINER], {"a", "an", "any"})
+    is_within = parse.has_lemma(child[nouns, DETERMINER], {"a", "an", "any"})
     is_within |= parse.relation[nouns] == ATTRIBUTE
     is_within &= (parse.head[nouns] < nouns) & is_denied[parse.head[nouns]]
     return verbs[is_denied[nouns] | is_within]
@@ -264,19 +253,19 @@ def _questions_and_conditions(
     parse: Parse, child: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Mark questions and counterfactuals, then the clauses after "if" and the like."""
-    head, relation = parse.head, parse.relation
+    head = parse.head
     is_open, is_condition = np.zeros((2, len(head) + 1), bool)
     marks = np.flatnonzero((parse.tag == PUNCTUATION) & (head != NONE))
-    is_open[head[marks[parse.is_among(marks, lists.QUESTION_MARKS)]]] = True
-    markers = np.flatnonzero(relation == MARKER)
-    is_condition[head[markers[parse.is_among(markers, lists.CONDITIONS)]]] = True
+    is_open[head[marks[parse.has_lemma(marks, lists.QUESTION_MARKS)]]] = True
+    markers = parse.with_relation(MARKER)
+    is_condition[head[markers[parse.has_lemma(markers, lists.CONDITIONS)]]] = True
 
-    helpers = np.flatnonzero(is_one_of(relation, *_HELPERS))
-    modals = helpers[parse.is_among(helpers, {"would", "could", "should"})]
-    perfects = helpers[parse.is_among(helpers, {"have"})]
+    helpers = parse.with_relation(*_HELPERS)
+    modals = helpers[parse.has_lemma(helpers, {"would", "could", "should"})]
+    perfects = helpers[parse.has_lemma(helpers, {"have"})]
     is_open[np.intersect1d(head[modals], head[perfects])] = True
     # "Had he signed it", and a question that lacks its mark.
-    helpers = helpers[parse.is_among(helpers, {"do", "have", "be", "should", "can"})]
+    helpers = helpers[parse.has_lemma(helpers, {"do", "have", "be", "should", "can"})]
     verbs = head[helpers]
     subjects = _last(child, verbs, *_SUBJECTS)
     is_first = np.isin(helpers, parse.sentences.bounds)
@@ -302,9 +291,8 @@ def _complements(
     governors[is_gerund] = head[marker[is_gerund]]
     has_subject = _last(child, clauses, *_SUBJECTS) != NONE
     is_whole = has_subject & (child[clauses, OBJECT] != NONE)  # so it is no relative
-    fits = (marker != NONE) & (
-        (kind == NOUN_CLAUSE) | (kind == RELATIVE_CLAUSE) & is_whole
-    )
+    fits = (kind == NOUN_CLAUSE) | ((kind == RELATIVE_CLAUSE) & is_whole)
+    fits &= marker != NONE
     # To spaCy, the first of two main clauses is a complement of the second.
     fits |= (kind == FULL_COMPLEMENT) & ((governors < clauses) | (marker != NONE))
     fits |= is_one_of(kind, OPEN_COMPLEMENT, *_SUBJECTS)
@@ -318,13 +306,15 @@ def _complements(
     said = np.maximum(child[governors, OPEN_COMPLEMENT], child[governors, ATTRIBUTE])
     said = np.where(said == clauses, child[governors, ATTRIBUTE], said)
     words = np.where((tag[governors] == BE) & (said != NONE), said, governors)
-    is_reversed = parse.is_among(child[words, ADVERBIAL], {"too"})
+    is_reversed = parse.has_lemma(child[words, ADVERBIAL], {"too"})
     is_reversed &= (tag[words] == ADJECTIVE) & (parse.form[clauses] == INFINITIVE)
     for each in (nouns, words):
-        is_reversed |= parse.is_among(each, lists.DENYING)
-        is_factive = has_subject & parse.is_among(each, lists.FACTIVES)
+        is_reversed |= parse.has_lemma(each, lists.DENYING)
+        is_factive = has_subject & parse.has_lemma(each, lists.FACTIVES)
         fits &= ~is_factive | (kind == OPEN_COMPLEMENT)
-    fits |= is_reversed & parse.is_among(marker, {"from", "of", "de", "di", "zu"})
-    is_lacking = is_gerund & (is_denied[marker] | parse.is_among(marker, lists.WITHOUT))
+    fits |= is_reversed & parse.has_lemma(marker, {"from", "of", "de", "di", "zu"})
+    is_lacking = is_gerund & (
+        is_denied[marker] | parse.has_lemma(marker, lists.WITHOUT)
+    )
     governors[is_lacking], fits[is_lacking], is_reversed[is_lacking] = NONE, True, True
     return clauses[fits], governors[fits], is_reversed[fits]

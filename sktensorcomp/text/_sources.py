@@ -1,5 +1,7 @@
-"""Turn whatever a user passes into tasks that each parse one batch."""
+"""Turn paths, strings and spaCy documents into tasks that each parse one batch."""
 
+import glob
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -7,31 +9,37 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ._columns import STANDARD, find_headers, parse_conllu_plus
-from ._conllu import Sentences, encode
-from ._files import (
-    SUFFIXES,
-    TEXT_SUFFIX,
-    find_files,
-    format_suffix,
-    matches,
-    read_blocks,
+from ..io import open_stream
+from ._conllu import (
+    MAX_BYTES,
+    STANDARD,
+    Sentences,
+    encode,
+    find_headers,
+    parse_conllu_plus,
 )
-from ._spacy import (
+from ._raw_text import (
     AGENT_LABEL,
     document_to_conllu,
     is_document,
     parse_documents,
     parse_texts,
+    passages,
+    unwrap,
 )
-from ._unwrap import passages, unwrap
 
 # Bytes per batch. Results do not depend on n_jobs because batches do not.
 CONLLU_BATCH = 4_000_000
 TEXT_BATCH = 50_000
-_PIPE_BATCHES = 8  # that are searched for the label of agents
+_N_HELD = 8  # batches that can wait in memory for the label of agents to appear
 _N_PEEKED = 100  # items that decide between paths and texts
+_MAX_PATH = 4096
+_PIECE = 50_000  # characters
 _STOPS = tuple(".!?\u3002\uff01\uff1f")
+# A folder stands for the first kind that it has, since treebanks keep further
+# annotation, their licence and their raw sentences beside the parsed ones.
+_KINDS = (".conllu", ".conll"), (".conllup", ".cupt"), (".txt",)
+_SUFFIXES = tuple(chain(*_KINDS))
 
 
 class File(NamedTuple):
@@ -40,17 +48,16 @@ class File(NamedTuple):
 
 
 class Task(NamedTuple):
-    """Carries its own input, so a worker needs no access to the files."""
+    """One batch with its input, so that a worker needs no access to the files."""
 
     parse: Callable[[], Sentences]
-    place: str  # followed by a position, this tells a user where a fault is
-    size: int  # the task's share of the total work
+    size: int  # its share of the total work
     marks_agents: bool = False  # as known before parsing
     file: File | None = None
 
 
 def plan(source: Any, nlp: Any, encoding: str) -> tuple[Iterator[Task], int | None]:
-    """The tasks for files, documents or texts, and their total size if known."""
+    """Return the tasks for files, documents or texts, and their total size if known."""
     is_single = isinstance(source, str | os.PathLike) or is_document(source)
     items = iterate([source] if is_single else source)
     start = list(islice(items, 1))
@@ -66,15 +73,15 @@ def plan(source: Any, nlp: Any, encoding: str) -> tuple[Iterator[Task], int | No
         find = partial(find_files, advice="parse it first and pass the spaCy document")
     files = [file for item in items for file in find(_check_path(item))]
     for file in files:
-        if nlp is None and format_suffix(file) == TEXT_SUFFIX:
+        if nlp is None and _suffix(file) == ".txt":
             raise ValueError(
                 f"{file} is named as raw text, which needs a spaCy pipeline: pass "
                 "nlp='en_core_web_sm'. If it holds CoNLL-U, rename it to .conllu."
             )
     tasks = (
-        task._replace(file=File(number, str(file)))
+        task
         for number, file in enumerate(files)
-        for task in _file_tasks(file, nlp, encoding)
+        for task in _file_tasks(file, File(number, str(file)), nlp, encoding)
     )
     return tasks, sum(file.stat().st_size for file in files)
 
@@ -95,39 +102,39 @@ def iterate(collection: Any) -> Iterator[Any]:
 
 
 def _are_paths(items: list[Any], nlp: Any) -> bool:
-    """The first item decides, unless it only looks like a path and a text follows."""
+    """Go by the first item, unless it only looks like a path and a text follows."""
     first, *others = items
     if not _is_path(first, nlp):
         return False
     if nlp is None or not isinstance(first, str):
         return True
-    is_corpus = format_suffix(first) in SUFFIXES and os.path.isfile(first)
+    is_corpus = _suffix(first) in _SUFFIXES and os.path.isfile(first)
     return is_corpus or not any(_is_text(item, nlp) for item in others)
 
 
 def _is_text(item: object, nlp: Any) -> bool:
-    """Whether it could not even be a mistyped path."""
+    """Tell whether an item could not even be a mistyped path."""
     if not isinstance(item, str):
         return is_document(item)
-    is_name = _is_one_word(item) or format_suffix(item) in SUFFIXES
+    is_name = _is_one_word(item) or _suffix(item) in _SUFFIXES
     is_name = is_name or (os.path.isabs(item) and not item.endswith(_STOPS))
-    return not (is_name or matches(item) or _is_path(item, nlp))
+    return not (is_name or _matches(item) or _is_path(item, nlp))
 
 
 def _is_path(item: object, nlp: Any) -> bool:
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    if nlp is None or matches(item, as_pattern=False):
+    if nlp is None or _matches(item, as_pattern=False):
         return True
     # A mistyped file name must give an error, not be parsed as a sentence.
     is_one_word = _is_one_word(item)
-    if format_suffix(item) in SUFFIXES:
-        return is_one_word or os.path.isabs(item) or bool(matches(item))
+    if _suffix(item) in _SUFFIXES:
+        return is_one_word or os.path.isabs(item) or bool(_matches(item))
     return is_one_word and ("/" in item or os.sep in item) and "://" not in item
 
 
 def _is_one_word(text: str) -> bool:
-    """Not a sentence, even of a script that has no spaces."""
+    """Tell a word from a sentence, even in a script that has no spaces."""
     return len(text.split()) == 1 and not text.endswith(_STOPS)
 
 
@@ -140,41 +147,60 @@ def _check_path(item: object) -> Any:
     return item
 
 
-def _file_tasks(path: Path, nlp: Any, encoding: str) -> Iterator[Task]:
-    place = f"{path}, line"
-    if format_suffix(path) == TEXT_SUFFIX:
-        blocks = read_blocks(path, encoding, TEXT_BATCH, (b"\n",))
-        for lines, line, size in passages(blocks):
-            texts = list(map(encode, unwrap(lines)))
-            yield Task(partial(parse_texts, texts, line, nlp), place, size)
-    else:
-        read = partial(read_blocks, path, encoding, CONLLU_BATCH, (b"\n\n", b"\n1\t"))
-        blocks, columns = read(), STANDARD
-        # The whole file decides, not each batch. A pipe can be read only once.
-        is_pipe = not path.is_file() or path.is_relative_to("/dev")
-        held = list(islice(blocks, _PIPE_BATCHES * is_pipe))
-        marks_agents = any(
-            _has_agent(block) for block, *_ in (held if is_pipe else read())
+def _suffix(path: str | Path) -> str:
+    """Return the suffix in lower case, looking past that of a compression."""
+    stem, suffix = os.path.splitext(os.fspath(path).lower())
+    return os.path.splitext(stem)[1] if suffix in (".gz", ".bz2", ".xz") else suffix
+
+
+def find_files(
+    name: str | os.PathLike[str], advice: str = "pass a spaCy pipeline as nlp"
+) -> list[Path]:
+    """List the files that a path, a folder or a glob pattern stands for, sorted."""
+    path = os.fspath(name)
+    if not (found := _matches(path, recursive=True)):
+        is_conllu = "\t" in path and "\n" in path
+        raise FileNotFoundError(
+            f"No file or folder matches {path[:200]!r}. "
+            + (
+                "If it is CoNLL-U, write it to a file and pass the path."
+                if is_conllu
+                else f"Check the path; or, if it is text to parse, {advice}."
+            )
         )
-        for block, line, size in chain(held, blocks):
-            headers = [(0, columns), *find_headers(block, path)]
-            columns = headers[-1][1]
-            parse = partial(parse_conllu_plus, block, line, headers)
-            yield Task(parse, place, size, marks_agents)
+    files: set[Path] = set()  # "**" matches a folder and also the files in it
+    for match in map(Path, found):
+        files.update(_files_in(match) if match.is_dir() else [match])
+    if not files:
+        raise FileNotFoundError(f"There is no .conllu, .conll or .txt file in {path}.")
+    return sorted(files)
 
 
-def _has_agent(block: bytes) -> bool:
-    """Look for UD's label, or for spaCy's scheme, which always marks agents."""
-    labels = b"\tobl:agent\t", b"\tnmod:agent\t", b"\tpobj\t"
-    return any(map(block.lower().__contains__, labels))
+def _matches(name: str, as_pattern: bool = True, recursive: bool = False) -> list[str]:
+    """List the paths that a string names; none if it could not be a path."""
+    try:
+        if os.path.exists(path := os.path.expanduser(name)):
+            return [path]
+        as_pattern = as_pattern and len(path) <= _MAX_PATH
+        return glob.glob(path, recursive=recursive) if as_pattern else []
+    except (ValueError, RecursionError):  # a zero, a surrogate or endless slashes
+        return []
+
+
+def _files_in(folder: Path) -> list[Path]:
+    # Unlike pathlib's, this glob leaves out hidden files.
+    names = glob.glob("**", root_dir=folder, recursive=True)
+    files = [folder / name for name in names if (folder / name).is_file()]
+    kinds = ([file for file in files if _suffix(file) in k] for k in _KINDS)
+    return next(filter(None, kinds), [])
 
 
 def text_tasks(items: Iterable[Any], nlp: Any) -> Iterator[Task]:
-    """The tasks for strings and spaCy documents; positions count them from 0."""
+    """Yield the tasks for strings and spaCy documents, which are numbered from 0."""
 
     def task() -> Task:
         parse = partial(parse_texts, nlp=nlp) if is_raw else parse_documents
-        return Task(partial(parse, batch, first), "text", len(batch), marks_agents)
+        return Task(partial(parse, batch, first), len(batch), marks_agents)
 
     batch: list[bytes] = []
     first, n_bytes, is_raw, marks_agents = 0, 0, False, False
@@ -196,3 +222,82 @@ def text_tasks(items: Iterable[Any], nlp: Any) -> Iterator[Task]:
         n_bytes += len(batch[-1]) + 1
     if batch:
         yield task()
+
+
+def _file_tasks(path: Path, file: File, nlp: Any, encoding: str) -> Iterator[Task]:
+    if _suffix(path) == ".txt":
+        blocks = _read_blocks(path, encoding, TEXT_BATCH, (b"\n",))
+        for lines, line, size in passages(blocks):
+            texts = list(map(encode, unwrap(lines)))
+            yield Task(partial(parse_texts, texts, line, nlp), size, file=file)
+        return
+
+    # The whole file decides whether agents are marked. Only a long one that shows no
+    # sign of them at first is read twice; of a pipe, the start has to do.
+    read = partial(_read_blocks, path, encoding, CONLLU_BATCH, (b"\n\n", b"\n1\t"))
+    blocks, marks_agents = read(), False
+    held: list[tuple[bytes, int, int]] = []
+    while not marks_agents and len(held) < _N_HELD and (batch := next(blocks, None)):
+        held.append(batch)
+        marks_agents = _has_agent(batch[0])
+    is_pipe = not path.is_file() or path.is_relative_to("/dev")
+    if len(held) == _N_HELD and not (marks_agents or is_pipe):
+        marks_agents = any(_has_agent(block) for block, *_ in blocks)
+        blocks, held = read(), []
+
+    columns = STANDARD
+    for block, line, size in chain(held, blocks):
+        headers = [(0, columns), *find_headers(block, path)]
+        columns = headers[-1][1]
+        parse = partial(parse_conllu_plus, block, line, headers)
+        yield Task(parse, size, marks_agents, file)
+
+
+def _has_agent(block: bytes) -> bool:
+    """Look for UD's label, or for spaCy's scheme, which always marks agents."""
+    labels = b"\tobl:agent\t", b"\tnmod:agent\t", b"\tpobj\t"
+    return any(map(block.lower().__contains__, labels))
+
+
+def _read_blocks(
+    path: Path, encoding: str, size: int, boundaries: tuple[bytes, ...]
+) -> Iterator[tuple[bytes, int, int]]:
+    """Yield (block, its first line's number, bytes read from disk for it).
+
+    A block holds about `size` bytes and ends after the line feed that opens
+    one of `boundaries`, the earlier ones preferred. A stretch with no boundary is
+    cut short once it is well over the limit, for the parser to refuse.
+    """
+    pending, line, is_overlong = b"", 1, False
+    for chunk, n_bytes in _read_chunks(path, size, encoding):
+        pending += chunk
+        block, first_line = b"", line
+        if is_overlong:
+            ends = [at + 1 for b in boundaries if (at := pending.find(b)) >= 0]
+            # The last bytes may be the start of a boundary.
+            end, is_overlong = min(ends, default=len(pending) - 2), not ends
+            line += pending.count(b"\n", 0, end)
+            pending, first_line = pending[end:], line
+        if not is_overlong:
+            end = next((at + 1 for b in boundaries if (at := pending.rfind(b)) >= 0), 0)
+            if not end and len(pending) > 2 * MAX_BYTES:
+                end, is_overlong = len(pending) - 2, True
+            block, pending = pending[:end], pending[end:]
+            line += block.count(b"\n")
+        yield block, first_line, n_bytes
+    if pending and not is_overlong:
+        yield pending, line, 0
+
+
+def _read_chunks(path: Path, size: int, encoding: str) -> Iterator[tuple[bytes, int]]:
+    with open_stream(path, "the corpus") as stream:
+        # Undecodable bytes are kept, so that the parser can name their line.
+        text, done = io.TextIOWrapper(stream.file, encoding, "surrogateescape"), 0
+        # Decoding is several times as fast in pieces that fit the processor's cache.
+        pieces = iter(partial(text.read, min(size, _PIECE)), "")
+        while chunk := list(islice(pieces, max(size // _PIECE, 1))):
+            position = stream.raw.tell() if stream.raw.seekable() else 0
+            # Joined files have byte-order marks in the middle too.
+            data = b"".join(encode(piece.replace("\ufeff", "")) for piece in chunk)
+            yield data, position - done
+            done = position

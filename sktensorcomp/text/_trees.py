@@ -1,15 +1,47 @@
-"""Sentences as trees of words that keep their written form."""
+"""Sentences as trees of written words, in the shape of spaCy's English parses."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ._labels import ECHO, NONE, PARTICLE
-from ._links import Links
+import numpy as np
+
+from ._conllu import DEPREL, FORM, ID, LEMMA, MISC, NONE
+from ._labels import (
+    ADJECTIVE,
+    ADPOSITION,
+    BE,
+    DOUBLED_CLITIC,
+    HELPING_VERB,
+    PARTICLE,
+    PUNCTUATION,
+    VERB,
+)
+from ._links import find_links
 from ._parse import Parse
 from ._polarity import find_polarity
 
-_REPAIRED = {ECHO: "dep", PARTICLE: "prt"}
+MAX_CHARACTERS = 1_000
+VERBAL = VERB, BE, HELPING_VERB
+_REPAIRED = {DOUBLED_CLITIC: "dep", PARTICLE: "prt"}
+_RENAMED = {
+    "nsubj:pass": "nsubjpass",
+    "csubj:pass": "csubjpass",
+    "aux:pass": "auxpass",
+    "acl:relcl": "relcl",
+    "advcl:relcl": "relcl",
+    "nmod:poss": "poss",
+    "nsubj:outer": "outer",
+    "csubj:outer": "outer",
+    "rcmod": "relcl",
+    "obj": "dobj",
+    "iobj": "dative",
+}
+_OF_THE_CLAUSE = {
+    *("nsubj", "csubj", "expl", "aux", "auxpass", "neg", "mark", "cc", "cop"),
+    *("advcl", "parataxis", "discourse", "vocative", "dislocated"),
+}
+_PAIRED = {*'"“”„«»‘’`()[]{}', "'", "``", "''"}  # noqa: RUF001
 
 
 @dataclass(eq=False, slots=True)
@@ -68,66 +100,174 @@ class Word:
             yield (word := word.head)
 
 
-def read_trees(parse: Parse, links: Links) -> Iterator[tuple[int, list[Word]]]:
-    """The number in the batch and the words of each sentence that has no fault."""
-    sentences, block = parse.sentences, parse.sentences.block
+def read_trees(parse: Parse) -> Iterator[tuple[int, list[Word]]]:
+    """Yield the index of each sentence's first word, and its words."""
+    sentences, links = parse.sentences, find_links(parse)
     negates, negated_with, _, is_suspended = find_polarity(parse, links)
-    codes = (
-        parse.lemma,
-        parse.relation,
-        parse.tag,
-        parse.form,
-        links.voice,
-        is_suspended,
+    lines, lemmas = (
+        sentences.block.decode(errors="replace").split("\n"),
+        list(parse.words),
     )
+    codes = sentences.lines, parse.lemma, parse.relation, parse.tag, parse.form
     pointers = parse.head, links.subject, links.antecedent, negates, negated_with
-    for number, (start, stop) in enumerate(pairwise(sentences.bounds.tolist())):
-        if sentences.fault[start:stop].any():
-            continue
-        offsets, words = sentences.edges[sentences.first_field[start:stop]].tolist(), []
-        rows = zip(offsets, *(each[start:stop].tolist() for each in codes), strict=True)
-        for index, (offset, lemma, relation, *grammar) in enumerate(rows):
-            _, text, written_lemma, *_, label, _, misc = _fields(block, offset)
-            text = (written_lemma if text == "_" else text).strip()
-            label = _REPAIRED.get(relation) or label.strip().lower()
-            space = _space(misc) if text else " "
-            words.append(Word(index, text, space, label, parse.words[lemma], *grammar))
-
-        targets = (
-            [
-                None if at == NONE else words[at - start]
-                for at in each[start:stop].tolist()
+    table = np.stack([*codes, links.voice, is_suspended, *pointers], axis=1)
+    for start, stop in pairwise(sentences.bounds.tolist()):
+        rows, words = table[start:stop].tolist(), []
+        for index, (line, lemma, relation, *grammar) in enumerate(rows):
+            fields = lines[line].split("\t")
+            text = fields[LEMMA if fields[FORM] == "_" else FORM].strip()
+            label = _REPAIRED.get(relation) or fields[DEPREL].strip().lower()
+            space = _space(fields) if text else " "
+            words.append(Word(index, text, space, label, lemmas[lemma], *grammar[:4]))
+        for word, row in zip(words, rows, strict=True):
+            head, *found = [
+                None if at == NONE else words[at - start] for at in row[-5:]
             ]
-            for each in pointers
-        )
-        for word, offset, head, *found in zip(words, offsets, *targets, strict=True):
             word.attach(head, word.label)
             word.subject, word.antecedent, word.negates, word.negated_with = found
             if word.negates:
                 word.negates.negators.append(word)
-            before = block.rfind(b"\n", 0, max(offset - 1, 0)) + 1
-            if block.startswith(b"%d-" % (word.index + 1), before):
-                _contract(words, word.index, _fields(block, before))
-        yield number, words
+            if (before := lines[row[0] - 1]).startswith(f"{word.index + 1}-"):
+                _contract(words, word.index, before.split("\t"))
+        yield start, words
 
 
-def _fields(block: bytes, offset: int) -> list[str]:
-    line = block[offset : block.index(b"\n", offset)]
-    return line.decode(errors="replace").split("\t")[:10]
-
-
-def _space(misc: str) -> str:
-    return "" if "spaceafter=no" in misc.lower() else " "
+def _space(fields: list[str]) -> str:
+    return "" if "spaceafter=no" in fields[MISC].lower() else " "
 
 
 def _contract(words: list[Word], first: int, fields: list[str]) -> None:
     if len(fields) < 10:  # refused with the sentence before it
         return
-    ids, text, *_, misc = fields
-    last = ids.partition("-")[2]
+    text, last = fields[FORM], fields[ID].partition("-")[2]
     if last.isdecimal() and len(last) < 5 and (parts := words[first : int(last)]):
         parts[0].contraction = text.strip(), range(first, first + len(parts))
         is_cut_up = "".join(part.text for part in parts) == text  # not French "du"
         for part in parts:
             part.space = "" if is_cut_up else " "
-        parts[-1].space = _space(misc)
+        parts[-1].space = _space(fields)
+
+
+def promote_function_words(words: list[Word]) -> None:
+    """Make copulas and prepositions the heads of a UD tree, as spaCy's are."""
+    for word in words:
+        kind = word.label.partition(":")[0]
+        word.label = _RENAMED.get(word.label) or _RENAMED.get(kind, kind)
+        if word.label == "advmod" and word.negates:
+            word.label = "neg"
+    for word in words:
+        if copula := word.first("cop"):
+            _promote_copula(word, copula)
+    for word in words:
+        if word.label in ("obl", "nmod", "attr", "conj"):
+            _promote_preposition(word)
+
+
+def _promote_copula(predicate: Word, copula: Word) -> None:
+    outer = predicate.first("outer")  # "the trouble is that cats chase mice"
+    copula.attach(predicate.head, predicate.label)
+    copula.subject = outer or predicate.subject
+    copula.is_suspended = predicate.is_suspended
+    if predicate.negated_with is not predicate:
+        copula.negated_with = predicate.negated_with
+    for child in list(predicate.children):
+        if outer:
+            moves = child < copula
+        elif child.label == "conj":
+            moves = child.tag in VERBAL or bool(child.first("cop", "nsubj"))
+        elif child.label in ("obl", "advmod", "punct"):
+            is_adjective = predicate.tag == ADJECTIVE
+            moves = child < copula or (child.label == "obl" and not is_adjective)
+        else:
+            moves = child.label in _OF_THE_CLAUSE
+        if moves:
+            child.attach(copula, "nsubj" if child is outer else child.label)
+            if child.negated_with is predicate:
+                child.negated_with = copula
+            if child.negates is predicate:
+                predicate.negators.remove(child)
+                copula.negators.append(child)
+    label = "ccomp" if outer else "acomp" if predicate.tag == ADJECTIVE else "attr"
+    predicate.attach(copula, label)
+
+
+def _promote_preposition(noun: Word) -> None:
+    markers = [word for word in noun.dependents("case") if word.tag == ADPOSITION]
+    head, label = noun.head, "prep"
+    if not (markers and head):
+        return
+    if noun.label == "conj":  # "in barns and on posts"
+        if head.label != "pobj":
+            return
+        head, label = head.head, "conj"
+    preposition = markers[0]
+    preposition.attach(head, label)
+    for word in markers[1:] + noun.dependents("cc") * (label == "conj"):
+        word.attach(preposition, word.label)
+    noun.attach(preposition, "pobj")
+
+
+def wording(words: Iterable[Word]) -> str:
+    """Join the words as they are written, with one space for each gap.
+
+    If it is too long, the words farthest from the first one given are left out.
+    """
+    words = list(dict.fromkeys(words))
+    text = _join(_trim(sorted(words)))
+    if len(text) > MAX_CHARACTERS:
+        head, room = words[0].index, MAX_CHARACTERS + 1
+        kept: list[Word] = []
+        for word in sorted(words, key=lambda word: abs(word.index - head)):
+            room -= len(word.text) + 1
+            if room < 0 and kept:
+                break
+            kept.append(word)
+        text = _join(_trim(sorted(kept)))[:MAX_CHARACTERS]
+    return text
+
+
+def _trim(words: list[Word]) -> list[Word]:
+    """Drop outer punctuation, but for a quote or bracket whose partner is inside."""
+    present = {word.index for word in words}
+    words = [
+        word
+        for word in words
+        # A comma or a bracket goes with the aside that it sets off.
+        if word.text and all(word.index + step in present for step in _steps(word))
+    ]
+    inner = [at for at, word in enumerate(words) if not _is_punctuation(word)]
+    if not inner:
+        return []
+    start, stop = inner[0], inner[-1] + 1
+    marks = [w for w in words[start:stop] if w.text in _PAIRED and w.tag == PUNCTUATION]
+    if len(marks) % 2:
+        closers = [at for at in range(stop, len(words)) if words[at].text in _PAIRED]
+        if start and words[start - 1].text in _PAIRED:
+            start -= 1
+        elif closers:
+            stop = closers[0] + 1
+    return words[start:stop]
+
+
+def _steps(word: Word) -> tuple[int, ...]:
+    """List the sides on which a mark needs a neighbour."""
+    return {",": (-1, 1), "(": (1,), ")": (-1,)}.get(word.text, ())
+
+
+def _is_punctuation(word: Word) -> bool:
+    return word.tag == PUNCTUATION and not any(map(str.isalnum, word.text))
+
+
+def _join(words: list[Word]) -> str:
+    pieces, at = [], 0
+    while at < len(words):
+        text, size = words[at].text, 1
+        if contraction := words[at].contraction:
+            token, parts = contraction
+            if [word.index for word in words[at : at + len(parts)]] == list(parts):
+                text, size = token or text, len(parts)
+        at += size
+        last = words[at - 1]
+        is_adjacent = at < len(words) and words[at].index == last.index + 1
+        pieces += [text, last.space if is_adjacent else " "]
+    return "".join(pieces[:-1])

@@ -7,6 +7,10 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def is_reflexive_or_partitive(form: str) -> bool:
+    return form.strip("-") in REFLEXIVES_AND_PARTITIVES
+
+
 BE = _words("be sein zijn être ser estar essere vara være być být быть")
 
 # Polarity=Neg and PronType=Neg mark these in any language, but not in every treebank.

@@ -6,7 +6,7 @@ import pytest
 from joblib import parallel_config
 
 from sktensorcomp import extract_phrases, extract_triples
-from sktensorcomp.text import _sources, _unwrap
+from sktensorcomp.text import _raw_text, _sources
 
 PARAGRAPHS = [
     "After a long year of talks, Google bought YouTube from Chad Hurley and Steve "
@@ -24,7 +24,7 @@ HEADLINES = [
 
 
 def paragraphs_of(text):
-    return list(filter(None, _unwrap.unwrap(text.split("\n"))))
+    return list(filter(None, _raw_text.unwrap(text.split("\n"))))
 
 
 @pytest.mark.parametrize("spell", [str, str.lower, str.upper])
@@ -92,7 +92,7 @@ def test_a_wrapped_file_gives_the_same(extract, nlp, write, monkeypatch):
     expected = extract(write("\n".join(PARAGRAPHS), "a.txt"), nlp=nlp)
     assert "google" in expected["subject"].str.to_lowercase()
     monkeypatch.setattr(_sources, "TEXT_BATCH", 40)
-    monkeypatch.setattr(_unwrap, "_PASSAGE", 100)
+    monkeypatch.setattr(_raw_text, "_PASSAGE", 100)
     wrapped = (textwrap.fill(each, 44, initial_indent="  ") for each in PARAGRAPHS)
     path = write("\n\n".join(wrapped).replace("\n", " \r\n"), "b.txt")
     with parallel_config("threading"):

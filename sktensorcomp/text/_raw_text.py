@@ -1,11 +1,24 @@
-"""Join the lines of hard-wrapped text, but not those of a list of sentences."""
+"""Unwrap raw text, parse it with spaCy, and pass the documents on as CoNLL-U."""
 
+import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import count, pairwise
+from functools import lru_cache
+from itertools import compress, count, pairwise
 from statistics import median
+from typing import Any
 
+import numpy as np
+
+from .._utils import import_extra
 from ..reading import is_in_dictionary
+from ._conllu import MAX_BYTES, Sentences, encode, parse_conllu
+
+AGENT_LABEL = "obl:agent"
+_NOT_TEXT = re.compile(b"\0|\xed[\xa0-\xbf]")  # a zero or a surrogate
+_UNSEEN = re.compile("\x1b\\[[0-9;]*m|\ufeff")  # terminal colours, byte-order marks
+_SEPARATORS_TO_SPACES = str.maketrans("\t\n", "  ")
 
 _STOP = re.compile(
     r"(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\b(?:Mrs|e\.g|i\.e))"
@@ -20,10 +33,92 @@ _WIDTHS = range(30, 200)  # at which text is wrapped
 _PASSAGE = 20_000  # characters; not tied to the batches, so no result depends on them
 
 
+def is_document(item: object) -> bool:
+    """Tell whether `item` is a spaCy Doc or Span, without importing spaCy."""
+    return hasattr(item, "vocab") and hasattr(item, "sents")
+
+
+@lru_cache(maxsize=2)
+def _load_by_name(name: str) -> Any:
+    spacy = import_extra("spacy", "spacy")
+    try:
+        return spacy.load(name, exclude=["ner"])
+    except OSError as error:
+        raise ValueError(
+            f"spaCy cannot load the pipeline {name!r}. Check the name, or install it "
+            f"with `python -m spacy download {name}`."
+        ) from error
+
+
+def document_to_conllu(document: Any) -> str:
+    """Write a parsed Doc or Span as CoNLL-U."""
+    doc = document.as_doc() if hasattr(document, "as_doc") else document
+    if doc.text.isspace():
+        return ""
+    if not (doc.has_annotation("DEP") and doc.has_annotation("POS")):
+        raise ValueError(
+            "A spaCy document has no dependency parse or no parts of speech. Use a "
+            "pipeline with a tagger and a parser, such as 'en_core_web_sm'."
+        )
+    lines = []
+    for sentence in doc.sents:
+        offset = sentence.start - 1
+        for token in sentence:
+            form, lemma = token.text, token.lemma_
+            if not (form + lemma).isprintable():
+                form, lemma = (
+                    s.translate(_SEPARATORS_TO_SPACES) for s in (form, lemma)
+                )
+            number, head = token.i - offset, token.head.i - offset
+            lines.append(
+                f"{number}\t{form}\t{lemma}\t{token.pos_}\t{token.tag_}\t{token.morph}"
+                f"\t{0 if head == number else head}\t{token.dep_}\t_"
+                f"\t{'_' if token.whitespace_ else 'SpaceAfter=No'}\n"
+            )
+        lines.append("\n")
+    return "".join(lines)
+
+
+def parse_documents(documents: list[bytes], first: int) -> Sentences:
+    """Read documents in CoNLL-U, with their numbers from `first` as positions."""
+    sentences = parse_conllu(b"".join(documents), first_line=0)
+    n_lines = [document.count(b"\n") for document in documents]
+    sentences.positions = first + np.repeat(np.arange(len(documents)), n_lines)
+    return sentences
+
+
+def parse_texts(texts: list[bytes], first: int, nlp: Any) -> Sentences:
+    """Parse raw texts, with their numbers from `first` as positions."""
+    is_fit = [len(t) <= MAX_BYTES and not _NOT_TEXT.search(t) for t in texts]
+    if isinstance(nlp, str | os.PathLike):
+        nlp = _load_by_name(os.fspath(nlp))
+    if not hasattr(nlp, "pipe"):
+        raise TypeError(
+            "Raw text needs nlp to be a spaCy pipeline or the name of one, such as "
+            f"'en_core_web_sm'; got {nlp!r}."
+        )
+    # Runs of white space and decomposed accents would mislead the parser.
+    docs = nlp.pipe(
+        unicodedata.normalize("NFC", " ".join(_UNSEEN.sub("", text.decode()).split()))
+        for text in compress(texts, is_fit)
+    )
+    # An unfit text goes to the reader as a comment, to be refused like any such line.
+    documents = [
+        encode(document_to_conllu(next(docs)))
+        if fit
+        else b"# %b\n\n" % text[: MAX_BYTES + 1].replace(b"\n", b" ")
+        for text, fit in zip(texts, is_fit, strict=True)
+    ]
+    labels = getattr(nlp, "pipe_labels", {}).get("parser", ())
+    sentences = parse_documents(documents, first)
+    sentences.marks_agents = AGENT_LABEL in labels
+    return sentences
+
+
 def passages(
     blocks: Iterable[tuple[bytes, int, int]],
 ) -> Iterator[tuple[list[str], int, int]]:
-    """Regroup the lines of `read_blocks`, if possible between paragraphs."""
+    """Regroup the lines of blocks, if possible between paragraphs."""
     lines: list[str] = []
     first, length, size = 1, 0, 0
     for block, _, n_bytes in blocks:
