@@ -37,7 +37,10 @@ from ._polarity import find_polarity
 
 # The kinds of row. The first three are (subject, verb, object), in which a pair and an
 # intransitive have one NONE. The others are (modifier, NONE, noun).
-TRIPLE, PAIR, INTRANSITIVE, WITH_ADJECTIVE, WITH_NOUN = range(5)
+N_KINDS = 5
+TRIPLE, PAIR, INTRANSITIVE, WITH_ADJECTIVE, WITH_NOUN = range(N_KINDS)
+# The columns of a clause: three word indices, a lemma id, and the kind of its pairs.
+_SUBJECT, _HEAD, _OBJECT, _PREDICATE, _KIND = range(5)
 _PREFIX_TAGS = "ptkvz", "vz|fin", "upw"  # in German, Dutch and Afrikaans treebanks
 
 
@@ -61,36 +64,37 @@ def find_clauses(
     """Return the asserted clauses, the number of triples and verbs with too many."""
     links = find_links(parse)
     polarity = find_polarity(parse, links)
-    is_plain = polarity.negated_with == NONE
+    is_affirmed = polarity.negated_with == NONE
     name_heads = _name_heads(parse)
     _join_particles(parse)
     tag, lemma, contexts = parse.tag, parse.lemma, parse.lemma.copy()
     is_noun = is_one_of(tag, NOUN, PRONOUN) | ((tag == NAME) & bool(proper_nouns))
 
-    # Each clause is (subject, head, object, its predicate's id, the kind of its pairs).
     clauses = _transitive_clauses(parse, links)
     predicates, modifiers = np.empty((2, 0), np.intp)
     if wide:
         simple, prepositional = _other_clauses(parse, links)
         clauses = np.vstack([clauses, simple, prepositional])
-        predicates = prepositional[polarity.is_asserted[prepositional[:, 1]], 3]
+        is_kept = polarity.is_asserted[prepositional[:, _HEAD]]
+        predicates = prepositional[is_kept, _PREDICATE]
         if proper_nouns:
             _capitalize_names(parse)
         modifiers = _modifiers(parse, is_noun & (tag != PRONOUN))
-        modifiers = modifiers[is_plain[modifiers]]
+        modifiers = modifiers[is_affirmed[modifiers]]
 
     first = parse.climb(parse.with_relation(CONJUNCT))
     tree = parse.head, parse.relation, first, links.antecedent
-    found, crowded = _expand(clauses, *tree, is_noun & is_plain)
-    subject, clause, object_ = found[polarity.is_asserted[clauses[found[:, 1], 1]]].T
+    found, crowded = _expand(clauses, *tree, is_noun & is_affirmed)
+    is_kept = polarity.is_asserted[clauses[:, _HEAD]]
+    subject, clause, object_ = found[is_kept[found[:, 1]]].T
     is_triple = (subject != NONE) & (object_ != NONE)
     nouns = np.append(lemma[name_heads], NONE)  # NONE picks the last
     rows = (
-        [nouns[subject], clauses[clause, 3], nouns[object_]],
+        [nouns[subject], clauses[clause, _PREDICATE], nouns[object_]],
         [lemma[modifiers], np.full_like(modifiers, NONE), lemma[parse.head[modifiers]]],
     )
     kinds = (
-        np.where(is_triple, TRIPLE, clauses[clause, 4]),
+        np.where(is_triple, TRIPLE, clauses[clause, _KIND]),
         np.where(parse.relation[modifiers] == COMPOUND, WITH_NOUN, WITH_ADJECTIVE),
     )
     tokens, sentences = np.flatnonzero(tag != PUNCTUATION), parse.sentences
@@ -105,7 +109,7 @@ def find_clauses(
         positions=sentences.positions[sentences.lines[subject[is_triple]]],
         predicates=predicates,
     )
-    return result, int(is_triple.sum()), clauses[crowded, 1]
+    return result, int(is_triple.sum()), clauses[crowded, _HEAD]
 
 
 def _transitive_clauses(parse: Parse, links: Links) -> np.ndarray:
@@ -145,9 +149,9 @@ def _expand(
     is_crowded = np.zeros(len(clauses), np.bool_)
     nouns, n_nouns = np.full((2, MAX_WORDS + 1), NONE), np.zeros(2, np.int64)
     for clause in range(len(clauses)):
-        verb = clauses[clause, 1]
-        for role in range(2):
-            word, n_nouns[role] = clauses[clause, 2 * role], 0
+        verb = clauses[clause, _HEAD]
+        for role, column in enumerate((_SUBJECT, _OBJECT)):
+            word, n_nouns[role] = clauses[clause, column], 0
             # A clause that modifies a later conjunct is about that one alone.
             is_alone = word != NONE and relation[word] == CONJUNCT
             # Nor is "cats chasing mice, and dogs" about dogs.
@@ -186,7 +190,7 @@ def _other_clauses(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:
     has_gap = parse.relation == RELATIVE_CLAUSE
     has_gap &= links.antecedent[links.subject] == NONE
     is_bare &= (verb != NONE) & ~has_gap
-    is_bare[prepositional[:, 1]] = False
+    is_bare[prepositional[:, _HEAD]] = False
 
     heads = np.flatnonzero(is_copular | is_bare)
     kinds = np.where(complement[heads] == NONE, INTRANSITIVE, PAIR)

@@ -179,9 +179,9 @@ def _refuse_bad_trees(sentences: Sentences) -> Sentences:
 
 def _split(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return where each field starts, and the first field of each line."""
-    is_end = np.append(True, (data == _TAB) | (data == _NEWLINE))
-    edges = np.flatnonzero(is_end).astype(np.int32)
-    return edges, np.flatnonzero(data.take(edges - 1) == _NEWLINE)
+    ends = np.flatnonzero(data - np.uint8(_TAB) <= _NEWLINE - _TAB)  # one of the two
+    last_fields = np.flatnonzero(data.take(ends) == _NEWLINE)
+    return np.append(-1, ends) + 1, np.append(0, last_fields + 1)
 
 
 def _distinct_fields(
@@ -197,26 +197,26 @@ def _number_fields(
     data: np.ndarray, edges: np.ndarray, fields: np.ndarray, n_slots: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Join the distinct fields with line feeds, and number them by linear probing."""
-    joined, starts = np.empty(len(data), np.uint8), np.zeros(len(fields) + 1, np.int64)
+    # Unsigned indices spare numba its test for negative ones.
+    joined, starts = np.empty(len(data), np.uint8), np.zeros(len(fields) + 1, np.int32)
     slots, ids, n_ids = np.full(n_slots, -1, np.int32), np.empty_like(fields), 0
     for at, field in enumerate(fields):
-        start, length, slot = edges[field], edges[field + 1] - edges[field] - 1, 0
-        for offset in range(length):
-            slot = (slot * 1_000_003 + data[np.uintp(start + offset)]) & (n_slots - 1)
-        while slots[slot] >= 0:
-            other = starts[slots[slot]]
-            is_same = starts[slots[slot] + 1] - other == length + 1
-            for offset in range(length * is_same):
-                is_same &= data[np.uintp(start + offset)] == joined[other + offset]
-            if is_same:
-                break
+        start, stop, slot = edges[np.uintp(field)], edges[np.uintp(field + 1)] - 1, 0
+        for place in range(start, stop):
+            slot = slot * 1_000_003 + data[np.uintp(place)]
+        is_same = False
+        while not is_same:
             slot = (slot + 1) & (n_slots - 1)
-        else:
-            slots[slot], end = n_ids, starts[n_ids] + length
-            joined[starts[n_ids] : end] = data[start : start + length]
-            joined[end], starts[n_ids + 1] = _NEWLINE, end + 1
-            n_ids += 1
-        ids[at] = slots[slot]
+            if slots[slot] < 0:
+                slots[slot], end = n_ids, starts[n_ids] + stop - start
+                joined[starts[n_ids] : end], joined[end] = data[start:stop], _NEWLINE
+                starts[n_ids + 1], n_ids = end + 1, n_ids + 1
+            known = np.uintp(slots[slot])
+            place, other = start, starts[known]
+            while place < stop and data[np.uintp(place)] == joined[np.uintp(other)]:
+                place, other = place + 1, other + 1
+            is_same = place == stop and joined[np.uintp(other)] == _NEWLINE
+        ids[at] = known
     return joined[: starts[n_ids]], ids
 
 

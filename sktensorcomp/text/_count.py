@@ -25,8 +25,16 @@ from ..core import (
 )
 from ..corpus import Corpus, assemble_corpus
 from . import _labels as codes
-from ._clauses import INTRANSITIVE, PAIR, TRIPLE, WITH_ADJECTIVE, WITH_NOUN, Clauses
-from ._conllu import MAX_WORDS
+from ._clauses import (
+    INTRANSITIVE,
+    N_KINDS,
+    PAIR,
+    TRIPLE,
+    WITH_ADJECTIVE,
+    WITH_NOUN,
+    Clauses,
+)
+from ._conllu import MAX_WORDS, NONE
 from ._extract import triple_goal
 from ._parse import WordIds, is_one_of
 from ._sources import File, plan
@@ -35,11 +43,12 @@ from ._stream import read_clauses
 # The uses of a word, each with its own frequencies and its own limit.
 _NOUN, _NAME, _ADJECTIVE, _VERB, _CONTEXT, _PREDICATE, _UNUSED = range(7)
 _CONTEXT_TAGS = codes.NOUN, codes.NAME, codes.VERB, codes.ADJECTIVE, codes.ADVERB
-_RELATIONS = "amod", "compound"
-_N_KINDS = WITH_NOUN + 1
+# For each kind of row, the uses of its three words.
+_USES_OF_KIND = np.tile([_NOUN, _PREDICATE, _NOUN], (N_KINDS, 1))
+_USES_OF_KIND[WITH_ADJECTIVE, 0] = _ADJECTIVE
 _MAKE_ROOM = (
-    "Counting needs about 7 bytes a word in this temporary folder. Free some space, or "
-    "set the environment variable TMPDIR to a folder on another disk."
+    "Counting needs about 13 bytes a word in this temporary folder. Free some space, "
+    "or set the environment variable TMPDIR to a folder on another disk."
 )
 
 
@@ -137,7 +146,7 @@ def count_corpus(
     check_option(wide, "wide", (False, True))
     kept, stopped = word_set(keep, "keep"), _stop_list(stop_words)
 
-    counter = _Counter(proper_nouns, wide)
+    counter = _WordCounter(proper_nouns, wide)
     with (
         naming_full_folder(tempfile.gettempdir(), _MAKE_ROOM),
         tempfile.TemporaryFile() as spool,
@@ -151,21 +160,21 @@ def count_corpus(
             n_jobs=n_jobs,
             verbose=verbose,
         )
-        n_batches, n_words, n_triples = counter.count_words(batches, spool)
+        n_batches, n_words, n_triples = counter.spool(batches, spool)
         if n_triples == 0:
             raise ValueError(
                 "Found no (subject, verb, object) triple in 0 words. The source is "
                 "empty, or all its sentences were skipped."
             )
 
-        counter.choose_words(nouns, verbs, contexts, kept, stopped)
+        tally = _Tally(counter.choose(nouns, verbs, contexts, kept, stopped), counter)
         spool.seek(0)
         with progress("Counting", n_batches, verbose) as advance:
             for _ in range(n_batches):
-                counter.add(pickle.load(spool), min(window or MAX_WORDS, MAX_WORDS))
+                tally.add(pickle.load(spool), min(window or MAX_WORDS, MAX_WORDS))
                 advance(1)
 
-    triples, pairs, intransitives, modifiers = counter.phrases()
+    triples, pairs, intransitives, modifiers = tally.phrases()
     if not len(triples):
         raise ValueError(
             f"All {n_triples:,} triples have a word outside the vocabulary. Raise the "
@@ -177,7 +186,7 @@ def count_corpus(
             f"left out {n_triples - triples.counts.sum():,.0f} of the triples.",
             file=sys.stderr,
         )
-    table = counter.word_table().with_modifiers(modifiers)
+    table = tally.word_table().with_modifiers(modifiers)
     return assemble_corpus(table, triples, pairs, intransitives)
 
 
@@ -193,57 +202,54 @@ def _stop_list(stop_words: Iterable[str] | None) -> set[str]:
     return set(ENGLISH_STOP_WORDS)
 
 
-class _Counter:
-    """Counts words in a first pass, and windows and clauses in a second."""
+class _WordCounter:
+    """The first pass: gives words ids that hold across batches, and counts each use."""
 
     def __init__(self, proper_nouns: bool, wide: bool) -> None:
-        self._use_of_tag = uses = np.full(codes.TAGS.n_codes, _UNUSED)
+        self._use_of_tag = uses = np.full(codes.TAGS.n_codes, _UNUSED, np.int8)
         uses[[codes.NOUN, codes.PRONOUN, codes.VERB]] = _NOUN, _NOUN, _VERB
         if proper_nouns:
             uses[codes.NAME] = _NAME if wide else _NOUN
         if wide:
-            uses[[codes.BE, codes.ADJECTIVE, codes.ADVERB]] = (
-                _VERB,
-                _ADJECTIVE,
-                _ADJECTIVE,
-            )
-        self._ids = WordIds()
-        self._frequencies = np.zeros((0, _UNUSED + 1), np.int64)  # word x use
-        self._windows, self._rows = _RunningSum(), _RunningSum()
+            uses[codes.BE], uses[[codes.ADJECTIVE, codes.ADVERB]] = _VERB, _ADJECTIVE
+        self.ids = WordIds()
+        self.frequencies = np.zeros((0, _UNUSED + 1), np.int64)  # word x use
 
-    def count_words(
-        self, batches: Iterable[tuple[Clauses, File | None]], spool: IO[bytes]
+    def spool(
+        self, batches: Iterable[tuple[Clauses, File | None]], file: IO[bytes]
     ) -> tuple[int, int, int]:
-        """Spool the batches as ids. Return how many, with their words and triples."""
+        """Count and write the batches. Return how many, and their words and triples."""
         n_batches = n_words = n_triples = 0
         for batch, _ in batches:
-            ids = np.append(self._ids.add(batch.words), np.int32(-1))  # NONE stays
-            if len(self._ids) > len(self._frequencies):
-                room = (0, len(self._ids)), (0, 0)
-                self._frequencies = np.pad(self._frequencies, room)
-            tokens, contexts = ids[batch.tokens], ids[batch.contexts]
-            is_context = is_one_of(batch.tags, *_CONTEXT_TAGS)
-            contexts[~is_context] = -1
-            np.add.at(self._frequencies, (tokens, self._use_of_tag[batch.tags]), 1)
-            np.add.at(self._frequencies[:, _CONTEXT], contexts[is_context], 1)
-            np.add.at(self._frequencies[:, _PREDICATE], ids[batch.predicates], 1)
-            arrays = tokens, batch.tags, contexts, batch.lengths, ids[batch.rows]
-            pickle.dump((*arrays, batch.kinds), spool, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(self._add(batch), file, pickle.HIGHEST_PROTOCOL)
             n_batches += 1
-            n_words += len(tokens)
+            n_words += len(batch.tokens)
             n_triples += len(batch.positions)
         return n_batches, n_words, n_triples
 
-    def choose_words(
+    def _add(self, batch: Clauses) -> tuple[np.ndarray, ...]:
+        """Count a batch, and return it as the arrays that `_Tally.add` takes."""
+        ids = np.append(self.ids.add(batch.words), np.int32(NONE))  # so NONE stays
+        if len(self.ids) > len(self.frequencies):
+            self.frequencies = np.pad(self.frequencies, ((0, len(self.ids)), (0, 0)))
+        tokens, uses = ids[batch.tokens], self._use_of_tag[batch.tags]
+        is_context = is_one_of(batch.tags, *_CONTEXT_TAGS)
+        contexts = ids[np.where(is_context, batch.contexts, NONE)]
+        np.add.at(self.frequencies, (tokens, uses), 1)
+        np.add.at(self.frequencies[:, _CONTEXT], contexts[is_context], 1)
+        np.add.at(self.frequencies[:, _PREDICATE], ids[batch.predicates], 1)
+        return tokens, uses, contexts, batch.lengths, ids[batch.rows], batch.kinds
+
+    def choose(
         self,
         nouns: int | None,
         verbs: int | None,
         contexts: int | None,
         keep: set[str],
         stop_words: set[str],
-    ) -> None:
-        """Choose the words for each use, by frequency and then by spelling."""
-        id_of, frequencies = self._ids, self._frequencies
+    ) -> dict[int, np.ndarray]:
+        """Choose the ids for each use, by frequency and then by spelling."""
+        id_of, frequencies = self.ids, self.frequencies
         words = list(id_of)
         kept = id_of.add(id_of.keys() & {*keep, *map(name_key, keep)})
         frequencies[id_of.add(id_of.keys() & stop_words), _CONTEXT] = 0
@@ -254,58 +260,62 @@ class _Counter:
 
         def top(use: int, limit: int | None) -> np.ndarray:
             ids = np.flatnonzero(counts := frequencies[:, use])
-            least = np.sort(counts[ids])[::-1][:limit].min(initial=counts.max())
-            best = ranked(ids[counts[ids] >= least], use)[:limit]
-            others = kept[(counts[kept] > 0) & (use != _CONTEXT)]
-            return np.append(best, ranked(np.setdiff1d(others, best), use))
+            if limit is not None and limit < len(ids):
+                least = np.partition(counts[ids], -limit)[-limit]
+                ties = ranked(ids[counts[ids] == least], use)
+                ids = np.append(ids[counts[ids] > least], ties)[:limit]
+            return np.union1d(ids, kept[(counts[kept] > 0) & (use != _CONTEXT)])
 
         noun_ids = np.union1d(top(_NOUN, nouns), top(_NAME, nouns))
         frequencies[:, _NOUN] += frequencies[:, _NAME]
-        verb_ids = top(_VERB, verbs)
-        self._chosen = chosen = {
+        return {
             _NOUN: ranked(noun_ids, _NOUN),
-            _ADJECTIVE: top(_ADJECTIVE, nouns),
-            _VERB: verb_ids,
-            _CONTEXT: top(_CONTEXT, contexts),
-            _PREDICATE: np.union1d(verb_ids, top(_PREDICATE, verbs)),
+            _ADJECTIVE: ranked(top(_ADJECTIVE, nouns), _ADJECTIVE),
+            _VERB: ranked(top(_VERB, verbs), _VERB),
+            _CONTEXT: ranked(top(_CONTEXT, contexts), _CONTEXT),
+            _PREDICATE: np.union1d(top(_VERB, verbs), top(_PREDICATE, verbs)),
         }
-        self._words = {use: [words[i] for i in chosen[use].tolist()] for use in chosen}
+
+
+class _Tally:
+    """The second pass: counts windows and rows among the chosen words."""
+
+    def __init__(self, chosen: dict[int, np.ndarray], counter: _WordCounter) -> None:
+        self._words = {use: counter.ids.spell(ids) for use, ids in chosen.items()}
+        self._frequencies = {
+            use: counter.frequencies[chosen[use], use] for use in chosen
+        }
         # Nouns, adjectives and verbs are ranked in one sequence, as rows of the table.
         self._ends = np.cumsum([len(chosen[use]) for use in (_NOUN, _ADJECTIVE, _VERB)])
         starts = {_ADJECTIVE: self._ends[0], _VERB: self._ends[1]}
-        self._ranks = np.full((_UNUSED + 1, len(id_of) + 1), UNKNOWN_ID, np.int32)
+        self._ranks = np.full((_UNUSED + 1, len(counter.ids) + 1), UNKNOWN_ID, np.int32)
         for use, ids in chosen.items():
             self._ranks[use, ids] = starts.get(use, 0) + np.arange(len(ids))
         self._ranks[_NAME] = self._ranks[_NOUN]
-        self._ranks[:, -1] = ABSENT_ID  # which NONE picks
+        self._ranks[:, NONE] = ABSENT_ID
+        self._windows, self._rows = _RunningSum(), _RunningSum()
 
     def add(self, arrays: tuple[np.ndarray, ...], window: int) -> None:
-        """Count a spooled batch within the chosen words."""
-        tokens, tags, contexts, lengths, rows, kinds = arrays
-        ranks, chosen = self._ranks, self._chosen
-        shape = len(chosen[_CONTEXT]), self._ends[-1]
-        words = ranks[_CONTEXT, contexts], ranks[self._use_of_tag[tags], tokens]
+        tokens, uses, contexts, lengths, rows, kinds = arrays
+        shape = len(self._words[_CONTEXT]), self._ends[-1]
+        words = self._ranks[_CONTEXT, contexts], self._ranks[uses, tokens]
         self._windows.add(count_windows(*words, lengths, window, shape))
 
-        # One matrix holds all rows, as (kind, predicate) x (subject, object).
-        use = np.where(kinds == WITH_ADJECTIVE, _ADJECTIVE, _NOUN)
-        subject, verb, object_ = rows.T
-        ids = np.array(
-            [ranks[use, subject], ranks[_PREDICATE, verb], ranks[_NOUN, object_]]
-        )
+        # One matrix holds all rows, as (predicate, kind) x (subject, object).
+        ids = self._ranks[_USES_OF_KIND[kinds], rows].T
         is_known = (ids != UNKNOWN_ID).all(axis=0)
         subject, verb, object_ = ids[:, is_known].astype(np.int64) - ABSENT_ID
-        n_verbs, n_nouns = len(chosen[_PREDICATE]) + 1, self._ends[1] + 1
-        cells = verb * _N_KINDS + kinds[is_known], subject * n_nouns + object_
-        shape = n_verbs * _N_KINDS, n_nouns**2
+        n_verbs, n_nouns = len(self._words[_PREDICATE]) + 1, self._ends[1] + 1
+        cells = verb * N_KINDS + kinds[is_known], subject * n_nouns + object_
+        shape = n_verbs * N_KINDS, n_nouns**2
         self._rows.add(sparse.csr_array((np.ones(len(verb)), cells), shape))
 
     def phrases(self) -> Iterator[Phrases]:
         """Yield the counts of triples, pairs, intransitives and modifiers."""
         nouns = Vocabulary(self._words[_NOUN] + self._words[_ADJECTIVE])
-        verbs = Vocabulary([*self._words[_PREDICATE], *_RELATIONS])
+        verbs = Vocabulary([*self._words[_PREDICATE], "amod", "compound"])
         cells = self._rows.pop_total().tocoo()
-        verb, kinds = np.divmod(cells.row, _N_KINDS)
+        verb, kinds = np.divmod(cells.row, N_KINDS)
         subject, object_ = np.divmod(cells.col, len(nouns) + 1)
         ids = np.array([subject, verb, object_], np.int32) + ABSENT_ID
         ids[1, kinds == WITH_ADJECTIVE] = len(verbs) - 2
@@ -318,25 +328,22 @@ class _Counter:
         counts = self._windows.pop_total()
         if counts.nnz == 0:
             raise ValueError(
-                "No noun or verb has a context word near it. Widen the window, raise the "
-                "limit on contexts or shorten the stop list."
+                "No noun or verb has a context word near it. Widen the window, raise "
+                "the limit on contexts or shorten the stop list."
             )
         if counts.data.max() <= np.iinfo(np.int32).max:
             counts.data = counts.data.astype(np.int32)
         counts = counts.T.tocsr()  # which also sorts each row
         n_nouns, first_verb, _ = self._ends
-        nouns, adjectives, verbs = (
-            self._frequencies[self._chosen[use], use]
-            for use in (_NOUN, _ADJECTIVE, _VERB)
-        )
+        adjectives = self._frequencies[_ADJECTIVE]
         return WordTable(
             Vocabulary(self._words[_NOUN]),  # which keeps the capitals of names
             counts[:n_nouns],
             self._words[_VERB],
             counts[first_verb:],
             columns=self._words[_CONTEXT],
-            noun_frequencies=nouns,
-            verb_frequencies=verbs,
+            noun_frequencies=self._frequencies[_NOUN],
+            verb_frequencies=self._frequencies[_VERB],
             adjectives=self._words[_ADJECTIVE],
             adjective_rows=counts[n_nouns:first_verb],
             adjective_frequencies=adjectives if len(adjectives) else None,

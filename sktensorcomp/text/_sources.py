@@ -9,6 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..io import open_stream
 from ._conllu import (
     MAX_BYTES,
@@ -283,7 +285,7 @@ def _read_blocks(
             if not end and len(pending) > 2 * MAX_BYTES:
                 end, is_overlong = len(pending) - 2, True
             block, pending = pending[:end], pending[end:]
-            line += block.count(b"\n")
+            line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         yield block, first_line, n_bytes
     if pending and not is_overlong:
         yield pending, line, 0

@@ -104,10 +104,8 @@ def read_trees(parse: Parse) -> Iterator[tuple[int, list[Word]]]:
     """Yield the index of each sentence's first word, and its words."""
     sentences, links = parse.sentences, find_links(parse)
     negates, negated_with, _, is_suspended = find_polarity(parse, links)
-    lines, lemmas = (
-        sentences.block.decode(errors="replace").split("\n"),
-        list(parse.words),
-    )
+    lines = sentences.block.decode(errors="replace").split("\n")
+    lemmas = list(parse.words)
     codes = sentences.lines, parse.lemma, parse.relation, parse.tag, parse.form
     pointers = parse.head, links.subject, links.antecedent, negates, negated_with
     table = np.stack([*codes, links.voice, is_suspended, *pointers], axis=1)
@@ -120,9 +118,8 @@ def read_trees(parse: Parse) -> Iterator[tuple[int, list[Word]]]:
             space = _space(fields) if text else " "
             words.append(Word(index, text, space, label, lemmas[lemma], *grammar[:4]))
         for word, row in zip(words, rows, strict=True):
-            head, *found = [
-                None if at == NONE else words[at - start] for at in row[-5:]
-            ]
+            targets = row[-len(pointers) :]
+            head, *found = [None if at == NONE else words[at - start] for at in targets]
             word.attach(head, word.label)
             word.subject, word.antecedent, word.negates, word.negated_with = found
             if word.negates:

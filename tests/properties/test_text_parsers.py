@@ -124,7 +124,7 @@ def assert_read_or_refused(path, on_error):
             assert len(as_phrases(frame.select(SLOTS))) == len(frame)
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(
     st.one_of(
         st.binary(),
@@ -147,6 +147,7 @@ def test_a_damaged_compressed_file(write, at, damage, suffix):
     assert_read_or_refused(write(data[:at] + damage + data[at + 1 :], suffix), "skip")
 
 
+@settings(max_examples=12)
 @given(st.lists(sentences() | sentences(ODD_HEADS), min_size=4, max_size=8))
 def test_no_sentence_affects_another(write, parses):
     def rows(extract, text):

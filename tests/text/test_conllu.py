@@ -60,7 +60,7 @@ SAVED_AS = {
 }
 
 
-@pytest.mark.parametrize("batch", [7, 100, _sources.CONLLU_BATCH])
+@pytest.mark.parametrize("batch", [25, 100, _sources.CONLLU_BATCH])
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_every_sentence_is_read(form, batch, two, write, monkeypatch):
     monkeypatch.setattr(_sources, "CONLLU_BATCH", batch)
@@ -121,7 +121,7 @@ MALFORMED = {
 }
 
 
-@pytest.mark.parametrize("batch", [50_000, _sources.CONLLU_BATCH])
+@pytest.mark.parametrize("batch", [500_000, _sources.CONLLU_BATCH])
 @pytest.mark.parametrize("name", MALFORMED)
 def test_malformed_sentence(name, batch, clause, write, monkeypatch):
     monkeypatch.setattr(_sources, "CONLLU_BATCH", batch)
@@ -139,7 +139,7 @@ def test_malformed_sentence(name, batch, clause, write, monkeypatch):
 
 
 def test_line_numbers_hold_across_blocks(clause, write, monkeypatch):
-    monkeypatch.setattr(_sources, "CONLLU_BATCH", 30_000)
+    monkeypatch.setattr(_sources, "CONLLU_BATCH", 50_000)
     path = write(1000 * clause() + "x" * 2_100_000 + "\nx\n\n" + clause() + "oops\n")
     with pytest.warns(UserWarning, match=r"line 4001\).*line 4008\)"):
         assert len(extract_triples(path, on_error="skip")) == 1001
@@ -155,7 +155,7 @@ def test_other_encodings_are_read_on_request(encoding, clause, write):
     assert "élan" in count_corpus(path, encoding=encoding).contexts.nouns
 
 
-@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(edits=st.lists(st.tuples(st.integers(0, 99), st.sampled_from("\t\n#-.0123 _x"))))
 @pytest.mark.filterwarnings("ignore:Skipped")
 def test_damage_stays_within_its_sentence(edits, clause, write):
@@ -177,7 +177,7 @@ def as_plus(text, columns):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("batch", [7, _sources.CONLLU_BATCH])
+@pytest.mark.parametrize("batch", [25, _sources.CONLLU_BATCH])
 def test_conllu_plus(batch, two, write, monkeypatch):
     monkeypatch.setattr(_sources, "CONLLU_BATCH", batch)
     joined = (

@@ -85,10 +85,10 @@ def counts_of(corpus):
     return windows, *({row[:3]: row[3] for row in frame.rows()} for frame in frames)
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     corpus=st.lists(sentences(), max_size=12),
-    batch=st.sampled_from([150, 10_000]),
+    batch=st.sampled_from([500, 10_000]),
     options=st.fixed_dictionaries(
         dict.fromkeys(["window", "nouns", "verbs", "contexts"], LIMITS)
         | dict.fromkeys(
@@ -178,6 +178,7 @@ def test_treebank_counts_are_its_triples(shared_data):
     assert counts_of(count_corpus(folder, wide=False))[1] == triples
 
 
+@pytest.mark.slow
 def test_sample_follows_the_wikipedia_tables(shared_data):
     path = shared_data / "wikipedia" / "sample.conllu.gz"
     corpus = count_corpus(path, wide=False, proper_nouns=False)

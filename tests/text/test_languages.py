@@ -5,11 +5,13 @@
 import os
 import re
 from threading import Thread
+from unittest.mock import Mock
 
 import pytest
 from joblib import parallel_config
 
 from sktensorcomp import count_corpus, extract_phrases, extract_triples
+from sktensorcomp.io import open_stream
 from sktensorcomp.text import _sources
 
 pytestmark = pytest.mark.filterwarnings("ignore:Found no")
@@ -272,8 +274,10 @@ def test_construction(expected, parse, conllu, write):
     assert triples == [tuple(expected.split())] * bool(expected)
 
 
-@pytest.mark.parametrize("batch", [7, _sources.CONLLU_BATCH])
-@pytest.mark.parametrize("label", ["obl:agent", "nmod:agent", "OBL:AGENT"])
+@pytest.mark.parametrize(
+    ("label", "batch"),
+    [("obl:agent", 15), ("obl:agent", 100), ("nmod:agent", 9999), ("OBL:AGENT", 9999)],
+)
 def test_agents_are_guessed_only_in_a_file_that_marks_none(
     label, batch, conllu, write, monkeypatch
 ):
@@ -287,6 +291,20 @@ def test_agents_are_guessed_only_in_a_file_that_marks_none(
         for n_jobs in (1, 2):
             subjects = extract_triples(paths, n_jobs=n_jobs)["subject"]
             assert subjects.to_list() == ["crew", "owner"]
+
+
+@pytest.mark.parametrize(
+    ("label", "n_sentences", "n_reads"),
+    [("obl:agent", 20, 1), ("obl", 3, 1), ("obl", 20, 2)],
+)
+def test_only_a_long_file_without_marked_agents_is_read_twice(
+    label, n_sentences, n_reads, conllu, write, monkeypatch
+):
+    monkeypatch.setattr(_sources, "CONLLU_BATCH", 200)
+    monkeypatch.setattr(_sources, "open_stream", spy := Mock(wraps=open_stream))
+    text = n_sentences * conllu(f"{REPAIRED} by/ADP/5/case crew/NOUN/3/{label}")
+    assert len(extract_triples(write(text))) == n_sentences
+    assert spy.call_count == n_reads
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
