@@ -207,11 +207,11 @@ def _number_fields(
         is_same = False
         while not is_same:
             slot = (slot + 1) & (n_slots - 1)
-            if slots[slot] < 0:
+            if slots[np.uintp(slot)] < 0:
                 slots[slot], end = n_ids, starts[n_ids] + stop - start
                 joined[starts[n_ids] : end], joined[end] = data[start:stop], _NEWLINE
                 starts[n_ids + 1], n_ids = end + 1, n_ids + 1
-            known = np.uintp(slots[slot])
+            known = np.uintp(slots[np.uintp(slot)])
             place, other = start, starts[known]
             while place < stop and data[np.uintp(place)] == joined[np.uintp(other)]:
                 place, other = place + 1, other + 1

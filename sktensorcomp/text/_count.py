@@ -235,7 +235,7 @@ class _WordCounter:
         tokens, uses = ids[batch.tokens], self._use_of_tag[batch.tags]
         is_context = is_one_of(batch.tags, *_CONTEXT_TAGS)
         contexts = ids[np.where(is_context, batch.contexts, NONE)]
-        np.add.at(self.frequencies, (tokens, uses), 1)
+        np.add.at(self.frequencies.ravel(), tokens * (_UNUSED + 1) + uses, 1)
         np.add.at(self.frequencies[:, _CONTEXT], contexts[is_context], 1)
         np.add.at(self.frequencies[:, _PREDICATE], ids[batch.predicates], 1)
         return tokens, uses, contexts, batch.lengths, ids[batch.rows], batch.kinds

@@ -105,7 +105,11 @@ class Parse:
             values, ids = self._columns[field]
             return values, ids.take(tokens)
         values, ids = self.sentences.column(field, tokens)
-        return list(map(normalize_word, values)), ids
+        # Most values are ASCII, for which this is all that `normalize_word` does.
+        return [
+            value.strip().lower() if value.isascii() else normalize_word(value)
+            for value in values
+        ], ids
 
     def values(self, field: int, tokens: np.ndarray) -> list[str]:
         values, ids = self.column(field, tokens)
@@ -116,8 +120,10 @@ class Parse:
     ) -> np.ndarray:
         """Apply `code_of` to each token's field, calling it once per distinct value."""
         values, ids = self.column(field, tokens)
-        codes, used = np.zeros(len(values), np.int8), np.flatnonzero(np.bincount(ids))
-        codes[used] = [code_of(values[index]) for index in used.tolist()]
+        codes, used = np.zeros(len(values), np.int8), list(range(len(values)))
+        if len(ids) < 100 * len(values):  # or else it is faster to decode them all
+            used = np.flatnonzero(np.bincount(ids)).tolist()
+        codes[used] = [code_of(values[index]) for index in used]
         return codes.take(ids)
 
     def test(
@@ -140,7 +146,7 @@ class Parse:
     def has_lemma(self, tokens: np.ndarray, lemmas: Collection[str]) -> np.ndarray:
         """Mark the tokens that have one of the lemmas. NONE has none."""
         is_wanted = np.zeros(len(self.words), bool)
-        is_wanted[[self.words[word] for word in lemmas if word in self.words]] = True
+        is_wanted[self.words.add(filter(self.words.__contains__, lemmas))] = True
         return is_wanted.take(self.lemma.take(tokens)) & (tokens != NONE)
 
     def with_relation(self, *relations: int) -> np.ndarray:
