@@ -92,7 +92,7 @@ def test_counts_are_the_same_everywhere(path, corpus, on_dask):
     assert sorted(count_corpus(path).triples.rows()) == sorted(corpus.triples.rows())
     serial = contents(count_corpus(path, nouns=40))
     assert contents(count_corpus(path, nouns=40, n_jobs=2)) == serial
-    assert contents(on_dask(lambda: count_corpus(path, nouns=40), 40)) == serial
+    assert contents(on_dask(lambda: count_corpus(path, nouns=40), 20)) == serial
     assert on_dask(lambda: extract_triples(path), 20).equals(extract_triples(path))
 
 

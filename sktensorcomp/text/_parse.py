@@ -385,9 +385,8 @@ def _lower_clitics(parse: Parse) -> None:
     verbs = verbs[parse.has_lemma(head[verbs], lists.CLITIC_HOSTS)]
     infinitive = parse.last_dependent(verbs)
     clitics = parse.with_relation(OBJECT, INDIRECT_OBJECT)
-    clitics = clitics[
-        (parse.tag[clitics] == PRONOUN) & (infinitive[head[clitics]] != NONE)
-    ]
+    clitics = clitics[parse.tag[clitics] == PRONOUN]
+    clitics = clitics[infinitive[head[clitics]] != NONE]
     head[clitics] = infinitive[head[clitics]]
 
 
@@ -399,9 +398,8 @@ def _mark_doubled_clitics(parse: Parse) -> None:
         is_full = is_one_of(tag, NOUN, NAME, RELATIVE, RELATIVE_OR_DEMONSTRATIVE)
         is_clitic = (tag == PRONOUN) & ~parse.has_lemma(tokens, lists.PERSONAL_PRONOUNS)
         is_clitic |= (tag == OTHER) & parse.has_feature(tokens, "reflex=yes")
-        parse.relation[tokens[is_clitic & np.isin(heads, heads[is_full])]] = (
-            DOUBLED_CLITIC
-        )
+        is_doubled = is_clitic & np.isin(heads, heads[is_full])
+        parse.relation[tokens[is_doubled]] = DOUBLED_CLITIC
 
 
 def _mark_reflexives(parse: Parse) -> None:
@@ -426,9 +424,8 @@ def _mark_obliques(parse: Parse) -> None:
 
     # It also sees agents in "by noon" and "by hand".
     nouns = parse.with_relation(CONJUNCT)
-    nouns = nouns[
-        (relation[head[nouns]] == AGENT) & (parse.tag[head[nouns]] == ADPOSITION)
-    ]
+    nouns = nouns[relation[head[nouns]] == AGENT]
+    nouns = nouns[parse.tag[head[nouns]] == ADPOSITION]
     is_manner = parse.has(FORM, nouns, lists.CIRCUMSTANCES)
     is_manner &= nouns == head[nouns] + 1
     relation[head[nouns[is_manner | parse.has_lemma(nouns, lists.TIMES)]]] = PREPOSITION

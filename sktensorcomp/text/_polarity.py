@@ -126,9 +126,8 @@ def _find_negations(parse: Parse, child: np.ndarray) -> np.ndarray:
     # Czech marks "nedávno" (recently) as negative too.
     is_negation &= ~is_marker & ~parse.has_feature(words, "degree=pos")
     with_ne = head[words[parse.has_lemma(words, {"ne"})]]
-    is_negation |= parse.has_lemma(words, lists.AFTER_NE) & np.isin(
-        head[words], with_ne
-    )
+    follows_ne = np.isin(head[words], with_ne)
+    is_negation |= follows_ne & parse.has_lemma(words, lists.AFTER_NE)
     only = head[words[~is_marker & parse.has_lemma(words, {"que"})]]  # "ne ... que"
     is_negation &= ~np.isin(head[words], np.intersect1d(with_ne, [only, head[only]]))
     misses = words[parse.has_lemma(words, lists.NEAR_MISSES | {"yet"})]
@@ -313,8 +312,7 @@ def _complements(
         is_factive = has_subject & parse.has_lemma(each, lists.FACTIVES)
         fits &= ~is_factive | (kind == OPEN_COMPLEMENT)
     fits |= is_reversed & parse.has_lemma(marker, {"from", "of", "de", "di", "zu"})
-    is_lacking = is_gerund & (
-        is_denied[marker] | parse.has_lemma(marker, lists.WITHOUT)
-    )
+    is_lacking = is_denied[marker] | parse.has_lemma(marker, lists.WITHOUT)
+    is_lacking &= is_gerund
     governors[is_lacking], fits[is_lacking], is_reversed[is_lacking] = NONE, True, True
     return clauses[fits], governors[fits], is_reversed[fits]
