@@ -141,6 +141,7 @@ def test_published_work_is_cited(path):
         assert re.fullmatch(r".+, \d{4}\. \*.+\.\* .+\.", " ".join(entry.split()))
 
 
+@pytest.mark.slow
 def test_type_checkers_see_the_classes(tmp_path):
     pytest.importorskip("mypy", reason="mypy is in the dev extra")
     code = "import sktensorcomp; reveal_type(sktensorcomp.KLNMF)"

@@ -79,6 +79,7 @@ def test_help_loads_no_numeric_library():
 
 
 @pytest.mark.parametrize("model", ["2013", "2014"])
+@pytest.mark.slow
 def test_from_text_to_neighbours(run, model):
     out, err = run("count text.conllu -o text.corpus --json")
     assert json.loads(out)["triples"] == len(TRIPLES)

@@ -116,6 +116,7 @@ def test_a_file_under_its_published_name_is_found_and_counted(tmp_path):
     ("fetch", "n_ratings", "n_pairs"),
     [(fetch_gs2011, 2500, 199), (fetch_ks2013, 1944, 108), (fetch_ks2014, 2603, 108)],
 )
+@pytest.mark.slow
 def test_published_files(shared_data, fetch, n_ratings, n_pairs):
     local = {"data_home": shared_data / "judgements", "download_if_missing": False}
     ratings = fetch(**local)

@@ -66,8 +66,12 @@ def test_a_search_fits_each_distinct_model_once(corpus, fits):
         ["KLNMF", "LogisticVerbMatrix", "TuckerCoreBuilder"] * 2
     )
     assert len(set(serial)) == 8
-    parallel = designs_search(corpus, n_jobs=2).cv_results_["mean_test_score"]
-    assert_allclose(parallel, serial, atol=1e-6)
+
+
+@pytest.mark.slow
+def test_a_search_gives_the_same_scores_in_workers(corpus):
+    searches = (designs_search(corpus, n_jobs=n).cv_results_ for n in (None, 2))
+    assert_allclose(*(each["mean_test_score"] for each in searches), atol=1e-6)
 
 
 def test_unseeded_fits_are_not_remembered(corpus, fits):

@@ -95,6 +95,7 @@ def test_a_verb_acts_as_its_matrix(problem, verbs):
         assert_close(features, expected, rows.dtype, np.abs(matrices).max())
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(drawn.problems(), VERB_STEPS, COMPOSERS, drawn.RNGS, st.booleans())
 def test_row_order_and_split_counts_change_nothing(
@@ -112,6 +113,7 @@ def test_row_order_and_split_counts_change_nothing(
     )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(drawn.problems(), VERB_STEPS, COMPOSERS, drawn.BATCH_SIZES)
 def test_a_row_alone_is_as_in_its_batch(problem, verbs, composer, batch_size):
@@ -122,6 +124,7 @@ def test_a_row_alone_is_as_in_its_batch(problem, verbs, composer, batch_size):
     assert_close(features, alone, np.float32)
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(drawn.problems(), VERB_STEPS, COMPOSERS)
 def test_a_model_and_its_corpus_come_back_whole(problem, verbs, composer):

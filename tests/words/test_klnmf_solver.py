@@ -73,6 +73,7 @@ def test_the_curve_holds_each_iterations_true_loss(solver):
 
 
 @pytest.mark.parametrize("mean", [0.3, 5], ids=["sparse", "dense"])
+@pytest.mark.slow
 def test_the_default_needs_few_iterations_for_the_peers_loss(mean):
     X = topic_counts((300, 200), mean, np.float32)
     ours = KLNMF(30, init="custom").fit(X, **start(X, 30))
@@ -166,6 +167,7 @@ def stages_from(monkeypatch):
     return lambda work: monkeypatch.setattr(_klnmf, "_LARGE_WORK", work)
 
 
+@pytest.mark.slow
 def test_stages_reach_the_peers_loss_in_few_iterations(stages_from):
     stages_from(0)
     X = topic_counts((900, 200), 0.5, np.float32)
