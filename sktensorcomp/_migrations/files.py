@@ -1,5 +1,7 @@
-"""Upgrading the contents of saved corpora and models to the newest format."""
+"""Upgrading saved corpora and models, and removing the fits of an older cache."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -21,3 +23,10 @@ def upgrade_file(kind: str, contents: dict[str, Any]) -> None:
         empty = (), (), np.empty((0, 3), np.int32), np.empty(0)
         for name, value in zip(("nouns", "verbs", "ids", "counts"), empty, strict=True):
             contents[f"intransitives.{name}"] = value
+
+
+def remove_old_cache(folder: Path) -> None:
+    """Delete the entries that release 0.2.0 kept in the cache's folder."""
+    for path in folder.glob("*.sktensorcomp"):
+        with suppress(OSError):  # another user's
+            path.unlink()

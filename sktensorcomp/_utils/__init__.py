@@ -1,7 +1,6 @@
 """Plumbing that knows nothing of phrases."""
 
 from ._arrays import (
-    add_parts,
     batches,
     check_fits_in_memory,
     dense_floats,
@@ -12,6 +11,7 @@ from ._arrays import (
     is_among,
     number_distinct,
     rescaled_rows,
+    sum_blocks,
     unit_rows,
     upcast_integers,
     worth_compiling,
@@ -35,7 +35,7 @@ from ._checks import (
 from ._estimators import (
     DefaultSteps,
     Immutable,
-    cloned_parts,
+    nested_estimators,
     output_arrays,
     overrides,
     publish,
@@ -44,7 +44,7 @@ from ._output import (
     INVISIBLE,
     StrPath,
     atomic_write,
-    legible,
+    escape_controls,
     naming_full_folder,
     progress,
     writable_target,

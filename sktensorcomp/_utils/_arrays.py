@@ -135,7 +135,7 @@ def inverse_row_lengths(X: Any, dtype: DTypeLike) -> np.ndarray:
 
 
 @kernel
-def add_parts(
+def sum_blocks(
     out: np.ndarray,
     rows: np.ndarray,
     parts: tuple[np.ndarray, ...],

@@ -33,7 +33,9 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_memory
 
-from ._estimators import cloned_parts
+from .._migrations.files import remove_old_cache
+from ._arrays import freeze
+from ._estimators import nested_estimators
 from ._parallel import thread_count
 from ._warnings import with_warnings
 
@@ -78,6 +80,7 @@ def fingerprint(*parts: Any) -> str:
 @contextmanager
 def use_store(memory: Any) -> Iterator[None]:
     """Keep fits where ``memory`` says: None is the shared folder, False is nowhere."""
+    memory = os.fspath(memory) if isinstance(memory, os.PathLike) else memory
     token = _store.set(memory if memory in (None, False) else check_memory(memory))
     try:
         yield
@@ -114,9 +117,9 @@ def cached_fit(step: Any, data: Callable[[], Any], fit: Callable[[Any], Any]) ->
     state = cached(key, learn, tuple(user_code))
     for name, value in state.items():  # steps may not share what a user can change
         is_shared = name[0] == "_" and isinstance(value, np.ndarray | tuple)
-        vars(step)[name] = value if is_shared else deepcopy(value)
+        vars(step)[name] = freeze(value) if is_shared else deepcopy(value)
     for name, given in step.get_params(deep=False).items():
-        parts = cloned_parts(given), cloned_parts(vars(step).get(f"{name}_"))
+        parts = nested_estimators(given), nested_estimators(vars(step).get(f"{name}_"))
         for source, fitted in zip(*parts, strict=False):
             vars(fitted).update(_run_settings(source))
 
@@ -162,6 +165,7 @@ def clear_cache() -> int:
     _look_up.cache_clear()
     _, _, before, _ = cache_usage()
     shutil.rmtree(_folder(), ignore_errors=True)
+    remove_old_cache(_folder().parent)
     return before - cache_usage()[2]
 
 
@@ -183,7 +187,7 @@ def _describe(value: Any, user_code: list[Any]) -> Any:
         params = {name: each for name, each in params.items() if name not in ignored}
         return cls.__module__, cls.__qualname__, _describe(params, user_code)
     if (path := _library_path(value)) is None:
-        raise LookupError("nothing tells what state it reads")
+        raise LookupError("a user's function may read any state")
     return "function", path
 
 
@@ -221,30 +225,52 @@ def _run_settings(step: BaseEstimator) -> dict[str, Any]:
 )
 def _look_up(key: str, user_code: Any, store: Any, compute: Callable[[], Any]) -> Any:
     with ExitStack() as stack:
-        shelf = None
         with suppress(Exception):  # no store, no such entry, or a damaged one
-            shelf = store.cache(_shelved, ignore=["parts"], verbose=0)
+            folder = Path(store.location)
             key = joblib.hash((key, _SOURCE, _versions()))
-            _lock(stack, Path(store.location, f"{key[:2]}.lock"))
-            if shelf.check_call_in_cache(key, None):
-                return _loads(*shelf.call_and_shelve(key, None).get())
+            _lock(stack, folder / f"{key[:3]}.lock")
+            return with_warnings(lambda: _read(store, key))[0]  # without joblib's own
         start, size = time.perf_counter(), 0
         with uncached():  # its steps need no entries of their own
             result = with_warnings(compute)
         is_slow = time.perf_counter() - start >= _MIN_SECONDS
         with suppress(Exception):  # it does not pickle, or cannot be written
-            parts = _dumps(result)
-            size = sum(map(len, parts))
-            bound = _bound() if _store.get() is None else math.inf
-            if shelf and is_slow and size <= bound:
-                # This hides joblib's warning about a full disk.
-                with_warnings(lambda: shelf.call(key, (_checksum(parts), parts)))
-                store.reduce_size(None if bound == math.inf else bound)
+            size = sum(map(len, buffers := _dumps(result)))
+            if store and is_slow:
+                _write(store, key, buffers, size)
         return _Entry(*result, size)
 
 
-def _shelved(key: str, parts: Any) -> Any:
-    return parts
+def _contents(key: str, contents: Any) -> Any:
+    """Let ``joblib.Memory`` store any contents under a key."""
+    return contents
+
+
+def _read(store: joblib.Memory, key: str) -> _Entry:
+    stored = store.cache(_contents, ignore=["contents"], verbose=0)
+    try:
+        stored.check_call_in_cache("", None)  # which writes a record that is missing
+    except ValueError:  # joblib's record of the function is damaged
+        stored.clear(warn=False)
+        raise
+    if not stored.check_call_in_cache(key, None):
+        raise KeyError(key)
+    checksums, buffers = stored.call_and_shelve(key, None).get()
+    if checksums != _checksums(buffers):  # joblib would not notice a changed number
+        raise ValueError("damaged")
+    value, caught = pickle.loads(buffers[0].data, buffers=buffers[1:])
+    return _Entry(value, caught, sum(map(len, buffers)))
+
+
+def _write(store: joblib.Memory, key: str, buffers: list[Any], size: int) -> None:
+    bound = _bound() if _store.get() is None else None
+    if size > min(bound or math.inf, shutil.disk_usage(store.location).free / 2):
+        return
+    stored = store.cache(_contents, ignore=["contents"], verbose=0)
+    _, faults = with_warnings(lambda: stored.call(key, (_checksums(buffers), buffers)))
+    for partial in Path(store.location).rglob("output.pkl.*") if faults else ():
+        partial.unlink()
+    store.reduce_size(bound)
 
 
 def _lock(stack: ExitStack, path: Path) -> None:
@@ -265,15 +291,8 @@ def _dumps(value: Any) -> list[np.ndarray]:
     return [np.frombuffer(view, np.uint8) for view in views]
 
 
-def _loads(checksums: list[int], parts: list[np.ndarray]) -> _Entry:
-    if checksums != _checksum(parts):  # joblib would not notice a changed number
-        raise ValueError("damaged")
-    value, caught = pickle.loads(parts[0].data, buffers=parts[1:])
-    return _Entry(value, caught, sum(map(len, parts)))
-
-
-def _checksum(parts: list[np.ndarray]) -> list[int]:
-    return [zlib.crc32(part.data) for part in parts]
+def _checksums(buffers: list[np.ndarray]) -> list[int]:
+    return [zlib.crc32(buffer.data) for buffer in buffers]
 
 
 def _disk() -> joblib.Memory | None:

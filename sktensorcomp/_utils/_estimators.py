@@ -63,19 +63,19 @@ class DefaultSteps(BaseEstimator):
         return super().set_params(**nested)
 
 
-def cloned_parts(value: Any) -> Iterator[BaseEstimator]:
+def nested_estimators(value: Any) -> Iterator[BaseEstimator]:
     """Yield an estimator and those inside it, but no frozen one: no clone has it."""
     if isinstance(value, list | tuple):
         for item in value:
-            yield from cloned_parts(item)
+            yield from nested_estimators(item)
     elif isinstance(value, BaseEstimator) and not isinstance(value, FrozenEstimator):
         yield value
-        yield from cloned_parts(list(value.get_params(deep=False).values()))
+        yield from nested_estimators(list(value.get_params(deep=False).values()))
 
 
 def output_arrays(estimator: Any) -> None:
     """Undo any ``set_output``, local or global, throughout a clone."""
-    for part in cloned_parts(estimator):
+    for part in nested_estimators(estimator):
         if hasattr(part, "set_output") and not isinstance(part, Pipeline):
             with suppress(ValueError):  # one of its own steps has no set_output
                 part.set_output(transform="default")

@@ -32,9 +32,10 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         with naming_full_folder(target.parent, way_out):
             partial.touch(0o600 if target.exists() else 0o666, exist_ok=False)
         with naming_full_folder(target.parent, way_out), partial.open("wb") as file:
-            with suppress(OSError):  # no old file, or a group that we may not set
-                if (old := target.stat()).st_gid != partial.stat().st_gid:
-                    shutil.chown(partial, group=old.st_gid)
+            # With no old file, or a group that we may not set, the mode stays as it is.
+            with suppress(OSError, AttributeError):  # the second is for Windows
+                old = target.stat()
+                os.chown(partial, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
                 shutil.copymode(target, partial)
             yield file
             file.flush()
@@ -74,7 +75,7 @@ def naming_full_folder(folder: StrPath, way_out: str) -> Iterator[None]:
         raise OSError(error.errno, message) from error
 
 
-def legible(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Spell out the controls and other characters that XML or UTF-8 cannot hold."""
     return _ILLEGAL.sub(lambda match: ascii(match[0])[1:-1], text)
 

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from .._utils import cloned_parts, dense_floats, uncached
+from .._utils import dense_floats, nested_estimators, uncached
 from ..core import ABSENT, ARGUMENTS, SLOTS, Phrases, WordTable
 from ..reading import as_phrases
 from ._steps import BaseComposition, BaseVerbStep, BaseWordStep
@@ -43,9 +43,9 @@ def check_step(step: Any) -> None:
     >>> check_step(TuckerCoreBuilder())
     """
     if not isinstance(step, BaseWordStep | BaseVerbStep | BaseComposition):
-        raise TypeError(f"Expected an instance of a base class's child; got {step!r}.")
+        raise TypeError(f"Expected a word step, verb step or composition: {step!r}.")
     name, step = type(step).__name__, clone(step)
-    for part in cloned_parts(step):
+    for part in nested_estimators(step):
         params = part.get_params(deep=False)
         if params.get("random_state", 0) is None:
             part.set_params(random_state=0)
@@ -80,7 +80,8 @@ def check_step(step: Any) -> None:
     require_same(_values(again.transform(probes)), "after each seeded fit")
     alone = [_values(step.transform(probes[row])) for row in range(len(probes))]
     require_same(np.vstack(alone), "for a phrase alone as in a batch")
-    if getattr(sys.modules[step.__module__], name, None) is type(step):  # for pickle
+    module = sys.modules.get(step.__module__)
+    if getattr(module, name, None) is type(step):  # or pickle could not find it
         copy = pickle.loads(pickle.dumps(step))
         require_same(_values(copy.transform(probes)), "after pickling")
     if isinstance(step, BaseWordStep):

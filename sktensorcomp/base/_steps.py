@@ -16,13 +16,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._migrations.pickles import Migrating
 from .._utils import (
-    add_parts,
     cached_fit,
     check_fits_in_memory,
     check_number,
     check_option,
     check_weights,
     overrides,
+    sum_blocks,
     thread_pool,
     unit_rows,
     worth_compiling,
@@ -44,8 +44,8 @@ from ..reading import (
     GivesPhrases,
     TakesPhrases,
     Unknown,
-    as_evidence,
     as_phrases,
+    as_training_rows,
     check_fitted,
     check_handle_unknown,
     holds_phrases,
@@ -290,7 +290,7 @@ class BaseVerbStep(GivesPhrases):
 
     model_: VerbModel
     learns_from = "triples"
-    # Weights that are routed to a later classifier need no word about this step.
+    # So that routing weights to a later classifier needs no request here.
     __metadata_request__fit: ClassVar = {"sample_weight": False}
     # For a subclass that does not take them.
     handle_unknown = "warn"
@@ -336,7 +336,7 @@ class BaseVerbStep(GivesPhrases):
         counts = phrases.counts * check_weights(sample_weight, len(phrases))
         labelled = get_tags(self).target_tags.required
         labels = self._check_labels(y, len(phrases)) if labelled else None
-        phrases = as_evidence(replace(phrases, counts=counts), table.verbs)
+        phrases = as_training_rows(replace(phrases, counts=counts), table.verbs)
         phrases, usable = self._usable(phrases, table)
         del counts  # the peak of memory comes next
         if labels is not None:
@@ -871,8 +871,8 @@ def _join(
     if is_rescaled or (worth_compiling(n) and len(flat) > 1):
         flat = [part if part.flags.writeable else part.copy() for part in flat]
         each = np.array([[weights.get(name, 1.0)] for name in blocks]).repeat(n, axis=1)
-        add_parts(features, rows, tuple(flat), each, np.array(layout), bool(normalize))
-    else:  # which spares a few phrases numba's start
+        sum_blocks(features, rows, tuple(flat), each, np.array(layout), bool(normalize))
+    else:  # small batches need not load numba
         joined = np.hstack(flat)
         if weights:
             factors = np.array([weights.get(name, 1) for name in blocks], joined.dtype)

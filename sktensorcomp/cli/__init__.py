@@ -54,7 +54,9 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: _complain("warning", message)
+        warnings.showwarning = lambda message, *_, **__: _print_error(
+            "warning", message
+        )
         sys.exit(_run(list(sys.argv[1:] if argv is None else argv) or ["--help"]))
 
 
@@ -66,22 +68,22 @@ def _run(arguments: list[str]) -> int:
             print(end="", flush=True)
         except OSError:  # Python would try again at exit, and print a traceback
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            _complain("error", f"Could not write to standard output: {error}.")
+            _print_error("error", f"Could not write to standard output: {error}.")
         else:
-            _complain("error", error)
+            _print_error("error", error)
         return 1
     except Exception as error:
         # Dask may not be installed, and typer's usage errors have no public class.
         if isinstance(error, BrokenExecutor) or hasattr(error, "last_worker"):
-            _complain("error", _WORKER_KILLED)
+            _print_error("error", _WORKER_KILLED)
             return 1
         if not hasattr(error, "format_message"):
             raise
-        _complain("error", f"{error.format_message()} (see --help)")
+        _print_error("error", f"{error.format_message()} (see --help)")
         return 2
 
 
-def _complain(kind: str, message: object) -> None:
+def _print_error(kind: str, message: object) -> None:
     """Print a message on one line, with the options for the parameters it names."""
     lines = (str(message) or type(message).__name__).split("\n")
     text = " ".join(filter(None, map(str.strip, lines)))

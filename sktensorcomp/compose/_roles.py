@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._utils import add_parts, kernel, rescaled_rows, unit_rows, worth_compiling
+from .._utils import kernel, rescaled_rows, sum_blocks, unit_rows, worth_compiling
 from ..base import Block
 from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases
 
@@ -57,7 +57,7 @@ def _topic(P: Phrases) -> np.ndarray:
         np.subtract(words[1], table.mean_verb, out=words[1])
         lengths[1] = lengths[1] == 1
     total = np.empty_like(words[0])
-    add_parts(total, np.arange(len(P)), words, lengths, _OVERLAID, False)
+    sum_blocks(total, np.arange(len(P)), words, lengths, _OVERLAID, False)
     return total
 
 

@@ -25,7 +25,7 @@ from ._words import (
     PARTS,
     UNKNOWN_ID,
     Part,
-    Space,
+    StackedRows,
     Vocabulary,
     WordTable,
     by_id,

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._migrations.pickles import Migrating
 from .._utils import check_option, fingerprint, freeze, group_rows, unit_rows
-from ._words import ABSENT, ABSENT_ID, Space, Vocabulary, WordTable
+from ._words import ABSENT, ABSENT_ID, StackedRows, Vocabulary, WordTable
 
 SLOTS = ("subject", "verb", "object")
 ARGUMENTS = ("subject", "object")
@@ -17,7 +17,7 @@ _LARGEST_MOVE = 0.8  # of all the modifiers together, beside a head of length on
 
 
 class Candidate(NamedTuple):
-    """A verb under which a model may know a predicate, and what that leaves over."""
+    """A verb that a model may have for a predicate, and the words that remain."""
 
     verb: str
     swapped: bool = False  # whether subject and object then change places
@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """What a string says. A predicate's last fields are its chosen candidate's."""
+    """The parse of one slot. A predicate's last fields are its chosen candidate's."""
 
     word: str  # the head or the verb, as the table has it if it does
     n_words: int = 1  # not counting function words
@@ -85,7 +85,9 @@ class Slots:
             self._memo[name] = flags
         return self._memo[name][np.minimum(codes, len(self.readings))]
 
-    def move(self, vectors: np.ndarray, codes: np.ndarray, space: Space) -> np.ndarray:
+    def add_modifiers(
+        self, vectors: np.ndarray, codes: np.ndarray, space: StackedRows
+    ) -> np.ndarray:
         """Add each string's modifiers to its head's direction, in place."""
         if not len(rows := self.flags("weighted", codes).nonzero()[0]):
             return vectors
@@ -177,7 +179,7 @@ class Phrases(Migrating):
             gather = table.verb_vectors if slot == "verb" else table.noun_vectors
             vectors = gather(ids)
             if self.slots(slot).readings:
-                self.slots(slot).move(vectors, self.codes[slot], table.space)
+                self.slots(slot).add_modifiers(vectors, self.codes[slot], table.space)
         else:
             raise ValueError("The table has nouns only. Add rows for verbs to it.")
         vectors[ids == ABSENT_ID] = absent
@@ -264,7 +266,7 @@ class Phrases(Migrating):
 
     @property
     def false_agents(self) -> np.ndarray:
-        """Which rows have for their subject what followed a passive with no agent."""
+        """A mask of the agentless passives whose subject slot is filled."""
         return self.flags("agentless") & (self.codes["subject"] != ABSENT_ID)
 
     def vocabulary(self, slot: str) -> Vocabulary:

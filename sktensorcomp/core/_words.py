@@ -193,7 +193,7 @@ class Part(NamedTuple):
     frequencies: np.ndarray | None
 
 
-class Space:
+class StackedRows:
     """Matrices whose rows are numbered in one run: nouns, verbs, then adjectives."""
 
     def __init__(self, *matrices: Any, dtype: Any) -> None:
@@ -392,9 +392,11 @@ class WordTable(Migrating, Immutable):
         return self.columns is not None or sparse.issparse(self.noun_rows)
 
     @cached_property
-    def space(self) -> Space:
+    def space(self) -> StackedRows:
         """All the rows, as a slot's weights number them."""
-        return Space(*(getattr(self, f"{p}_rows") for p in PARTS), dtype=self.dtype)
+        return StackedRows(
+            *(getattr(self, f"{p}_rows") for p in PARTS), dtype=self.dtype
+        )
 
     @cached_property
     def fingerprint(self) -> str:

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from .._migrations.pickles import Migrating
-from .._utils import Immutable, StrPath, check_polars_can_run, legible
+from .._utils import Immutable, StrPath, check_polars_can_run, escape_controls
 from ..core import (
     ABSENT,
     NO_PHRASES,
@@ -325,8 +325,8 @@ class Corpus(Migrating, Immutable):
     def _repr_html_(self) -> str:
         rows = "".join(
             f"<tr><th>{name}</th><td>{size:,}</td><td style='text-align:left'>"
-            f"{escape(legible(', '.join(each[:60] for each in examples)))}</td></tr>"
-            for name, (size, examples) in summary(self).items()
+            f"{escape(escape_controls(', '.join(w[:60] for w in words)))}</td></tr>"
+            for name, (size, words) in summary(self).items()
         )
         return f"<table class='tex2jax_ignore'><caption>Corpus</caption>{rows}</table>"
 

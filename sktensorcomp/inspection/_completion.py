@@ -10,7 +10,7 @@ from sklearn.utils import check_scalar
 from .._utils import overrides
 from ..base import verb_model_of
 from ..core import ABSENT, SLOTS, Vocabulary
-from ..models import View, model_parts, view_of
+from ..models import View, view_of, walk_model
 from ..reading import checked_function_words, make_grammar
 from ._neighbors import Phrase, best
 
@@ -58,7 +58,7 @@ def complete_phrase(
     check_scalar(k, "k", Integral, min_val=1)
     row, blank = _with_blank(phrase)
     view = view_of(model)
-    overriding = [p for p in model_parts(model) if overrides(p, "score_samples")]
+    overriding = [p for p in walk_model(model) if overrides(p, "score_samples")]
 
     def filled(word: str) -> tuple[str, ...]:
         return *row[:blank], word, *row[blank + 1 :]

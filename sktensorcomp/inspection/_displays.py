@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from .._migrations.pickles import Migrating
-from .._utils import import_extra, legible, spearman
+from .._utils import escape_controls, import_extra, spearman
 from ..core import ABSENT
 from ..datasets import rated_pairs
 from ..models import as_similarity, fitted_steps
@@ -408,7 +408,7 @@ class LossCurveDisplay(_OneAxes):
         """
         ax = self._set_axes(ax, 5.5, 3.5)
         losses = np.asarray(self.loss_curve)
-        name = None if name is None else legible(str(name))
+        name = None if name is None else escape_controls(str(name))
         (self.line_,) = ax.plot(np.arange(1, len(losses) + 1), losses, label=name)
         ax.set(xlabel="Iteration", ylabel="KL divergence")
         ax.locator_params(axis="x", integer=True)
@@ -428,9 +428,11 @@ def _new_axes(width: float, height: float, n_columns: int = 1) -> Any:
 def _draw_bars(ax: Any, bars: list[tuple[str, float]], title: str, unit: str) -> Any:
     """Draw labelled horizontal bars, the first at the top."""
     drawn = ax.barh(range(len(bars)), [value for _, value in bars], height=0.65)
-    ax.set_yticks(range(len(bars)), [legible(label) for label, _ in bars], **_AS_TEXT)
+    ax.set_yticks(
+        range(len(bars)), [escape_controls(label) for label, _ in bars], **_AS_TEXT
+    )
     ax.bar_label(drawn, fmt="%.2f", padding=3)
-    ax.set_title(legible(title), style="italic", **_AS_TEXT)
+    ax.set_title(escape_controls(title), style="italic", **_AS_TEXT)
     ax.set(xlabel=unit, ylim=(len(bars) - 0.4, -0.6))
     ax.margins(x=0.15)
     ax.tick_params(axis="y", length=0)
@@ -440,7 +442,7 @@ def _draw_bars(ax: Any, bars: list[tuple[str, float]], title: str, unit: str) ->
 
 def _shorten(word: str) -> str:
     """Put a word on one line that leaves room for the plot."""
-    word = legible(" ".join(word.split()))
+    word = escape_controls(" ".join(word.split()))
     return word if len(word) <= _MAX_LETTERS else f"{word[: _MAX_LETTERS - 1]}…"
 
 

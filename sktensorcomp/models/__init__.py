@@ -11,11 +11,11 @@ from ._view import (
     View,
     fitted_steps,
     known_words,
-    model_parts,
     plausibility_of,
     starts_with_words,
     unwrapped,
     view_of,
+    walk_model,
 )
 
 publish(globals())

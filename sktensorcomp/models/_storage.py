@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from .._utils import StrPath, cloned_parts, overrides
+from .._utils import StrPath, nested_estimators, overrides
 from ..base import BaseWordStep, StoredVerbs, weights_of
 from ..compose import SVOComposer
 from ..core import SLOTS
@@ -13,7 +13,7 @@ from ..reading import TakesPhrases, WordLookup, checked_function_words
 from ._model_file import read_model, write_model
 from ._similarity import PhraseSimilarity
 from ._text_vectorizer import TextVectorizer
-from ._view import fitted_steps, model_parts, starts_with_words, unwrapped, view_of
+from ._view import fitted_steps, starts_with_words, unwrapped, view_of, walk_model
 
 _RUN_AFTER_FIT = ("transform", "predict", "score_samples", "compose", "blocks")
 
@@ -52,7 +52,7 @@ def save_model(model: Any, path: StrPath) -> None:
     True
     """
     _check_is_no_container(model)
-    model, view, parts = unwrapped(model), view_of(model), list(model_parts(model))
+    model, view, parts = unwrapped(model), view_of(model), list(walk_model(model))
     takes_text = any(isinstance(part, TextVectorizer) for part in parts)
     if view.composition is None or view.later_steps or takes_text:
         raise ValueError(
@@ -150,7 +150,7 @@ def _check_is_no_container(model: Any) -> None:
     first = next(iter(fitted_steps(model)), None)
     if (
         not isinstance(first, TakesPhrases)
-        and any(isinstance(part, TakesPhrases) for part in cloned_parts(model))
+        and any(isinstance(part, TakesPhrases) for part in nested_estimators(model))
         and not starts_with_words(model)
     ):
         raise ValueError(

@@ -1,5 +1,6 @@
 """The whole pipeline, bound to its corpus."""
 
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import copy
@@ -16,7 +17,7 @@ from .._utils import (
     DefaultSteps,
     cached_fit,
     check_option,
-    cloned_parts,
+    nested_estimators,
     output_arrays,
     use_store,
 )
@@ -94,7 +95,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         A source of vectors for unknown words, as in :class:`WordLookup`.
     random_state : int, RandomState or None, default=0
         Seeds every step that has no seed of its own.
-    memory : False, str or joblib.Memory, default=None
+    memory : False, path or joblib.Memory, default=None
         Where seeded word and verb fits outlive the process. None is the shared, bounded
         disk cache (see :func:`clear_cache`), and False is nowhere. A folder or a
         ``Memory`` is used in its place, with no bound. Steps that hold your own code
@@ -431,7 +432,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         return phrases
 
     def _step(self, name: str) -> Any:
-        step, is_pretrained = getattr(self, name), self.corpus == _PRETRAINED
+        step, is_pretrained = getattr(self, name), self._is_pretrained()
         if name == "composition" and step is None:
             step = "contextual" if is_pretrained else "roles"
             step = "add" if self.verbs == "passthrough" else step
@@ -447,13 +448,16 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
                 needs.add(part.verb_as if isinstance(part, BaseComposition) else None)
         if needs == {"vector"}:
             return "passthrough"
-        if "matrix" in needs and "roles" not in needs:
+        if "matrix" in needs:
             return TuckerCoreBuilder()
         is_shipped = is_pretrained and self._step("words") == "passthrough"
         return _presets.PretrainedVerbs() if is_shipped else RoleVectorBuilder()
 
+    def _is_pretrained(self) -> bool:
+        return isinstance(self.corpus, str) and self.corpus == _PRETRAINED
+
     def _corpus(self) -> Corpus:
-        if isinstance(self.corpus, str) and self.corpus == _PRETRAINED:
+        if self._is_pretrained():
             if isinstance(self._step("verbs"), StoredVerbs | str):  # needs no counts
                 return _presets.load_pretrained()[0]
             return _presets.pretrained_words_with_counts()
@@ -477,7 +481,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             )
         step = OnWords(clone(step)) if name == "words" else clone(step)
         policy = "ignore" if self.handle_unknown == "subword" else self.handle_unknown
-        for part in cloned_parts(step):
+        for part in nested_estimators(step):
             params = part.get_params(deep=False)
             unset = [n for n in ("random_state", "n_jobs") if params.get(n, 0) is None]
             if self.verbose and isinstance(part, BaseWordStep | BaseVerbStep):
@@ -527,25 +531,25 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         is_known = np.all([sample.ids(slot) != UNKNOWN_ID for slot in SLOTS], axis=0)
         composition.fit(sample[is_known] if is_known.any() else sample, None)
         if sample.verb_model and sample.verb_model.is_rank_one:
-            _refuse_apply_verb(composition, sample[:1])
+            self._check_rank_one_suffices(formulas_in(composition), sample[:1])
+
+    def _check_rank_one_suffices(self, formulas: list[Any], phrase: Phrases) -> None:
+        if any(_needs_matrices(formula, phrase) for formula in formulas):
+            message = (
+                "The composition applies verb matrices, but these have rank one, so an "
+                "argument may only scale the result. Pass verbs=TuckerCoreBuilder()."
+            )
+            if not isinstance(self.verbs, RoleVectorBuilder):  # which the user chose
+                raise ValueError(message)
+            warnings.warn(message, UserWarning, stacklevel=4)
 
 
-def _refuse_apply_verb(composition: Any, phrase: Phrases) -> None:
-    """Refuse a formula that needs real matrices, which it has no way to declare."""
-    refusal = ValueError(
-        "The composition calls apply_verb, but these verbs' matrices have rank one, so "
-        "the argument would only scale the result. Pass verbs=TuckerCoreBuilder()."
-    )
-
-    def refuse(*args: Any) -> None:
-        raise refusal
-
-    probe = copy(phrase)
-    vars(probe)["apply_verb"] = refuse
-    for formula in formulas_in(composition):
-        try:
-            if not isinstance(formula, BaseComposition):
-                formula.transform(probe)
-        except Exception as error:  # any other fault is for transform to show
-            if error is refusal:
-                raise
+def _needs_matrices(formula: Any, phrase: Phrases) -> bool:
+    """Ask a composition; try any other transformer, which has no way to declare it."""
+    if isinstance(formula, BaseComposition):
+        return formula.verb_as == "matrix"
+    probe, slots = copy(phrase), list[str]()
+    vars(probe)["apply_verb"] = slots.append
+    with suppress(Exception):  # any real fault is for transform to show
+        formula.transform(probe)
+    return bool(slots)

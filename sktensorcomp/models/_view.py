@@ -10,7 +10,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils import cloned_parts, dense_floats, overrides, unit_rows
+from .._utils import dense_floats, nested_estimators, overrides, unit_rows
 from ..base import BaseComposition, BaseWordStep, plausibilities, read_ids
 from ..compose import SVOComposer
 from ..core import ABSENT_ID, SLOTS, Phrases, Vocabulary
@@ -94,7 +94,7 @@ class View(NamedTuple):
 
 def view_of(model: Any) -> View:
     """Split a fitted model into the steps that read, compose and follow."""
-    parts, steps = list(model_parts(model)), fitted_steps(model)
+    parts, steps = list(walk_model(model)), fitted_steps(model)
     if steps and hasattr(steps[0], "fit"):
         check_is_fitted(steps[0])
     if not starts_with_words(model):
@@ -173,7 +173,7 @@ def unwrapped(model: Any) -> Any:
 
 def fitted_steps(model: Any) -> list[Any]:
     """List the steps of a model, in order."""
-    return [part for part in model_parts(model) if _contents(part) is None]
+    return [part for part in walk_model(model) if _contents(part) is None]
 
 
 def starts_with_words(model: Any) -> bool:
@@ -181,12 +181,12 @@ def starts_with_words(model: Any) -> bool:
     return any(_gives_phrases(step, True) for step in fitted_steps(model)[:1])
 
 
-def model_parts(model: Any) -> Iterator[Any]:
+def walk_model(model: Any) -> Iterator[Any]:
     """Yield a model, then everything inside it."""
     if model is not None and not isinstance(model, str):  # "passthrough"
         yield model
         for part in _contents(model) or ():
-            yield from model_parts(part)
+            yield from walk_model(part)
 
 
 def _contents(model: Any) -> list[Any] | None:
@@ -206,7 +206,7 @@ def _takes_text(model: Any) -> bool:
 
 
 def _holds_composition(step: Any) -> bool:
-    return any(isinstance(part, BaseComposition) for part in cloned_parts(step))
+    return any(isinstance(part, BaseComposition) for part in nested_estimators(step))
 
 
 def _gives_phrases(step: Any, is_first: bool) -> bool:

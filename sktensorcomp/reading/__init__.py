@@ -1,7 +1,6 @@
 """From users' strings to weights over a table's rows, and flags."""
 
 from .._utils import publish
-from ._evidence import as_evidence, in_head_words
 from ._grammar import checked_function_words, make_grammar
 from ._input import (
     PAIR_COLUMNS,
@@ -16,6 +15,7 @@ from ._input import (
 )
 from ._lexicon import STRAY, check_language, is_in_dictionary, lemma
 from ._reader import WordLookup, check_lengths, read_phrases, with_model_verbs
+from ._training_rows import as_training_rows, in_head_words
 from ._unknown import (
     Unknown,
     check_handle_unknown,

@@ -16,7 +16,7 @@ _PROBED_WORDS = 16
 
 def encode_table(table: WordTable, encoder: Any) -> dict[str, Any]:
     """Return a table's commonest words and their unit rows, by part of speech."""
-    # How it encodes a few words tells an encoder from others, though not its clones.
+    # An encoder is identified by its output on a few words, which its clones share.
     key = table.fingerprint, fingerprint(encode(encoder, table.nouns[:_PROBED_WORDS]))
     with use_store(False):
         return cached(

@@ -31,11 +31,11 @@ from ._lexicon import STRAY, Lexicon, check_language, lemmatize
 from ._predicates import has_verb_prefix, is_relation_noun, read_predicate
 from ._stand_ins import Subwords, Words
 from ._tokens import (
-    MAY_HAVE_MARKS,
+    MAY_HAVE_MARKUP,
     ArgumentTokenizer,
     Tokenizer,
     local_name,
-    without_marks,
+    strip_markup,
 )
 
 _MAX_SLOT_LENGTH = 2_000
@@ -217,14 +217,14 @@ class _Reader(Words):
                 rows &= _test(phrases, slot, lambda text: text == text.upper())
             for slot in SLOTS:
                 phrases = _rewritten(phrases, slot, rows, lambda text, _: text.lower())
-        tests: list[Callable[[str], object]] = [str.isupper, MAY_HAVE_MARKS.search]
+        tests: list[Callable[[str], object]] = [str.isupper, MAY_HAVE_MARKUP.search]
         tests += [re.compile(each).search for each in self.grammar.spellings]
         for slot, known in ("subject", self.table.nouns), ("verb", self.table.verbs):
             words, old = list(phrases.vocabulary(slot)), phrases.slots(slot).written
             written, unknown = list(old), np.flatnonzero(known.ids(words) < 0).tolist()
             texts = [old[i] for i in unknown]
             for i in chain(*(compress(unknown, map(test, texts)) for test in tests)):
-                if (plain := without_marks(old[i], self.grammar)) != old[i]:
+                if (plain := strip_markup(old[i], self.grammar)) != old[i]:
                     written[i], words[i] = plain, plain.lower()
             phrases = phrases.with_words(slot, words, Slots(tuple(written)))
         return phrases

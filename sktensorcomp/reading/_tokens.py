@@ -28,7 +28,7 @@ _MOST_CLITICS = 3
 _ROLE = r"[LT]:|(?:V|REL|A\d): |(?i:ARG)(?:\d|M-[A-Z]+):"
 _TAG = r"(?:NN|VB|JJ|RB|PRP|W[DPR])[A-Z$]{0,2}|DT|IN|TO|MD|C[CD]|RP|POS|NOUN|VERB|PROPN"
 # What OpenIE systems, taggers and tokenizers leave in a string, and its plain form.
-_MARKS = {
+_MARKUP = {
     rf"(?:^|(?<=[\[ ]))(?:{_ROLE})(?=.)": "",
     r"(?i:</?(?:arg\d|rel|subj|obj|triplet|s|pad)>)|\[(?:CLS|SEP|PAD|unused\d+)\]": " ",
     rf"(?<=[a-z])[/_|](?:{_TAG})(?!\S)": "",
@@ -41,17 +41,17 @@ _MARKS = {
 }
 _WORD_STARTS = "\u2581\u0120"  # of SentencePiece and of byte-level BPE
 # Most strings have none of these, and one search is quicker than all of the above.
-MAY_HAVE_MARKS = re.compile(rf"[-:<\[/_|\\#@`&.'\u2019{_WORD_STARTS}]")
+MAY_HAVE_MARKUP = re.compile(rf"[-:<\[/_|\\#@`&.'\u2019{_WORD_STARTS}]")
 
 
-def without_marks(text: str, grammar: Grammar) -> str:
+def strip_markup(text: str, grammar: Grammar) -> str:
     """Remove what other tools left in a string."""
     plain = text.lower() if " " in text and text.isupper() else text
-    if MAY_HAVE_MARKS.search(plain):
+    if MAY_HAVE_MARKUP.search(plain):
         plain = re.sub(r"&#?\w+;", lambda match: html.unescape(match[0]), plain)
         if re.search("^\u2581| [\u2581\u0120]", plain):
             plain = re.sub(f"[{_WORD_STARTS}]", " ", plain.replace(" ", ""))
-        for mark, replacement in _MARKS.items():
+        for mark, replacement in _MARKUP.items():
             plain = re.sub(mark, replacement, plain)
     for pattern, replacement in grammar.spellings.items():
         plain = re.sub(pattern, replacement, plain)

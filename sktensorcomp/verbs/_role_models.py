@@ -8,7 +8,15 @@ from scipy import sparse
 
 from .._utils import group_rows, kernel, rescaled_rows, unit_rows, worth_compiling
 from ..base import Role, VerbModel, role_fit
-from ..core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases, Space, WordTable, by_id
+from ..core import (
+    ABSENT_ID,
+    ARGUMENTS,
+    UNKNOWN_ID,
+    Phrases,
+    StackedRows,
+    WordTable,
+    by_id,
+)
 
 # Saved models rely on these, so other values need another kind.
 _FIT_SCALE, _JOINT_SCALE = 2.0, 4.0  # beyond these, more evidence adds less and less
@@ -62,7 +70,9 @@ class FillerModel(VerbModel):
     def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
         """Return the slot's strings as fillers of roles."""
         nouns = _centred_rows(self.fillers, phrases.ids(slot))
-        return phrases.arguments.move(nouns, phrases.codes[slot], self._filler_space)
+        return phrases.arguments.add_modifiers(
+            nouns, phrases.codes[slot], self._filler_space
+        )
 
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
         """Return groups of the verb's own nouns, since whitened axes name nothing."""
@@ -88,8 +98,8 @@ class FillerModel(VerbModel):
                 raise ValueError(f"the array {name!r} does not match the words")
 
     @cached_property
-    def _filler_space(self) -> Space:
-        return Space(self.fillers, dtype=self.fillers.dtype)
+    def _filler_space(self) -> StackedRows:
+        return StackedRows(self.fillers, dtype=self.fillers.dtype)
 
 
 class VerbRoles(FillerModel):

@@ -139,7 +139,7 @@ class RoleVectorBuilder(BaseVerbStep):
         )
         by_role = [cooccurrences(phrases, "verb", s, table.dtype) for s in ARGUMENTS]
         words = unit_rows(table.noun_vectors(np.arange(len(table.nouns))))
-        counts = _slots(*by_role).T.tocsr()
+        counts = _interleave(*by_role).T.tocsr()
 
         nouns = _describe_nouns(words, counts, self.random_state)
         attested = np.flatnonzero(np.diff(counts.indptr))
@@ -148,7 +148,7 @@ class RoleVectorBuilder(BaseVerbStep):
         )
         fillers = unit_rows(nouns[:, : self.n_components].copy())
         ppmi = [smoothed_ppmi(role) for role in by_role]
-        own = _slots(*ppmi)
+        own = _interleave(*ppmi)
         means = sparse.csr_array([role.mean(axis=0) for role in ppmi], dtype=own.dtype)
         weights = sparse.vstack([own, means], format="csr")
         return RolesAndTensor(
@@ -167,7 +167,9 @@ class RoleVectorBuilder(BaseVerbStep):
         )
 
 
-def _slots(subjects: sparse.csr_array, objects: sparse.csr_array) -> sparse.csr_array:
+def _interleave(
+    subjects: sparse.csr_array, objects: sparse.csr_array
+) -> sparse.csr_array:
     """Interleave the rows: each verb's subjects, then its objects."""
     stacked = sparse.vstack([subjects, objects], format="csr")
     return stacked[np.arange(stacked.shape[0]).reshape(2, -1).T.ravel()]

@@ -15,7 +15,12 @@ from sklearn.utils.metadata_routing import (
     process_routing,
 )
 
-from .._utils import check_fits_in_memory, check_weights, cloned_parts, output_arrays
+from .._utils import (
+    check_fits_in_memory,
+    check_weights,
+    nested_estimators,
+    output_arrays,
+)
 from ..base import BaseWordStep
 from ..core import Phrases, WordTable, encoded, noun_totals
 
@@ -108,7 +113,7 @@ class OnWords(BaseWordStep):
         It is meant for other steps, but scikit-learn 1.10 requests weights by itself.
         """
         transformer = clone(self.transformer)
-        for part in cloned_parts(transformer) if _routing() else ():
+        for part in nested_estimators(transformer) if _routing() else ():
             if not hasattr(part, "set_fit_request"):
                 continue
             # The part's own requests, also if it is a router, as StandardScaler is.

@@ -75,8 +75,7 @@ def test_the_one_line_formula_is_the_built_in_one(page, corpus):
 
 
 def test_a_formula_that_applies_the_default_verbs_is_refused(page, corpus):
-    named = stc.SVOVectorizer(corpus, verbs=stc.RoleVectorBuilder())
-    for model in (stc.SVOVectorizer(corpus), named, stc.SVOVectorizer.pretrained()):
+    for model in (stc.SVOVectorizer(corpus), stc.SVOVectorizer.pretrained()):
         with pytest.raises(ValueError, match=r"verbs=TuckerCoreBuilder\(\)"):
             model.set_params(composition=page["formula"]).fit()
         assert not hasattr(model, "pipeline_")
@@ -85,6 +84,19 @@ def test_a_formula_that_applies_the_default_verbs_is_refused(page, corpus):
         model.set_params(composition=FunctionTransformer(lambda P: 1 / 0)).fit()
         with pytest.raises(ZeroDivisionError):
             model.transform(PHRASES)
+
+
+def test_no_composition_of_matrices_gets_role_vectors_silently(page, corpus):
+    model = stc.SVOVectorizer.pretrained(verbs__n_jobs=1)
+    with pytest.raises(ValueError, match="rank one"):
+        model.set_params(composition="verb_object").fit()
+    model = stc.SVOVectorizer(corpus).set_params(verbs__n_jobs=1)
+    for composition in ("verb_object", page["formula"]):
+        with pytest.warns(UserWarning, match="rank one"):
+            model.set_params(composition=composition).fit()
+    union = make_union(stc.SVOComposer("roles"), stc.SVOComposer("verb_object"))
+    model = stc.SVOVectorizer(corpus, composition=union).fit()
+    assert type(model.pipeline_["verbs"]) is stc.TuckerCoreBuilder
 
 
 class SquaredComposer(stc.SVOComposer):

@@ -43,6 +43,11 @@ def test_setting_the_parameters_that_it_shows_changes_nothing(corpus, make):
             assert model.pipeline_[step].get_params()[own] == value
 
 
+def test_a_frame_in_place_of_a_corpus_is_named(corpus):
+    with pytest.raises(TypeError, match=r"Corpus\.from_tables"):
+        clone(stc.SVOVectorizer(corpus.triples.to_pandas())).fit()
+
+
 def test_a_setting_of_the_pretrained_verbs_keeps_them():
     X = [("chef", "was born in", "Leeds")]
     model = stc.SVOVectorizer.pretrained().set_params(verbs__n_jobs=1)

@@ -12,7 +12,7 @@ import warnings
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from types import ModuleType
+from types import FunctionType, ModuleType, SimpleNamespace
 
 import joblib
 import numpy as np
@@ -328,6 +328,54 @@ def test_any_damage_is_computed_again_silently(folder, capfd):
         assert stamp("key") > before
         assert stamp("key") == stamp("key")
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("record", [b"", b"\xff", None])
+def test_a_damaged_record_of_joblibs_is_repaired(record, folder, monkeypatch, recwarn):
+    def in_a_new_process():  # joblib remembers the functions that it has checked
+        copy = FunctionType(_cache._contents.__code__, vars(_cache))
+        monkeypatch.setattr(_cache, "_contents", copy)
+        return stamp("key")
+
+    first, (path,) = in_a_new_process(), folder.rglob("func_code.py")
+    path.unlink() if record is None else path.write_bytes(record)
+    second = in_a_new_process()
+    assert (second == first) == (record is None)
+    assert in_a_new_process() == second
+    assert not recwarn
+
+
+def test_a_full_disk_is_left_as_it_was(folder, monkeypatch):
+    def dump_half(value, file, **options):
+        file.write(b"half")
+        raise OSError("No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("joblib.numpy_pickle.dump", dump_half)
+        assert stamp("key") != stamp("key")
+    assert not list(folder.rglob("output*"))
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=20_000))
+    assert stamp("large", 11_000) != stamp("large", 11_000)
+    assert stamp("small", 5_000) == stamp("small", 5_000)
+
+
+def test_what_cached_fits_share_is_read_only(corpus):
+    model = SVOVectorizer.van_de_cruys_2013(corpus, 3, verbs__latent_verbs=True)
+    with pytest.raises(ValueError, match="read-only"):
+        model.fit().pipeline_["verbs"].core_[:] = 0
+
+
+def test_memory_may_be_a_path(corpus, tmp_path):
+    SVOVectorizer(corpus, memory=tmp_path / "own").fit()
+    assert entries(tmp_path / "own")
+
+
+def test_clearing_removes_the_entries_of_release_0_2(folder):
+    folder.mkdir()
+    for name in ("old.sktensorcomp", "notes.txt"):
+        (folder / name).touch()
+    stc.clear_cache()
+    assert [path.name for path in folder.iterdir()] == ["notes.txt"]
 
 
 def test_both_levels_are_bounded(folder, monkeypatch):

@@ -88,6 +88,14 @@ def test_a_full_disk_is_named(old, corpus, code, monkeypatch):
 
 
 @posix_only
+def test_root_leaves_a_file_with_its_owner(old, corpus):
+    if not hasattr(os, "geteuid") or os.geteuid():
+        pytest.skip("only root can give a file away")
+    os.chown(old, 1234, 1235)
+    corpus.save(old)
+    assert (old.stat().st_uid, old.stat().st_gid) == (1234, 1235)
+
+
 def test_the_group_stays_or_the_file_becomes_private(old, monkeypatch):
     if os.geteuid() != 0:
         pytest.skip("only root can give a file any group")
@@ -95,7 +103,7 @@ def test_the_group_stays_or_the_file_becomes_private(old, monkeypatch):
     old.chmod(0o660)
     write(old)
     assert (old.stat().st_gid, mode_of(old)) == (5678, 0o660)
-    monkeypatch.setattr("shutil.chown", lambda *_, **__: fail_with(errno.EPERM)())
+    monkeypatch.setattr("os.chown", lambda *_, **__: fail_with(errno.EPERM)())
     write(old)
     assert mode_of(old) == 0o600
 

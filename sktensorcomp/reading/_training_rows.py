@@ -9,13 +9,15 @@ from ._lexicon import is_in_dictionary
 from ._reader import read_phrases
 
 
-def as_evidence(phrases: Phrases, known: Vocabulary) -> Phrases:
+def as_training_rows(phrases: Phrases, known: Vocabulary) -> Phrases:
     """Prepare phrases for a verb step to learn from.
 
     A predicate keeps all its words, so "does not eat" teaches nothing about eating. Nor
     does "no cat eats hay", which is left out.
     """
-    phrases = _with_own_nouns(phrases.with_candidates(lambda r: _whole(r, known)))
+    phrases = _with_own_nouns(
+        phrases.with_candidates(lambda r: _full_predicate(r, known))
+    )
     if not phrases.arguments.readings:
         return phrases
     return replace(phrases, counts=phrases.counts * ~phrases.negated)
@@ -49,7 +51,7 @@ def in_head_words(clauses: Phrases, table: WordTable, language: str) -> Phrases:
     return compact(replace(read, nouns=Vocabulary(heads)))
 
 
-def _whole(reading: Reading, known: Vocabulary) -> Candidate:
+def _full_predicate(reading: Reading, known: Vocabulary) -> Candidate:
     fullest = next(each for each in reading.candidates if not each.literal)
     is_whole = not (fullest.negated or fullest.rest or _is_new_label(reading, known))
     return fullest if is_whole else reading.candidates[0]
@@ -61,7 +63,7 @@ def _is_new_label(reading: Reading, known: Vocabulary) -> bool:
 
 
 def _with_own_nouns(phrases: Phrases) -> Phrases:
-    """Drop false agents, and stand-ins: a guess must not learn from the user's word."""
+    """Drop false agents, and give no stand-in the counts of an unknown word."""
     if phrases.arguments.readings:
         phrases = replace(phrases, nouns=phrases.own_words("subject"))
     return phrases.without_false_agents()
