@@ -89,11 +89,12 @@ def test_held_out_triples_fit_their_roles(corpus):
     assert model.fit(triples[300:]).score(triples[:300]) > 0.8
 
 
-@pytest.mark.filterwarnings("ignore:.*have rank one")
 def test_matrices_join_the_typical_subject_and_object(corpus):
     model = SVOVectorizer(
         corpus, verbs=RoleVectorBuilder(), composition=stc.SVOComposer(normalize=False)
-    ).fit()
+    )
+    with pytest.warns(UserWarning, match="rank one"):
+        model.fit()
     step, table = model.pipeline_["verbs"], model.pipeline_["words"].table_
     V = step.verb_matrices_[0]
     assert_allclose(model.transform([(ABSENT, "verb0", ABSENT)])[0], V.ravel())
