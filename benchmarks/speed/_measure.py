@@ -1,12 +1,17 @@
 """Timing, peak memory, and the row in which a comparison is reported."""
 
 import gc
+import os
 import statistics
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from unittest import mock
+
+from sktensorcomp import clear_cache
 
 
 @dataclass(frozen=True)
@@ -22,12 +27,22 @@ class Comparison:
     note: str = ""
 
 
+def _start_afresh() -> None:
+    """Forget this process's fits, or a repeat would only look them up."""
+    with (
+        tempfile.TemporaryDirectory() as empty,  # to spare the user's disk cache
+        mock.patch.dict(os.environ, SKTENSORCOMP_CACHE_DIR=empty),
+    ):
+        clear_cache()
+    gc.collect()
+
+
 def timed(function: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
     """The median wall-clock seconds of some calls, and the last result."""
     durations = []
     for _ in range(repeats):
         result = None
-        gc.collect()
+        _start_afresh()
         start = time.perf_counter()
         result = function()
         durations.append(time.perf_counter() - start)
@@ -36,7 +51,7 @@ def timed(function: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
 
 def peak_megabytes(function: Callable[[], Any]) -> float:
     """The most that Python and NumPy allocate during one call, beyond its inputs."""
-    gc.collect()
+    _start_afresh()
     tracemalloc.start()
     try:
         function()

@@ -65,7 +65,7 @@ def timed_search(
 ) -> tuple[float, np.ndarray]:
     """The seconds, refit included, and the candidates' scores."""
     words = make_pipeline(stc.PMIWeighter(), stc.KLNMF())
-    fresh = corpus.limit()  # remembers nothing yet
+    fresh = corpus.limit()  # which has not been hashed yet
     featurizer = stc.SVOVectorizer(fresh, words=words, handle_unknown="ignore")
     grid = {
         "featurizer__words__klnmf__n_components": [20, 100],
