@@ -65,7 +65,7 @@ def is_complete(phrases: Phrases) -> np.ndarray:
 def used_words(words: Vocabulary, *codes: np.ndarray) -> Vocabulary:
     """Return the words that some code stands for, sorted."""
     used = sum(np.bincount(some[some >= 0], minlength=len(words)) for some in codes)
-    return Vocabulary(sorted(set(words.take(np.flatnonzero(used)))))
+    return Vocabulary(sorted(dict.fromkeys(words.take(np.flatnonzero(used)))))
 
 
 def concatenate(first: Phrases, second: Phrases) -> Phrases:

@@ -113,7 +113,7 @@ class Vocabulary(Migrating, tuple[str, ...]):
 
     @cached_property
     def _id_of(self) -> dict[str, int]:
-        return {word: position for position, word in enumerate(self)}
+        return dict(zip(self, range(len(self)), strict=True))
 
     @cached_property
     def digest(self) -> int:
@@ -142,7 +142,7 @@ class Vocabulary(Migrating, tuple[str, ...]):
 
     def take(self, ids: np.ndarray) -> "Vocabulary":
         """Return the words at these positions."""
-        return Vocabulary(self[position] for position in ids.tolist())
+        return Vocabulary(map(self.__getitem__, ids.tolist()))
 
     def translate(self, codes: np.ndarray, known: "Vocabulary") -> np.ndarray:
         """Turn positions here into positions in ``known``. ``ABSENT_ID`` stays."""

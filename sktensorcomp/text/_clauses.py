@@ -1,5 +1,6 @@
 """Reduce a parse to rows of lemmas: triples, pairs and modifiers."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -271,8 +272,9 @@ def _prepositional(
     lemma = np.append(parse.lemma, parse.words[""])  # NONE picks the last
     auxiliary = np.where(is_passive, parse.words["be"], lemma[NONE])
     parts = auxiliary, lemma[verb[heads]], lemma[inner], lemma[markers]
-    spellings = zip(*(parse.words.spell(part[fits]) for part in parts), strict=True)
-    predicates = parse.words.add("_".join(filter(None, each)) for each in spellings)
+    words = iter(parse.words.spell(np.stack(parts, axis=1)[fits].ravel()))
+    spellings = zip(*[words] * len(parts), strict=True)
+    predicates = parse.words.add(map("_".join, map(partial(filter, None), spellings)))
     heads, kinds = heads[fits], np.full_like(predicates, PAIR)
     return np.stack([links.subject[heads], heads, objects[fits], predicates, kinds], 1)
 

@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
-from itertools import count
+from itertools import compress, count
+from operator import not_
 
 import numpy as np
 
@@ -106,10 +107,10 @@ class Parse:
             return values, ids.take(tokens)
         values, ids = self.sentences.column(field, tokens)
         # Most values are ASCII, for which this is all that `normalize_word` does.
-        return [
-            value.strip().lower() if value.isascii() else normalize_word(value)
-            for value in values
-        ], ids
+        words = list(map(str.strip, map(str.lower, values)))
+        for index in compress(count(), map(not_, map(str.isascii, values))):
+            words[index] = normalize_word(values[index])
+        return words, ids
 
     def values(self, field: int, tokens: np.ndarray) -> list[str]:
         values, ids = self.column(field, tokens)
