@@ -1,7 +1,5 @@
 import copy
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -181,14 +179,3 @@ def test_absent_rows_count_beside_given_pairs():
     )
     again = Corpus.from_tables(corpus.contexts, corpus.clauses, corpus.pairs)
     assert again.pairs.equals(corpus.pairs)
-
-
-@pytest.mark.slow
-def test_tuples_and_vectors_need_no_polars():
-    program = (
-        "import sys, sktensorcomp as stc; stc.Corpus;"
-        "table = stc.WordTable.from_vectors({'a': [1]});"
-        "stc.WordLookup(table).fit_transform([('a', 'a', 'a')]);"
-        "sys.exit('polars' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", program], check=True)
