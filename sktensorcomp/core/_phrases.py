@@ -9,9 +9,9 @@ import numpy as np
 
 from .._migrations.pickles import Migrating
 from .._utils import check_option, fingerprint, freeze, group_rows, unit_rows
+from ..io import SLOTS
 from ._words import ABSENT, ABSENT_ID, StackedRows, Vocabulary, WordTable
 
-SLOTS = ("subject", "verb", "object")
 ARGUMENTS = ("subject", "object")
 _LARGEST_MOVE = 0.8  # of all the modifiers together, beside a head of length one
 

@@ -1,7 +1,6 @@
 """The counts that a model learns from: making, cutting, merging and saving them."""
 
 from .._utils import publish
-from ..core import ROLES
 from ._archive import (
     WrongFile,
     phrases_from_contents,

@@ -2,6 +2,7 @@
 
 from ._columns import (
     COUNT,
+    SLOTS,
     ColumnRule,
     Columns,
     Value,

@@ -18,12 +18,11 @@ from .._utils import (
 )
 from ..base import BaseVerbStep, VerbModel
 from ..core import ARGUMENTS, Phrases, cooccurrences
-from ..words import PMIWeighter, singular_axes, supported_rank
+from ..words import NEGLIGIBLE, PMIWeighter, singular_axes, supported_rank
 from ._role_models import RolesAndTensor
 from ._role_tensor import fit_tensor
 
 _SMOOTHING, _VERB_AXES = 0.75, 200
-_NEGLIGIBLE = 1e-5  # of the largest variance; float32 cannot tell less from zero
 
 
 class RoleVectorBuilder(BaseVerbStep):
@@ -200,7 +199,7 @@ def _describe_nouns(words: np.ndarray, counts: Any, random_state: Any) -> np.nda
     weights /= weights.sum()
     both -= weights @ both
     variances, axes = np.linalg.eigh((both.T * weights) @ both)
-    most = int(np.sum(variances > _NEGLIGIBLE * variances[-1])) or 1
+    most = int(np.sum(variances > NEGLIGIBLE * variances[-1])) or 1
     top = -1 - np.arange(supported_rank((2 * len(both),), most))
     axes, _ = svd_flip(axes[:, top], None)  # LAPACK's signs are arbitrary
     return unit_rows(both @ (axes / np.sqrt(np.maximum(variances[top], 1e-12))))

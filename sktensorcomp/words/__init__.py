@@ -4,6 +4,6 @@ from .._utils import publish
 from ._klnmf import KLNMF
 from ._on_words import OnWords
 from ._weighting import ContextSelector, PMIWeighter, TTestWeighter
-from ._whitened_svd import WhitenedSVD, singular_axes, supported_rank
+from ._whitened_svd import NEGLIGIBLE, WhitenedSVD, singular_axes, supported_rank
 
 publish(globals())

@@ -11,7 +11,7 @@ from .._utils import batches, progress, thread_pool
 from ._base import MatrixStep
 
 _AUTO_COMPONENTS = 300
-_NEGLIGIBLE = 1e-5  # of the largest variance; float32 cannot tell less from zero
+NEGLIGIBLE = 1e-5  # of the largest variance; float32 cannot tell less from zero
 
 
 class WhitenedSVD(MatrixStep):
@@ -130,6 +130,6 @@ def singular_axes(X: Any, rank: int, random_state: Any) -> np.ndarray:
         _, values, axes = randomized_svd(
             X, min(rank, *X.shape), n_iter=4, transpose=False, random_state=random_state
         )
-    rank = int(np.sum(values > _NEGLIGIBLE**0.5 * values[0])) or 1
+    rank = int(np.sum(values > NEGLIGIBLE**0.5 * values[0])) or 1
     _, axes = svd_flip(None, axes[:rank], u_based_decision=False)  # as TruncatedSVD
     return np.ascontiguousarray(axes.T)
