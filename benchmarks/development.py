@@ -3,8 +3,8 @@
 import numpy as np
 
 from sktensorcomp.datasets import load_wikipedia
+from sktensorcomp.reading import participle
 
-from .pretrained.wording import participle
 from .tasks import PRONOUNS
 from .wikipedia import ROOT
 

@@ -32,5 +32,6 @@ from .words import OnWords as OnWords
 from .words import PMIWeighter as PMIWeighter
 from .words import TTestWeighter as TTestWeighter
 from .words import WhitenedSVD as WhitenedSVD
+from .words import WordDistiller as WordDistiller
 
 __version__: str

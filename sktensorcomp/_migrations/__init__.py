@@ -1,7 +1,7 @@
 """All that exists only so that stored files and pickles open.
 
-Nothing here imports the rest of the package: like ``pickle``, it finds classes by their
-public paths. This file loads with the package, and finds the modules of release 0.1.0.
+Like ``pickle``, it finds the package's classes by their paths. This file loads with the
+package, and finds the modules of release 0.1.0.
 """
 
 import sys
@@ -32,7 +32,7 @@ def find_public(name: str) -> object:
 
 def define_verb_models() -> None:
     """Define the built-in verb models, which a pickle names by their kind alone."""
-    find_public("RoleVectorBuilder")
+    import_module(f"{__name__}.verb_models")
 
 
 class TrainingTriples:

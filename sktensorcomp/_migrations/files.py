@@ -17,6 +17,8 @@ def upgrade_file(kind: str, contents: dict[str, Any]) -> None:
     """Add what an older format lacks, in place."""
     if kind == "model":
         contents["lookup"] = {"handle_unknown": "mean", **contents.get("lookup", {})}
+        if contents["version"] < 5 and contents["lookup"]["handle_unknown"] != "mean":
+            contents["lookup"]["handle_unknown"] = "spelling"
         if contents["version"] == 1 and contents["composer"]["method"] == "roles":
             contents["composer"]["block_weights"] = dict(ROLE_WEIGHTS)
     elif contents["version"] == 1:

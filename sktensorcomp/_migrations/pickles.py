@@ -53,6 +53,13 @@ def _is_ours(cls: type) -> bool:
     return cls.__module__.partition(".")[0] == "sktensorcomp"
 
 
+def _lookup(state: State) -> State:
+    is_released = "table_" in state and "_has_subwords" not in state
+    if is_released and state.get("handle_unknown") == "subword":
+        state["handle_unknown"] = "spelling"
+    return state
+
+
 def _verb_step(state: State) -> State:
     if {"_model", "verbs_"} <= state.keys() and "model_" not in state:
         state["model_"] = state.pop("_model")
@@ -128,6 +135,7 @@ def _slots(written: Any = (), readings: Any = (), filled: bool = False) -> State
 
 _UPGRADES: dict[str, Callable[[Any], State]] = {
     "BaseWordStep": lambda s: {"handle_unknown_": "mean"} | s if "table_" in s else s,
+    "WordLookup": _lookup,
     "BaseVerbStep": _verb_step,
     "BaseComposition": _composition,
     "WordTable": _word_table,

@@ -7,6 +7,7 @@ from ._arrays import (
     freeze,
     group_rows,
     hashed_integers,
+    hashed_signs,
     inverse_row_lengths,
     is_among,
     number_distinct,

@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -50,6 +51,13 @@ def hashed_integers(text: str, n: int) -> np.ndarray:
     """Hash a string to n integers below 2**32, the same on every machine."""
     digest = hashlib.shake_128(text.encode(errors="replace")).digest(4 * n)
     return np.frombuffer(digest, "<u4")
+
+
+@lru_cache(8)
+def hashed_signs(text: str, n_rows: int, n_columns: int) -> np.ndarray:
+    """Hash a string to a float32 matrix of -1 and 1, the same on every machine."""
+    bits = hashed_integers(text, n_rows * n_columns).reshape(n_rows, n_columns) & 1
+    return freeze(2 * bits.astype(np.float32) - 1)
 
 
 def batches(n_rows: int, n_columns: int) -> list[slice]:

@@ -35,6 +35,9 @@ class DefaultSteps(BaseEstimator):
         """Return the step that ``fit`` uses for a parameter."""
         raise NotImplementedError
 
+    def _learned_step(self, name: str) -> Any:
+        """Return any step that learns what a default one only loads."""
+
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters; if ``deep``, those of the default steps too."""
         params = super().get_params(deep)
@@ -51,7 +54,11 @@ class DefaultSteps(BaseEstimator):
         for name in self._step_names:
             if not (keys := [key for key in nested if key.startswith(f"{name}__")]):
                 continue
-            if not hasattr(step := self._step(name), "set_params"):
+            step, own = self._step(name), {key.partition("__")[2] for key in keys}
+            shown = step.get_params() if hasattr(step, "get_params") else ()
+            if own.difference(shown) and (learned := self._learned_step(name)):
+                setattr(self, name, step := learned)
+            if not hasattr(step, "set_params"):
                 raise ValueError(
                     f"Invalid parameter {keys[0]!r}: with the other parameters, {name} "
                     f"is {step!r}. Set {name} to an estimator as well."

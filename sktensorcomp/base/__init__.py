@@ -21,11 +21,14 @@ from ._steps import (
 )
 from ._verb_model import (
     KINDS,
+    PREDICATE_AXES,
+    SYMMETRIC_AXES,
     Role,
     VerbMatrices,
     VerbModel,
     bilinear_scores,
     check_matrices_fit,
+    projected_predicates,
     role_fit,
 )
 

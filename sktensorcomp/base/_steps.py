@@ -21,6 +21,7 @@ from .._utils import (
     check_number,
     check_option,
     check_weights,
+    dense_floats,
     overrides,
     sum_blocks,
     thread_pool,
@@ -177,8 +178,7 @@ class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-a
             )
         phrases = self._check_phrases(X)
         if phrases.table is None:  # there is no WordLookup to say in which language
-            use_subwords = self.handle_unknown_ == "subword"
-            return read_phrases(phrases, self.table_, None, "en", use_subwords)
+            return read_phrases(phrases, self.table_, None, "en", self.handle_unknown_)
         return replace(phrases, table=self.table_)
 
     def get_feature_names_out(
@@ -253,6 +253,9 @@ class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-a
         # A copy, since joblib waits for a worker that keeps a mapped file open.
         modifiers = table.modifiers and table.modifiers[np.arange(len(table.modifiers))]
         self.table_ = WordTable(**fields).with_modifiers(modifiers)
+        if table.pieces:
+            rows = dense_floats(self.transform_rows(table.piece_rows))
+            self.table_ = self.table_.with_subwords(table.pieces, rows)
         self.n_features_in_ = table.n_columns
 
 
@@ -345,7 +348,7 @@ class BaseVerbStep(GivesPhrases):
             phrases = add_up(phrases)
             cached_fit(
                 self,
-                lambda: (table.fingerprint, phrases.fingerprint),
+                lambda: (table.fingerprint, phrases.fingerprint, phrases.grammar),
                 lambda step: step._learn(phrases),
             )
         return self
@@ -448,7 +451,7 @@ class BaseVerbStep(GivesPhrases):
         codes = {slot: np.maximum(ids[slot], ABSENT_ID) for slot in ARGUMENTS}
         codes["verb"] = phrases.ids("verb", verbs)
         known = Phrases(table.nouns, verbs, codes, phrases.counts, table=table)
-        return known[usable], usable
+        return replace(known, **phrases.grammar)[usable], usable
 
 
 class StoredVerbs(BaseVerbStep):
@@ -820,8 +823,10 @@ def _fill_in_batches(
     verbs = phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
     order = np.argsort(verbs, kind="stable")  # so that a batch has few verbs
     batches = [order[i : i + size] for i in range(0, len(order), size)]
+    for batch in batches[:1]:  # alone, since it computes what all the batches share
+        fill(rows[batch], phrases[batch])
     with thread_pool(n_jobs) if len(batches) > 2 else nullcontext(map) as run:
-        list(run(lambda batch: fill(rows[batch], phrases[batch]), batches))
+        list(run(lambda batch: fill(rows[batch], phrases[batch]), batches[1:]))
 
 
 def _chunks(phrases: Phrases, read: Read) -> Iterator[tuple[np.ndarray, Phrases]]:

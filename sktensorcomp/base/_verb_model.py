@@ -14,6 +14,7 @@ from .._utils import (
     check_fits_in_memory,
     freeze,
     group_rows,
+    hashed_signs,
     packed,
     unit_rows,
     unpacked,
@@ -22,6 +23,7 @@ from ..core import ARGUMENTS, SLOTS, Phrases, Vocabulary, WordTable, normalize_w
 from ._calibration import calibration_of, usage_in
 
 _FIT_SLOPE = 6.0  # cosines with a typical filler seldom pass a third
+PREDICATE_AXES, SYMMETRIC_AXES = 192, 64
 KINDS: dict[str, type["VerbModel"]] = {}
 
 
@@ -168,7 +170,7 @@ class VerbModel:
         VerbModel.__init__(model, Vocabulary(verbs), n_components, **unpacked(arrays))
         return model
 
-    # The next three serve models that know nouns as more than their word vectors.
+    # The next four serve models that know words as more than their vectors.
 
     def noun_space(self, table: WordTable) -> Any:
         """Return every noun's row in the space of :meth:`fill_role`."""
@@ -181,6 +183,16 @@ class VerbModel:
         vectors = unit_rows(phrases.apply_verb(other))
         nouns = phrases.vectors(slot, absent=0)
         return Role(vectors, nouns, role_fit(vectors, nouns))
+
+    def predicate_vectors(self, phrases: Phrases) -> np.ndarray:
+        """Return a row for each phrase's predicate, for the method "facts".
+
+        A converse has the same first ``SYMMETRIC_AXES`` values, and minus the others.
+        """
+        table = phrases.word_table
+        if not table.verbs:
+            return np.zeros((len(phrases), PREDICATE_AXES), table.dtype)
+        return projected_predicates(unit_rows(phrases.vectors("verb")))
 
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
         """Return a matrix to read, and every noun's loadings on its two axes."""
@@ -268,6 +280,15 @@ def check_matrices_fit(shape: tuple[int, ...], dtype: Any) -> None:
         "The verb matrices",
         "Give the words fewer columns first, as with KLNMF(100), or keep fewer verbs "
         "with Corpus.limit.",
+    )
+
+
+def projected_predicates(vectors: np.ndarray) -> np.ndarray:
+    """Put word vectors on the predicates' axes, where each then has a direction."""
+    return (
+        vectors
+        @ hashed_signs("predicates", vectors.shape[1], PREDICATE_AXES)
+        / PREDICATE_AXES**0.5
     )
 
 

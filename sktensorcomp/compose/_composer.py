@@ -17,6 +17,7 @@ from .._utils import (
 )
 from ..base import BaseComposition, Block, read_ids, word_block
 from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases
+from ._facts import fact_blocks, facts
 from ._roles import contextual, contextual_blocks, role_blocks, roles
 
 # The lengths of hashed features, beside the row's own.
@@ -49,16 +50,19 @@ class SVOComposer(BaseComposition):
 
     The last four need no verb step. ``ABSENT`` is ones in a product and zeros in a sum.
 
-    ``roles``, the default model's method, joins several blocks: ``s + v + o``, a role
-    vector for each argument, the two nouns, and how well each fits its role. It is made
-    for :class:`RoleVectorBuilder`; after another verb step, the role vectors are
+    ``facts``, the method of :class:`SVOVectorizer`, joins several blocks. The first is
+    a sketch of the tensor product of subject, predicate and object, so two phrases are
+    close in it only if all three agree. A converse keeps it, and a denial changes its
+    sign. The others hold the verb's sense, the topic and how well the nouns fit. It is
+    made for :class:`RoleVectorBuilder`; after another verb step, the role vectors are
     ``V @ o`` and ``s @ V``.
 
-    ``contextual``, the pretrained model's method, adds the two role vectors up, each by
-    its evidence, and also has a block from ``outer(v, o + s)`` and ``outer(v, o - s)``.
+    ``roles`` and ``contextual`` have role vectors too, but add their arguments up.
+    The first keeps a block for each role. The second joins them, and also has a block
+    from ``outer(v, o + s)`` and ``outer(v, o - s)``.
 
-    Under every method, a negated phrase is moved in one fixed direction, and so is a
-    predicate by each of its words that the verb step does not know it with.
+    Under every method but ``facts``, a negated phrase is moved in one fixed direction,
+    and so is a predicate by each of its words that the verb step does not know it with.
 
     Parameters
     ----------
@@ -75,8 +79,7 @@ class SVOComposer(BaseComposition):
     n_jobs : int, default=None
         The number of threads for many phrases. None is as many as BLAS may use.
     block_weights : dict of str to float, default=None
-        Other weights for the blocks of ``roles`` or ``contextual``, such as
-        ``{"topic": 0}``.
+        Other weights for the blocks of a method that has several: ``{"topic": 0}``.
 
     Attributes
     ----------
@@ -110,9 +113,11 @@ class SVOComposer(BaseComposition):
       Models of Semantic Composition.* ACL.
     - ``kronecker``: Edward Grefenstette and Mehrnoosh Sadrzadeh, 2011. *Experimenting
       with Transitive Verbs in a DisCoCat.* GEMS Workshop.
-    - The role vectors of ``roles`` and ``contextual``: Lilach Edelstein and Roi
+    - The role vectors: Lilach Edelstein and Roi
       Reichart, 2016. *A Factorized Model for Transitive Verbs in Compositional
       Distributional Semantics.* arXiv:1609.07756.
+    - The sketch in ``facts``: Purushottam Kar and Harish Karnick, 2012. *Random Feature
+      Maps for Dot Product Kernels.* AISTATS.
 
     Examples
     --------
@@ -180,6 +185,8 @@ class SVOComposer(BaseComposition):
         A verb's matrix cannot say that a phrase is denied, nor tell *to* from *from*
         where the corpus has only *go*. A fixed direction for each can.
         """
+        if self.method == "facts":  # which has its own ways to say these
+            return
         is_unknown = read_ids(self, phrases)["verb"] == UNKNOWN_ID
         has_stand_ins = phrases.predicates.has_stand_ins and is_unknown.any()
         if not (has_stand_ins or any(phrases.slots(s).readings for s in SLOTS)):
@@ -269,6 +276,7 @@ def _kronecker(P: Phrases) -> np.ndarray:
 
 
 FORMULAS = {
+    "facts": Formula(facts, "roles", product_of=(), blocks=fact_blocks),
     "roles": Formula(roles, "roles", product_of=(), blocks=role_blocks),
     "contextual": Formula(contextual, "roles", product_of=(), blocks=contextual_blocks),
     "relational": Formula(_relational, n_axes=2),

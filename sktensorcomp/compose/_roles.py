@@ -1,22 +1,18 @@
-"""The compositions of role vectors: ``roles`` and ``contextual``.
-
-docs/default-model.md and docs/pretrained.md have their formulas and reasons.
-"""
+"""The compositions of role vectors that add their arguments: roles and contextual."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._utils import kernel, rescaled_rows, sum_blocks, unit_rows, worth_compiling
+from .._utils import sum_blocks, unit_rows
 from ..base import Block
 from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases
+from ._facts import context, fact_blocks
 
 # Saved models rely on these, so other values need another method.
 _NOUN_AXES, _CONTEXTUAL_NOUN_AXES = 60, 64
 _UNKNOWN_LENGTH = 1e-3  # the mean of centred vectors has no direction worth stretching
-_SATURATION = 0.8
-_COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
+_SATURATION = 1.0, 0.8
 _SUBJECT_WEIGHT, _VERB_WEIGHT = 0.55, 1.8  # beside the object
 
 _OVERLAID = np.array([(0, True)] * len(SLOTS))
@@ -68,126 +64,27 @@ def _has_vector(P: Phrases, slot: str) -> np.ndarray:
 
 def contextual_blocks(P: Phrases) -> dict[str, Block]:
     """Describe the blocks of ``contextual``, which have a length of about one."""
-    table = P.word_table
-    K, R = table.n_columns, P.verb_model.noun_space(table).shape[1]
-
-    # The axes are whitened or turned at random, so no one of them names a kind of noun.
-    def block(size: int, weight: float, label: str, slots: tuple = ARGUMENTS) -> Block:
-        return Block((size,), weight, dict.fromkeys(slots, label), rescaled=False)
-
-    return {
-        "topic": block(K, 1.0, "<sum of the words>"),
-        "roles": block(R, 1.6, "<the verb's sense here>"),
-        "product": block(3 * K, 0.95, "<verb times arguments>"),
-        **{
-            s: block(min(R, _CONTEXTUAL_NOUN_AXES), 0.3, "<kind of noun>", (s,))
-            for s in ARGUMENTS
-        },
-        "affinities": block(3, 0.3, "<affinity of two slots>"),
-        "fits": block(3, 0.3, "<fit to the verb>"),
-    }
+    blocks, K = fact_blocks(P), P.word_table.n_columns
+    label = dict.fromkeys(ARGUMENTS, "<verb times arguments>")
+    blocks["product"] = Block((3 * K,), None, label, rescaled=False)
+    size = min(blocks["roles"].shape[0], _CONTEXTUAL_NOUN_AXES)
+    blocks |= {slot: blocks[slot]._replace(shape=(size,)) for slot in ARGUMENTS}
+    weights = {"topic": 1.0, "roles": 1.6, "product": 0.95}
+    weights |= dict.fromkeys((*ARGUMENTS, "affinities", "fits"), 0.3)
+    return {name: blocks[name]._replace(weight=w) for name, w in weights.items()}
 
 
 def contextual(P: Phrases) -> dict[str, np.ndarray]:
     """Compute the blocks, before they are weighted. Absent nouns add nothing."""
     vectors = {slot: P.vectors(slot, absent=0) for slot in SLOTS}
-    compute = compiled_word_blocks if worth_compiling(len(P)) else word_blocks
-    words = compute(*vectors.values())
-    parts = {"topic": words.topic, "product": words.product}
-    parts["affinities"] = np.tanh(_COSINE_SLOPE * words.cosines)
-
-    # False agents count towards the above alone.
-    fillers, fits = replace(P, slot_vectors=vectors).without_false_agents(), []
-    roles: Any = 0
-    for slot, length in zip(ARGUMENTS, words.lengths.T, strict=True):
-        role, nouns, fit = P.verb_model.fill_role(fillers, slot)
-        # A role with little evidence stays short, and so says little.
-        evidence = np.sqrt(np.vecdot(role, role))
-        length = length * (evidence / (evidence + 1)) ** _SATURATION
-        roles += rescaled_rows(role, length)
-        parts[slot] = rescaled_rows(nouns[:, :_CONTEXTUAL_NOUN_AXES], 1)
-        fits.append(fit)
-    fits.append(np.tanh(P.verb_model.plausibility(fillers) / _PLAUSIBILITY_SCALE))
-    return parts | {"roles": roles, "fits": np.stack(fits, axis=1)}
-
-
-class WordBlocks(NamedTuple):
-    topic: np.ndarray
-    product: np.ndarray
-    cosines: np.ndarray  # of s and v, v and o, and s and o
-    lengths: np.ndarray  # of the weighted subject, and of the object
-
-
-def word_blocks(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> WordBlocks:
-    """Compute the blocks that need only the word vectors, in NumPy."""
+    s, v, o = vectors.values()
     s = _SUBJECT_WEIGHT * s
-    topic = unit_rows(s + o + _VERB_WEIGHT * v)
-    # Wrapped diagonals of an outer product keep its cosines on average. The sum
-    # survives a swap of the two nouns, and the difference changes its sign.
+    # The sum survives a swap of the two nouns, and the difference changes its sign.
     diagonals = (o + s, 1), (o + s, 2), (o - s, 3)
     product = np.hstack([v * np.roll(x, -offset, axis=1) for x, offset in diagonals])
-    lengths = np.sqrt(np.stack([np.vecdot(s, s), np.vecdot(o, o)], axis=1))
-    s, v, o = (unit_rows(each.copy()) for each in (s, v, o))
-    cosines = np.stack([np.vecdot(s, v), np.vecdot(v, o), np.vecdot(s, o)], axis=1)
-    return WordBlocks(topic, unit_rows(product), cosines, lengths)
-
-
-def compiled_word_blocks(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> WordBlocks:
-    """Compute the same, in one pass over each phrase."""
-    n, K = s.shape
-    blocks = WordBlocks(*(np.empty((n, width), s.dtype) for width in (K, 3 * K, 3, 2)))
-    _fill_blocks(s, v, o, *blocks)
-    return blocks
-
-
-@kernel
-def _fill_blocks(
-    S: np.ndarray,
-    V: np.ndarray,
-    O: np.ndarray,
-    topics: np.ndarray,
-    products: np.ndarray,
-    cosines: np.ndarray,
-    lengths: np.ndarray,
-) -> None:
-    real, K, largest = S.dtype.type, S.shape[1], np.finfo(S.dtype).max
-
-    def dot(a: np.ndarray, b: np.ndarray) -> float:
-        total = 0.0  # in float64, where tiny factors do not underflow
-        for k in range(len(a)):
-            total += np.float64(a[k]) * np.float64(b[k])
-        return total
-
-    def inverse_root(square: float) -> float:
-        return 1 / np.sqrt(square) if square > 0 else 0.0
-
-    def to_unit(row: np.ndarray) -> None:
-        scale = real(min(inverse_root(dot(row, row)), largest))
-        for k in range(len(row)):
-            row[k] *= scale
-
-    def diagonal(out: np.ndarray, v: np.ndarray, x: np.ndarray, offset: int) -> None:
-        shifted = x[offset:]
-        for k in range(len(shifted)):
-            out[k] = v[k] * shifted[k]
-        for k in range(len(shifted), len(v)):
-            out[k] = v[k] * x[(k + offset) % len(v)]
-
-    s, sums, differences = np.empty_like(S[0]), np.empty_like(S[0]), np.empty_like(S[0])
-    for i in range(len(S)):
-        v, o = V[i], O[i]
-        for k in range(K):
-            s[k] = real(_SUBJECT_WEIGHT) * S[i, k]
-            sums[k], differences[k] = o[k] + s[k], o[k] - s[k]
-        for k in range(K):
-            topics[i, k] = sums[k] + real(_VERB_WEIGHT) * v[k]
-        diagonal(products[i], v, sums, 1)
-        diagonal(products[i, K:], v, sums, 2)
-        diagonal(products[i, 2 * K :], v, differences, 3)
-        to_unit(topics[i])
-        to_unit(products[i])
-        ss, vv, oo = dot(s, s), dot(v, v), dot(o, o)
-        lengths[i, 0], lengths[i, 1] = np.sqrt(ss), np.sqrt(oo)
-        cosines[i, 0] = dot(s, v) * inverse_root(ss * vv)
-        cosines[i, 1] = dot(v, o) * inverse_root(vv * oo)
-        cosines[i, 2] = dot(s, o) * inverse_root(ss * oo)
+    return context(
+        replace(P, slot_vectors=vectors), s, v, o, _SATURATION, _CONTEXTUAL_NOUN_AXES
+    ) | {
+        "topic": unit_rows(s + o + _VERB_WEIGHT * v),
+        "product": unit_rows(product),
+    }

@@ -22,6 +22,7 @@ from ._phrases import ARGUMENTS, SLOTS, Candidate, Phrases, Reading, Slots
 from ._words import (
     ABSENT,
     ABSENT_ID,
+    CONTINUES,
     PARTS,
     UNKNOWN_ID,
     Part,
@@ -35,8 +36,10 @@ from ._words import (
     name_key,
     normalize_word,
     parts_of,
+    split_into_pieces,
     table_of,
     visible,
+    without_accents,
     word_set,
 )
 

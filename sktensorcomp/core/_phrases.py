@@ -14,6 +14,7 @@ from ._words import ABSENT, ABSENT_ID, StackedRows, Vocabulary, WordTable
 
 ARGUMENTS = ("subject", "object")
 _LARGEST_MOVE = 0.8  # of all the modifiers together, beside a head of length one
+_OWN_SHARE = 0.3  # of an unknown word's hashed rows, beside its pieces
 
 
 class Candidate(NamedTuple):
@@ -36,6 +37,7 @@ class Reading(NamedTuple):
     stood_in_for: str = ""  # the user's unknown word, if `word` stands in for it
     preposition: str = ""  # that opens an argument
     passive: bool = False
+    modality: str = ""  # the kinds of hedge on a predicate, such as "possibility"
     candidates: tuple[Candidate, ...] = ()  # the best first
     swapped: bool = False
     agentless: bool = False
@@ -51,6 +53,7 @@ class Slots:
     A read string is a row of ``weights`` over tokens, and a token is a row of
     ``tokens`` over a table's words. Neither depends on the words' vectors, so they hold
     after any word step. A last, empty row serves ``ABSENT`` and every later code.
+    A token that is an unknown word also has its string, for a table with subwords.
     """
 
     written: tuple[str, ...] = ()
@@ -59,6 +62,7 @@ class Slots:
     heads: Any = None  # the token that leads each string, or 0 for its own word
     weights: Any = None
     tokens: Any = None
+    spellings: tuple[str, ...] = ()  # of each token, or empty if it is known
 
     @cached_property
     def active(self) -> list[Reading | None]:
@@ -71,29 +75,40 @@ class Slots:
         return Vocabulary(reading.word if reading else "" for reading in self.readings)
 
     @cached_property
-    def _memo(self) -> dict[Any, Any]:
+    def memo(self) -> dict[Any, Any]:
         return {}  # since each batch of a call asks again
 
     def flags(self, name: str, codes: np.ndarray) -> np.ndarray:
         """Return a boolean field of the strings' readings, or "weighted"."""
         if not self.readings:
             return np.zeros(len(codes), dtype=bool)
-        if name not in self._memo:
+        if name not in self.memo:
             flags = np.array([bool(r and getattr(r, name, True)) for r in self.active])
             if name == "weighted":
                 flags &= (self.heads > 0) | (np.diff(self.weights.indptr) > 0)
-            self._memo[name] = flags
-        return self._memo[name][np.minimum(codes, len(self.readings))]
+            self.memo[name] = flags
+        return self.memo[name][np.minimum(codes, len(self.readings))]
 
     def add_modifiers(
-        self, vectors: np.ndarray, codes: np.ndarray, space: StackedRows
+        self,
+        vectors: np.ndarray,
+        codes: np.ndarray,
+        space: StackedRows,
+        subwords: Callable[[list[str]], np.ndarray] | None,
     ) -> np.ndarray:
-        """Add each string's modifiers to its head's direction, in place."""
+        """Add each string's modifiers to its head's direction, in place.
+
+        ``subwords`` gives unit rows in the same space for unknown words.
+        """
         if not len(rows := self.flags("weighted", codes).nonzero()[0]):
             return vectors
-        if space not in self._memo:
-            self._memo[space] = space.combine(self.tokens)
-        directions, token_lengths = self._memo[space]
+        if space not in self.memo:
+            directions, lengths = space.combine(self.tokens)
+            if subwords and (new := [i for i, w in enumerate(self.spellings) if w]):
+                meanings = subwords([self.spellings[i] for i in new])
+                directions[new] = unit_rows(_OWN_SHARE * directions[new] + meanings)
+            self.memo[space] = directions, lengths
+        directions, token_lengths = self.memo[space]
         codes, first, repeats = np.unique(codes[rows], True, True)
         own, heads = vectors[rows[first]], self.heads[codes]
         lengths = np.vecdot(own.copy(), unit_rows(own))  # tiny squares would underflow
@@ -149,6 +164,7 @@ class Phrases(Migrating):
     slot_vectors: dict[str, np.ndarray] = field(default_factory=dict)  # not the table's
     arguments: Slots = Slots()  # the users' strings behind the nouns
     predicates: Slots = Slots()
+    function_words: Any = None  # with which they were read
 
     def words(self, slot: str) -> np.ndarray:
         """Return the n words in a slot, as they are looked up, or ``ABSENT``.
@@ -178,8 +194,9 @@ class Phrases(Migrating):
         elif slot != "verb" or table.verbs:
             gather = table.verb_vectors if slot == "verb" else table.noun_vectors
             vectors = gather(ids)
-            if self.slots(slot).readings:
-                self.slots(slot).add_modifiers(vectors, self.codes[slot], table.space)
+            if (slots := self.slots(slot)).readings:
+                spaces = table.space, table.subword_vectors
+                slots.add_modifiers(vectors, self.codes[slot], *spaces)
         else:
             raise ValueError("The table has nouns only. Add rows for verbs to it.")
         vectors[ids == ABSENT_ID] = absent
@@ -263,6 +280,11 @@ class Phrases(Migrating):
     def fingerprint(self) -> str:
         codes = map(self.codes.get, SLOTS)
         return fingerprint(self.nouns, self.verbs, self.counts, *codes)
+
+    @property
+    def grammar(self) -> dict[str, Any]:
+        """The settings with which the strings were read."""
+        return {"language": self.language, "function_words": self.function_words}
 
     @property
     def false_agents(self) -> np.ndarray:

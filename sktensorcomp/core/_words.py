@@ -33,6 +33,8 @@ from ..io import read_vectors
 ABSENT_ID = -1
 UNKNOWN_ID = -2
 PARTS = ("noun", "verb", "adjective")
+CONTINUES = "##"  # starts a piece that does not start its word
+_LONGEST_PIECE = 24
 _FIELDS = (*(p + s for p in PARTS for s in ("s", "_rows", "_frequencies")), "columns")
 
 
@@ -75,6 +77,13 @@ def is_text(string: str) -> bool:
 def normalize_word(word: str) -> str:
     """Return the form in which words are stored and looked up."""
     return unicodedata.normalize("NFC", visible(word).lower())
+
+
+def without_accents(word: str) -> str:
+    """Return a word in lower case, without the accents of Latin and Greek letters."""
+    if word.isascii():
+        return word.lower()
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word.lower()))
 
 
 def name_key(word: str) -> str:
@@ -154,6 +163,27 @@ class Vocabulary(Migrating, tuple[str, ...]):
             ids = np.append(known.ids(self), np.int32(ABSENT_ID))
             found = self._translations[id(known)] = ids, known  # which keeps its id
         return found[0][codes]
+
+
+def split_into_pieces(words: Iterable[str], pieces: Vocabulary) -> sparse.csr_array:
+    """Split words as WordPiece does, longest piece first, into rows of unit length.
+
+    A letter that no piece has is skipped.
+    """
+    ids, ends = [], [0]
+    for word in map(without_accents, words):
+        start = 0
+        while start < len(word):
+            prefix = CONTINUES if start else ""
+            for end in range(min(len(word), start + _LONGEST_PIECE), start, -1):
+                if (found := pieces.find(prefix + word[start:end])) >= 0:
+                    ids.append(found)
+                    break
+            start = end
+        ends.append(len(ids))
+    sizes = np.diff(ends)
+    weights = (sizes.repeat(sizes) ** -0.5).astype(np.float32)
+    return sparse.csr_array((weights, ids, ends), (len(sizes), len(pieces)))
 
 
 def by_id(values: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -271,6 +301,8 @@ class WordTable(Migrating, Immutable):
     adjective_frequencies: np.ndarray | None
     columns: tuple[str, ...] | None
     modifiers: Any  # None, or Phrases that count (modifier, relation, noun)
+    pieces = Vocabulary()  # of words, whose rows add up to an unknown word's vector
+    piece_rows: Any = None
 
     def __init__(
         self,
@@ -371,6 +403,12 @@ class WordTable(Migrating, Immutable):
         """Return dense rows by ``verbs.ids``, with the mean for an unknown verb."""
         return self._gather(self.verb_rows, ids, "mean_verb")
 
+    def subword_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """Return unit rows from any words' pieces, or zeros where there are none."""
+        if not self.pieces:
+            return np.zeros((len(words), self.n_columns), self.dtype)
+        return unit_rows(split_into_pieces(words, self.pieces) @ self.piece_rows)
+
     def _gather(self, rows: Any, ids: np.ndarray, mean: str) -> np.ndarray:
         if isinstance(rows, np.ndarray):
             vectors = rows.take(ids, axis=0, mode="clip")
@@ -404,12 +442,28 @@ class WordTable(Migrating, Immutable):
         # Rows that are the nouns' own are transformed with them, not after them.
         same = self.verb_rows is self.noun_rows
         modifiers = self.modifiers and self.modifiers.fingerprint
-        return fingerprint(*self.fields.values(), self.n_columns, same, modifiers)
+        rest = self.n_columns, same, modifiers, *self.subwords.values()
+        return fingerprint(*self.fields.values(), *rest)
+
+    @property
+    def subwords(self) -> dict[str, Any]:
+        """The pieces and their rows by name, if there are any."""
+        names = ("pieces", "piece_rows") if self.pieces else ()
+        return {name: getattr(self, name) for name in names}
 
     def with_modifiers(self, modifiers: Any) -> "WordTable":
         """Return the same rows, with these counts of (modifier, relation, noun)."""
         new = object.__new__(WordTable)
-        vars(new).update(self.fields, modifiers=modifiers or None)
+        vars(new).update(self.fields | self.subwords, modifiers=modifiers or None)
+        return new
+
+    def with_subwords(self, pieces: Sequence[str], rows: np.ndarray) -> "WordTable":
+        """Return the same words, with these pieces for all others."""
+        if rows.shape != (len(pieces), self.n_columns):
+            raise ValueError("the pieces' rows do not match the words")
+        new = self.with_modifiers(self.modifiers)
+        rows = freeze(rows.astype(self.dtype))
+        vars(new).update(pieces=Vocabulary(pieces), piece_rows=rows)
         return new
 
     def __repr__(self) -> str:
@@ -422,7 +476,7 @@ class WordTable(Migrating, Immutable):
 
     def __getstate__(self) -> dict[str, Any]:
         extras = {"modifiers": self.modifiers, "fingerprint": self.fingerprint}
-        return packed(self.fields) | extras
+        return packed(self.fields | self.subwords) | extras
 
     def _restore(self, state: dict[str, Any]) -> None:
         vars(self).update({name: freeze(x) for name, x in unpacked(state).items()})

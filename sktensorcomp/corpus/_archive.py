@@ -87,7 +87,7 @@ def _read_contents(archive: zipfile.ZipFile, kind: str, newest: int) -> dict[str
 
 def table_to_contents(table: WordTable) -> dict[str, Any]:
     """Convert a word table to JSON values and dense arrays."""
-    contents = {**table.fields, "width": table.n_columns}
+    contents = {**table.fields, **table.subwords, "width": table.n_columns}
     if table.verb_rows is table.noun_rows:
         del contents["verbs"], contents["verb_rows"]
     if not table.adjectives:
@@ -120,6 +120,8 @@ def table_from_contents(contents: Mapping[str, Any]) -> WordTable:
     table = table_of(parts, contents["columns"])
     if "modifiers.ids" in contents:
         table = table.with_modifiers(phrases_from_contents("modifiers", contents))
+    if "pieces" in contents:
+        table = table.with_subwords(contents["pieces"], contents["piece_rows"])
     return table
 
 

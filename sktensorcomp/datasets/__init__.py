@@ -13,6 +13,7 @@ from ._judgements import (
 )
 from ._synthetic import make_corpus
 from ._wikipedia import load_wikipedia
+from ._wordnet import load_wordnet
 
 __all__ = [
     "fetch_gs2011",
@@ -24,6 +25,7 @@ __all__ = [
     "load_labelled_phrases",
     "load_rated_phrases",
     "load_wikipedia",
+    "load_wordnet",
     "make_corpus",
 ]
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..core import ABSENT, ABSENT_ID, SLOTS, Phrases
+from ..core import ABSENT, ABSENT_ID, ARGUMENTS, SLOTS, Phrases
 from ..models import view_of
-from ..reading import unknown_in_slot
+from ..reading import argument_terms, unknown_in_slot
 
 
 def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
@@ -37,6 +37,12 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
             The share of the phrase's words, less function words, that the model knows.
         unknown_words : list of str
             The others, even if ``handle_unknown="subword"`` gives them vectors.
+        modality : str or null
+            How the predicate is hedged: "ability", "future", "intention", "necessity",
+            "possibility" or "report". Several are joined by spaces.
+        subject, object : str
+            The whole arguments, in the heads' order and in a standard form: lemmas in
+            lower case with no articles, and one spelling of each number, unit and date.
 
     See Also
     --------
@@ -48,7 +54,7 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
     >>> table = WordTable.from_vectors({"cat": [1, 0], "chase": [0, 1], "rat": [1, 1]})
     >>> model = WordLookup(table).fit([("cat", "chase", "rat")])
     >>> describe_phrases(model, [("Sly rats", "weren't chased by", "the cat")]).row(0)
-    ('cat', 'chase', 'rat', True, True, False, 0.75, ['sly'])
+    ('cat', 'chase', 'rat', True, True, False, 0.75, ['sly'], None, 'cat', 'sly rat')
     """
     view = view_of(model)
     phrases = view.read(X)
@@ -65,6 +71,10 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
         pl.Series([*heads.own_words(slot), str(ABSENT)]).gather(heads.codes[slot])
         for slot in SLOTS
     )
+    texts = [each.text for each in argument_terms(phrases, range(len(phrases.nouns)))]
+    texts.append(str(ABSENT))
+    kinds = [r.modality or None if r else None for r in phrases.predicates.active]
+    modalities = pl.Series(kinds, dtype=pl.String)
     return pl.DataFrame(
         {
             "subject_head": subjects,
@@ -75,6 +85,10 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
             "composed": phrases.flags("rest"),
             "known_share": np.maximum(1 - n_unknown / n_words, 0),
             "unknown_words": pl.Series(unknown, dtype=pl.List(pl.String)),
+            "modality": modalities.gather(
+                phrases.codes["verb"].clip(max=len(kinds) - 1)
+            ),
+            **{s: pl.Series(texts).gather(phrases.codes[s]) for s in ARGUMENTS},
         }
     )
 

@@ -16,4 +16,4 @@ from ._columns import (
 )
 from ._streams import open_stream, read_strings
 from ._table import Table, read_triples
-from ._vectors import encode, read_vectors
+from ._vectors import encode, loaded_encoder, read_vectors

@@ -201,7 +201,7 @@ def _check_has_vectors(vectors: Any) -> None:
 
 def encode(encoder: Any, words: Sequence[str]) -> np.ndarray:
     """Return a float32 row for each word; zeros where spaCy has no vector."""
-    encoder = _load_encoder(encoder) if isinstance(encoder, str) else encoder
+    encoder = loaded_encoder(encoder)
     if hasattr(encoder, "encode"):
         rows = np.array(encoder.encode(list(words)), dtype=np.float32)
     elif (vocab := getattr(encoder, "vocab", None)) is not None:
@@ -219,6 +219,11 @@ def encode(encoder: Any, words: Sequence[str]) -> np.ndarray:
             "must give a row of finite numbers for each."
         )
     return rows
+
+
+def loaded_encoder(encoder: Any) -> Any:
+    """Return an encoder, or the sentence-transformers model that a string names."""
+    return _load_encoder(encoder) if isinstance(encoder, str) else encoder
 
 
 @cache

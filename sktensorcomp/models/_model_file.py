@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
-from .._utils import StrPath, packed, unpacked
+import numpy as np
+
+from .._migrations import define_verb_models
+from .._utils import StrPath, packed, quantized, unpacked
 from ..base import KINDS, VerbModel
 from ..core import WordTable
 from ..corpus import (
@@ -16,13 +19,21 @@ from ..corpus import (
     write_archive,
 )
 
-_FORMAT_VERSION = 4
+_FORMAT_VERSION = 5
+_LARGE = 200_000  # values
 
 
 def write_model(
-    path: StrPath, table: WordTable, verbs: VerbModel | None, settings: dict[str, Any]
+    path: StrPath,
+    table: WordTable,
+    verbs: VerbModel | None,
+    settings: dict[str, Any],
+    quantize: bool = False,
 ) -> None:
-    """Store the words, the verb model and settings that JSON can hold."""
+    """Store the words, the verb model and settings that JSON can hold.
+
+    With ``quantize``, large arrays of float32 are rounded to a byte for each value.
+    """
     contents = table_to_contents(table) | settings
     if verbs is not None:
         if verbs.kind is None:
@@ -40,6 +51,10 @@ def write_model(
                 )
         contents["verb_model"] = {"kind": verbs.kind, "verbs": verbs.verbs}
         contents |= {f"verb_model.{name}": a for name, a in verbs.arrays.items()}
+    for name, array in contents.items() if quantize else ():
+        is_float = getattr(array, "dtype", None) in (np.float16, np.float32)
+        if is_float and array.size >= _LARGE:
+            contents[name] = quantized(array)
     write_archive(path, "model", _FORMAT_VERSION, packed(contents))
 
 
@@ -57,6 +72,7 @@ def read_model(
 def _read_verbs(contents: dict[str, Any], n_components: int) -> VerbModel | None:
     if (header := contents.get("verb_model")) is None:
         return None
+    define_verb_models()
     if header["kind"] not in KINDS:
         raise WrongFile(
             f"holds a verb model of the kind {header['kind']!r:.60}. Import the module "

@@ -17,12 +17,19 @@ from ..corpus import (
     phrases_from_contents,
 )
 from ..datasets import load_wikipedia
-from ..words import KLNMF, ContextSelector, PMIWeighter, TTestWeighter, WhitenedSVD
+from ..words import (
+    KLNMF,
+    ContextSelector,
+    PMIWeighter,
+    TTestWeighter,
+    WhitenedSVD,
+    WordDistiller,
+)
 from ._model_file import read_model
 
 
 class PretrainedVerbs(StoredVerbs):
-    """The verb step of :meth:`SVOVectorizer.pretrained`, whose ``fit`` only loads.
+    """The verb step of the pretrained model, whose ``fit`` only loads.
 
     Parameters
     ----------
@@ -32,7 +39,7 @@ class PretrainedVerbs(StoredVerbs):
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer
-    >>> SVOVectorizer.pretrained(verbs__n_jobs=1).verbs
+    >>> SVOVectorizer().set_params(verbs__n_jobs=1).verbs
     PretrainedVerbs(n_jobs=1)
     """
 
@@ -75,8 +82,9 @@ def pretrained_words_with_counts() -> Corpus:
 def words_for(corpus: Any) -> Pipeline:
     """Make the default word steps, for context counts or for ready vectors."""
     if isinstance(corpus, Corpus) and not corpus.contexts.has_counts:
-        return make_pipeline(StandardScaler(), Normalizer())
-    return make_pipeline(PMIWeighter(smoothing=0.75), WhitenedSVD(), Normalizer())
+        return make_pipeline(StandardScaler(), Normalizer(), WordDistiller())
+    reduce = PMIWeighter(smoothing=0.75), WhitenedSVD()
+    return make_pipeline(*reduce, Normalizer(), WordDistiller())
 
 
 def words_2013(n_components: int) -> Pipeline:

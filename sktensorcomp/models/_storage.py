@@ -76,7 +76,7 @@ def save_model(model: Any, path: StrPath) -> None:
     if getattr(view.readers[0], "encoder", None) is not None:
         raise ValueError(
             "A saved model holds no code, and would lose this one's encoder. Use "
-            "pickle, or fit with encoder=None and handle_unknown='subword'."
+            "pickle, or fit with encoder=None and give it to the WordDistiller alone."
         )
     phrases = view.read([SLOTS])
     weights = weights_of(composer.blocks(phrases), composer.block_weights_) or None

@@ -43,7 +43,7 @@ from ..reading import (
     check_verb_column,
 )
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
-from ..words import OnWords
+from ..words import OnWords, WordDistiller
 from . import _presets
 from ._view import formulas_in, silenced, view_of
 
@@ -55,7 +55,8 @@ _MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sampl
 class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     """Turn (subject, verb, object) phrases into features, learned from a corpus.
 
-    Start with :meth:`pretrained`, which needs no learning. The papers' models are
+    With no corpus, it is the pretrained model for English, whose ``fit`` only loads
+    arrays. With one, it learns the same model from those counts. The papers' models are
     :meth:`van_de_cruys_2013` and :meth:`polajnar_2014`.
 
     This is the pipeline of :class:`WordLookup`, word steps, verb step and
@@ -66,14 +67,16 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     Parameters
     ----------
     corpus : Corpus or "pretrained", default=None
-        None is the bundled :func:`~sktensorcomp.datasets.load_wikipedia`. "pretrained"
-        is its counts with the word vectors of :meth:`pretrained`.
+        None is the pretrained model. Given ``words`` or ``verbs``, it learns those from
+        the counts of :func:`~sktensorcomp.datasets.load_wikipedia`. With "pretrained",
+        ``words`` transforms the pretrained word vectors instead of the counts.
     words : transformer or "passthrough", default=None
-        Any matrix transformer from context counts to word vectors. None is
-        ``make_pipeline(PMIWeighter(smoothing=0.75), WhitenedSVD(), Normalizer())``,
-        or ``StandardScaler`` and ``Normalizer`` for a corpus of ready vectors. The
-        pretrained words are "passthrough". ``get_params`` shows the nested parameters
-        of every default step, and they can be set.
+        Any matrix transformer from context counts to word vectors, or a pipeline of
+        them that ends in a :class:`WordDistiller`. None is a pipeline of
+        ``PMIWeighter(smoothing=0.75)``, ``WhitenedSVD()``, ``Normalizer()`` and
+        ``WordDistiller()``; for ready vectors, ``StandardScaler()`` replaces the first
+        two. The pretrained words are "passthrough". ``get_params`` shows the nested
+        parameters of every default step, and they can be set.
     verbs : verb step or "passthrough", default=None
         None is what the composition needs: ``TuckerCoreBuilder()`` for verb matrices,
         no step for verb vectors, or else ``RoleVectorBuilder()``, which on the
@@ -81,10 +84,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     composition : str or transformer, default=None
         A method of :class:`SVOComposer`, or any transformer of :class:`Phrases`, such
         as a ``FunctionTransformer`` or a :class:`~sktensorcomp.base.BaseComposition`.
-        It is fitted on up to 10,000 of the corpus's triples. None is "roles";
-        "contextual" if pretrained; or "add" with ``verbs="passthrough"``.
+        It is fitted on up to 10,000 of the corpus's triples. None is "facts", or
+        "add" with ``verbs="passthrough"``.
     handle_unknown : {"subword", "warn", "ignore", "error"}, default="subword"
-        "subword" gives each unknown word a vector of its own, from its parts and its
+        "subword" gives each unknown word a vector of its own, from its pieces and its
         string. With "warn" or "ignore", the mean vector or matrix stands in for all of
         them; "warn" also says which, and in what share of the rows, once for each call.
     language : str or None, default="en"
@@ -92,7 +95,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     function_words : mapping or "en", default=None
         Another language's function words, as in :class:`WordLookup`.
     encoder : object or str, default=None
-        A source of vectors for unknown words, as in :class:`WordLookup`.
+        A source of vectors for unknown words, as in :class:`WordLookup`. A
+        ``WordDistiller`` that has no encoder learns from this one too. For a model that
+        needs none after ``fit``, set ``words__worddistiller__encoder`` instead.
     random_state : int, RandomState or None, default=0
         Seeds every step that has no seed of its own.
     memory : False, path or joblib.Memory, default=None
@@ -109,6 +114,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     ----------
     pipeline_ : Pipeline
         The fitted steps, named ``lookup``, ``words``, ``verbs`` and ``composition``.
+        A ``WordDistiller`` follows the other word steps, as ``distiller``.
     n_features_in_, feature_names_in_ : int and ndarray of str
         The number of columns of ``X`` in ``fit``, and their names if they had any.
 
@@ -120,18 +126,34 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     References
     ----------
-    - The default model's role vectors: Lilach Edelstein and Roi Reichart, 2016. *A
+    - The role vectors: Lilach Edelstein and Roi Reichart, 2016. *A
       Factorized Model for Transitive Verbs in Compositional Distributional Semantics.*
       arXiv:1609.07756.
     - Its smoothed PMI: Omer Levy, Yoav Goldberg and Ido Dagan, 2015. *Improving
       Distributional Similarity with Lessons Learned from Word Embeddings.* TACL 3.
+    - The pretrained model's encoders: Nils Reimers and Iryna Gurevych, 2019.
+      *Sentence-BERT: Sentence Embeddings using Siamese BERT-Networks.* EMNLP-IJCNLP.
+    - Its teacher: Pengcheng He, Jianfeng Gao and Weizhu Chen, 2023. *DeBERTaV3:
+      Improving DeBERTa using ELECTRA-Style Pre-Training with Gradient-Disentangled
+      Embedding Sharing.* ICLR.
 
     Examples
     --------
+    >>> from sktensorcomp import SVOVectorizer
+    >>> beat, lost_to, swapped = SVOVectorizer().fit_transform(
+    ...     [
+    ...         ("Brazil", "beat", "Italy"),
+    ...         ("Italy", "lost to", "Brazil"),
+    ...         ("Italy", "beat", "Brazil"),
+    ...     ]
+    ... )
+    >>> bool(beat @ lost_to > beat @ swapped)
+    True
+
     Learn from your own counts. In these, chefs slice what they cut, and senators lower
     it.
 
-    >>> from sktensorcomp import Corpus, SVOVectorizer
+    >>> from sktensorcomp import Corpus
     >>> corpus = Corpus.from_tables(triples=[
     ...     ("chef", "cut", "onion", 9), ("chef", "slice", "onion", 4),
     ...     ("senator", "cut", "tax", 9), ("senator", "lower", "tax", 4),
@@ -176,57 +198,37 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     @classmethod
     def pretrained(cls, **params: Any) -> Self:
-        """Make the most accurate model for English, whose ``fit`` only loads arrays.
+        """Make the pretrained model, as ``SVOVectorizer()`` does.
 
         It knows common nouns, names, adjectives and predicates of several words, and
-        gives any other word a vector from its parts. Its features may improve between
+        gives any other word a vector from its pieces. Its features may improve between
         releases; :func:`save_model` or a pickle of the fitted model freezes them.
-
-        Its word vectors join Wikipedia counts with what the encoders all-mpnet-base-v2
-        and paraphrase-mpnet-base-v2 gave for each word. Neither is needed to use it.
 
         Parameters
         ----------
         **params : dict
-            Any parameters of the class but ``corpus``. With ``words``, ``verbs``, or a
-            ``composition`` of verb matrices, the verbs are learned anew from the
-            bundled counts, on the pretrained word vectors.
+            Any parameters of the class but ``corpus``. Here ``words`` transforms the
+            pretrained word vectors. With that, ``verbs``, or a ``composition`` of verb
+            matrices, the verbs are learned anew from the bundled counts.
 
         Returns
         -------
         SVOVectorizer
             Not yet fitted, and as quick to clone or to send to a worker as any other.
 
-        References
-        ----------
-        - The role vectors: Lilach Edelstein and Roi Reichart, 2016. *A Factorized Model
-          for Transitive Verbs in Compositional Distributional Semantics.*
-          arXiv:1609.07756.
-        - The encoders: Nils Reimers and Iryna Gurevych, 2019. *Sentence-BERT: Sentence
-          Embeddings using Siamese BERT-Networks.* EMNLP-IJCNLP.
-        - Their base model: Kaitao Song, Xu Tan, Tao Qin, Jianfeng Lu and Tie-Yan Liu,
-          2020. *MPNet: Masked and Permuted Pre-training for Language Understanding.*
-          NeurIPS.
-
         Examples
         --------
         >>> from sktensorcomp import SVOVectorizer
-        >>> bought, acquired, sued = SVOVectorizer.pretrained().fit_transform(
-        ...     [
-        ...         ("Google", "has bought", "a small startup"),
-        ...         ("the startup", "was acquired by", "Google"),
-        ...         ("Google", "sued", "a small startup"),
-        ...     ]
-        ... )
-        >>> print(f"{bought @ acquired:.1f} {bought @ sued:.1f}")
-        0.8 0.6
+        >>> SVOVectorizer.pretrained(composition="add")
+        SVOVectorizer(composition='add')
         """
         if "corpus" in params:
             raise TypeError(
                 "The pretrained model has its own corpus. To learn from yours, use "
                 "SVOVectorizer(corpus)."
             )
-        return cls(_PRETRAINED).set_params(**params)
+        corpus = None if params.get("words") is None else _PRETRAINED
+        return cls(corpus).set_params(**params)
 
     @classmethod
     def van_de_cruys_2013(
@@ -346,6 +348,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             check_lengths(phrases, corpus.contexts)
             check_verb_column(X, corpus.contexts, self.language)
         steps = {n: self._configured(n) for n in ("words", "verbs", "composition")}
+        steps = _with_distiller_apart(steps)
         lookup = WordLookup(
             corpus.contexts,
             language=self.language,
@@ -354,7 +357,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             encoder=self.encoder,
         )
         with use_store(self.memory):
-            self._fit_steps(corpus, lookup, **steps)
+            self._fit_steps(corpus, lookup, *steps.values())
         self.pipeline_ = Pipeline([("lookup", lookup), *steps.items()])
         self._note_columns(X)
         return self
@@ -434,8 +437,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def _step(self, name: str) -> Any:
         step, is_pretrained = getattr(self, name), self._is_pretrained()
         if name == "composition" and step is None:
-            step = "contextual" if is_pretrained else "roles"
-            step = "add" if self.verbs == "passthrough" else step
+            step = "add" if self.verbs == "passthrough" else "facts"
         if name == "composition" and isinstance(step, str):
             return SVOComposer(step)
         if step is not None:
@@ -453,7 +455,17 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         is_shipped = is_pretrained and self._step("words") == "passthrough"
         return _presets.PretrainedVerbs() if is_shipped else RoleVectorBuilder()
 
+    def _learned_step(self, name: str) -> Any:
+        if not (self.corpus is None and getattr(self, name) is None):
+            return None
+        return {"words": _presets.words_for(None), "verbs": RoleVectorBuilder()}.get(
+            name
+        )
+
     def _is_pretrained(self) -> bool:
+        """Tell whether the model starts from the pretrained word vectors."""
+        if self.corpus is None:
+            return self.words is None
         return isinstance(self.corpus, str) and self.corpus == _PRETRAINED
 
     def _corpus(self) -> Corpus:
@@ -479,11 +491,13 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
                 f"{name} must be a transformer instance or 'passthrough'; got "
                 f"{step!r}. Wrap a function in FunctionTransformer."
             )
-        step = OnWords(clone(step)) if name == "words" else clone(step)
+        step = clone(step)
         policy = "ignore" if self.handle_unknown == "subword" else self.handle_unknown
         for part in nested_estimators(step):
             params = part.get_params(deep=False)
             unset = [n for n in ("random_state", "n_jobs") if params.get(n, 0) is None]
+            if isinstance(part, WordDistiller) and part.encoder is None:
+                unset += ["encoder"]
             if self.verbose and isinstance(part, BaseWordStep | BaseVerbStep):
                 unset += params.keys() & {"verbose"}
             part.set_params(**{n: getattr(self, n) for n in unset})
@@ -495,14 +509,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         output_arrays(step)
         return step
 
-    def _fit_steps(
-        self,
-        corpus: Corpus,
-        lookup: WordLookup,
-        words: Any,
-        verbs: Any,
-        composition: Any,
-    ) -> None:
+    def _fit_steps(self, corpus: Corpus, lookup: WordLookup, *steps: Any) -> None:
+        *words, verbs, composition = steps
         sample = corpus.counts.triples or corpus.counts.pairs
         if len(sample) == 0:
             raise ValueError(
@@ -512,8 +520,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             rng = check_random_state(self.random_state)
             sample = sample[rng.randint(len(sample), size=_MAX_COMPOSITION_ROWS)]
         sample = lookup.fit_transform(sample)
-        if words != "passthrough":
-            sample = words.fit_transform(sample)
+        for step in words:
+            sample = sample if step == "passthrough" else step.fit_transform(sample)
         table = sample.word_table
 
         def fit_verbs(step: Any) -> None:
@@ -521,7 +529,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             step.fit(replace(clauses, table=table), None)
 
         def inputs() -> tuple[Any, ...]:  # listing and reading the clauses is slow
-            return table.fingerprint, corpus.counts.fingerprint, self.language
+            return table.fingerprint, corpus.counts.fingerprint, sample.grammar
 
         if isinstance(verbs, StoredVerbs):
             sample = verbs.fit_transform(sample)
@@ -542,6 +550,19 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             if not isinstance(self.verbs, RoleVectorBuilder):  # which the user chose
                 raise ValueError(message)
             warnings.warn(message, UserWarning, stacklevel=4)
+
+
+def _with_distiller_apart(steps: dict[str, Any]) -> dict[str, Any]:
+    """Wrap the transformers of matrices, and make a step of a final distiller."""
+    words, distiller = steps.pop("words"), None
+    if isinstance(words, Pipeline) and isinstance(words[-1], WordDistiller):
+        words, distiller = words[:-1] or "passthrough", words[-1]
+    elif isinstance(words, WordDistiller):
+        words, distiller = "passthrough", words
+    if any(isinstance(part, WordDistiller) for part in nested_estimators(words)):
+        raise ValueError("A WordDistiller must be the last of the steps in `words`.")
+    first = {"words": words if words == "passthrough" else OnWords(words)}
+    return first | ({"distiller": distiller} if distiller else {}) | steps
 
 
 def _needs_matrices(formula: Any, phrase: Phrases) -> bool:

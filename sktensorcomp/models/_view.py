@@ -68,7 +68,7 @@ class View(NamedTuple):
             return self.composition
         method = "add"
         if phrases.verb_model is not None:
-            method = "roles" if phrases.verb_model.is_rank_one else "relational"
+            method = "facts" if phrases.verb_model.is_rank_one else "relational"
         return SVOComposer(method).fit(phrases[:0])
 
     def compose(self, phrases: Phrases, *, unit: bool = False) -> np.ndarray:

@@ -14,7 +14,15 @@ from ._input import (
     note_names,
 )
 from ._lexicon import STRAY, check_language, is_in_dictionary, lemma
-from ._reader import WordLookup, check_lengths, read_phrases, with_model_verbs
+from ._reader import (
+    WordLookup,
+    argument_terms,
+    check_lengths,
+    lexicon_of,
+    read_phrases,
+    with_model_verbs,
+)
+from ._terms import term_vectors, weight_matrix
 from ._training_rows import as_training_rows, in_head_words
 from ._unknown import (
     Unknown,
@@ -24,5 +32,6 @@ from ._unknown import (
     unknown_in_slot,
     unknown_words,
 )
+from ._wording import comparative, inflected, participle
 
 publish(globals())

@@ -6,11 +6,10 @@ from itertools import takewhile
 
 from ..core import Reading
 from ._grammar import PUNCTUATION, Grammar
-from ._lexicon import STRAY, Lexicon, Weights
-from ._stand_ins import Words
+from ._lexicon import STRAY, Lexicon, Token, Words
 
 # A reading, the token that leads it unless its word does, and its weighted modifiers.
-Parse = tuple[Reading, Weights, Sequence[Weights], Sequence[float]]
+Parse = tuple[Reading, Token, Sequence[Token], Sequence[float]]
 
 # A modifier's weight beside the head, and how that falls with each word between them.
 _NEAR = 0.75, 0.8
@@ -45,7 +44,7 @@ def read_argument(text: str, tokens: list[str], words: Words) -> Parse:
     # Tokens alone would confuse A-12 with 12, and GO:01 with HP:01.
     is_hashed = unknown and words.has_stand_ins
     if is_hashed and (bare := _bare(text, grammar)) != written:
-        modifiers += (words.subwords.hashed(bare),)
+        modifiers += (words.lexicon.hashed(bare),)
         weights += (_WHOLE_STRING_WEIGHT,)
     if not (known or rows) and modifiers:  # better than the mean vector
         rows = modifiers[weights.index(max(weights))]
@@ -62,7 +61,7 @@ def _joined(tokens: list[str], words: Words) -> str | None:
 
 def _read_modifiers(
     tokens: list[str], content: list[int], phrase: list[int], head: int, words: Words
-) -> tuple[tuple[Weights, ...], tuple[float, ...], tuple[str, ...]]:
+) -> tuple[tuple[Token, ...], tuple[float, ...], tuple[str, ...]]:
     """Return the other words' rows and weights, and the words that the table lacks."""
     modifiers, weights, unknown = [], [], []
     for distance, position in enumerate(content, -content.index(head)):
@@ -102,7 +101,7 @@ def _n_approximators(words: list[str], lexicon: Lexicon) -> int:
     grammar = lexicon.grammar
     n = next((i for i, w in enumerate(words) if w not in grammar.approximators), 0)
     number = next((word for word in words[n:] if word not in grammar.articles), "")
-    if n == 1 and number in grammar.numerals:  # "not one", "to two friends"
+    if n == 1 and lexicon.is_number(number):  # "not one", "to two friends"
         return int(words[0] not in grammar.negations | grammar.infinitive)
     is_comparison = words[n - 1] in grammar.class_of  # "more than"
     is_comparison &= words[0] not in grammar.class_of
@@ -242,7 +241,7 @@ def _may_be_head(token: str, words: Words) -> bool:
     )
 
 
-def _read_head(token: str, alone: bool, words: Words) -> tuple[str, Weights, bool]:
+def _read_head(token: str, alone: bool, words: Words) -> tuple[str, Token, bool]:
     """Return its word, its rows unless it has a noun's, and whether it is known."""
     lexicon, word = words.lexicon, token.lower()
     if noun := lexicon.noun(token):
@@ -252,7 +251,7 @@ def _read_head(token: str, alone: bool, words: Words) -> tuple[str, Weights, boo
     if may_lead and lexicon.weights(token):
         return word, *words.modifier(token)
     stand_in = words.stand_in(token)
-    return stand_in.word or word, stand_in.weights, False
+    return stand_in.word or word, stand_in.token, False
 
 
 def _bare(text: str, grammar: Grammar) -> str:

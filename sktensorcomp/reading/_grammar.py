@@ -52,12 +52,19 @@ class Grammar:
     usually_passive: WordSet = frozenset()
     never_passive: WordSet = frozenset()
     relation_nouns: WordSet = frozenset()
+    contrasts: WordSet = frozenset()
+    ordinals: Words = ()
     adverb_endings: Words = ()
     participle_endings: Words = ()
     progressive_endings: Words = ()
     rewrites: dict[str, Words] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)
     numbers: dict[str, str] = field(default_factory=dict)
+    values: dict[str, Words] = field(default_factory=dict)
+    units: dict[str, Words] = field(default_factory=dict)
+    currencies: dict[str, Words] = field(default_factory=dict)
+    months: dict[str, Words] = field(default_factory=dict)
+    modalities: dict[str, Words] = field(default_factory=dict)
     events: dict[str, Words] = field(default_factory=dict)
     circumstances: dict[str, Words] = field(default_factory=dict)
     noun_endings: dict[str, Words] = field(default_factory=dict)
@@ -73,6 +80,7 @@ class Grammar:
             *("particles", "prepositions", "clause_openers", "conjunctions", "modals"),
             *("be", "have", "possessives", "determiners", "negations"),
         )
+        self.modality_of = {w: k for k, words in self.modalities.items() for w in words}
         self.auxiliaries = by_word("modals", "get", "have", "be")
         self.denies_alone = self.negations - self.determiners  # "nobody", but not "no"
         self.skipped_in_predicates = self.determiners | self.negations | PUNCTUATION

@@ -1,19 +1,23 @@
-"""What a table has for a single word, in whichever form and case it is written."""
+"""What a table has for a single word however it is written, or what stands in."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from .._migrations.spelling import Spelling
+from .._utils import hashed_integers
 from ..core import PARTS, UNKNOWN_ID, Vocabulary, WordTable, name_key, normalize_word
+from ._encoder import EncodedWords
 from ._grammar import Grammar
 
 # Rows of a table, with their weights. Nouns come first, then verbs, then adjectives,
 # and then the rows of `Modifiers.typical_nouns`.
 Weights = tuple[tuple[int, float], ...]
+Token = Weights | str  # an unknown word stays a string, for the table's subwords
 
 REMEMBERED_WORDS = 2**16
 STRAY = 20  # an entry this many times rarer than its lemma is a tagger's error
@@ -23,6 +27,8 @@ _SHORTEST_STEM = 2
 _TYPICAL_NOUNS = 64
 _TYPICAL_WEIGHT = 2.0  # beside 1 for the word's own row: a mean of unit rows is short
 _LITTLE_EVIDENCE = 20.0
+_HASHED_ROWS = 8
+_STRING_WEIGHT = 0.1  # beside the encoder's neighbors, which two words may share
 
 
 class Lexicon:
@@ -36,6 +42,8 @@ class Lexicon:
         remember = lru_cache(REMEMBERED_WORDS)
         self.noun, self.verbs = remember(self._noun), remember(self._verbs)
         self.verb, self.weights = remember(self._verb), remember(self._weights)
+        self.commonest_row = remember(self._commonest_row)
+        self.hashed = remember(self._hashed)
 
     @cached_property
     def modifiers(self) -> "Modifiers":
@@ -77,7 +85,7 @@ class Lexicon:
         """Find the table's adjective or adverb."""
         if not self.table.adjectives:
             return None
-        return self._first_known("adjective", self._forms(word, {}))
+        return self._first_known("adjective", self._forms(word, False))
 
     def is_adjective(self, token: str) -> bool:
         """Tell whether it is known as an adjective more than as a noun."""
@@ -125,8 +133,20 @@ class Lexicon:
 
     def lemma_of(self, word: str) -> str:
         """Return the dictionary's lemma, or else the word."""
-        is_listed = self.language and is_in_dictionary(word, self.language)
-        return lemma(word, self.language) if is_listed else word
+        return lemma(word, self.language) if self.is_listed(word) else word
+
+    def is_listed(self, word: str) -> bool:
+        """Tell whether the dictionary has a word."""
+        return is_in_dictionary(word, self.language)
+
+    def stems(self, word: str, part: str) -> Iterator[str]:
+        """Yield what a noun or a verb would be without each ending that it has."""
+        for ending, replacements in getattr(self.grammar, f"{part}_endings").items():
+            if word.endswith(ending, _SHORTEST_STEM):
+                stem = word.removesuffix(ending)
+                yield from (stem + each.strip("-") for each in replacements)
+                if stem[-1] == stem[-2]:  # cutting
+                    yield stem[:-1]
 
     def is_participle(self, word: str) -> bool:
         """Tell whether a word looks like a past participle."""
@@ -157,9 +177,10 @@ class Lexicon:
     def _noun(self, token: str) -> str | None:
         """Find the table's noun, or its name for a word with a capital."""
         word = token.lower()
-        noun = self._first_known("noun", self._forms(word, self.grammar.noun_endings))
-        if token.isupper() and word in self.grammar.rewrites:  # the US
-            noun = self._first_known("noun", [word])
+        noun = self._first_known("noun", self._forms(word, True))
+        if noun != word and token.isupper():  # the US, and AIDS, are no plurals
+            is_own = word in self.grammar.rewrites or is_acronym(word, self.language)
+            noun = None if is_own else noun
         if not self.has_names or (noun and token == word):
             return noun
         name = self._first_known("noun", [name_key(word)])
@@ -187,7 +208,7 @@ class Lexicon:
         others = [each for each in others if each != word or irregular]
         found = [each for each in others if known.find(each) >= 0]
         if not found and not irregular and (inflected or known.find(word) < 0):
-            candidates = stems(word, grammar.verb_endings)
+            candidates = self.stems(word, "verb")
             found = [each for each in candidates if known.find(each) >= 0]
             found.sort(key=lambda each: -self.frequency("verb", each))
         if known.find(word) < 0:
@@ -205,7 +226,7 @@ class Lexicon:
                 self.table.verb_frequencies is not None or self.is_base_verb(word)
             )
         else:  # "resold", which the grammar does not list
-            is_regular = any(stems(word, grammar.verb_endings))
+            is_regular = any(self.stems(word, "verb"))
             is_past = bool(grammar.irregular) and not is_regular
             is_past &= self.table.verbs is not self.table.nouns
             is_past = is_past and not self.is_base_verb(word)
@@ -234,18 +255,103 @@ class Lexicon:
         rows = [(self.row(part, w), weight) for part, w, weight in own if w and weight]
         return (*rows, *(cell for cell in typical if cell[1]))
 
-    def _forms(self, word: str, endings: dict[str, tuple[str, ...]]) -> Iterator[str]:
+    def _commonest_row(self, word: str) -> Weights:
+        """Find a content word's row in whichever part of speech it mostly is."""
+        forms = self.noun(word), self.verb(word), self.adjective(word)
+        found = [(part, form) for part, form in zip(PARTS, forms, strict=True) if form]
+        if not found or word in self.grammar.class_of:
+            return ()
+        return ((self.row(*max(found, key=lambda each: self.frequency(*each))), 1.0),)
+
+    def _hashed(self, text: str, part: str = "noun", weight: float = 1.0) -> Weights:
+        """Pick rows by a hash of a string. They suit any kind of word vector."""
+        part = part if self._known[part] else "noun"
+        first, n_words = self.first_rows[part], len(self._known[part])
+        picks, shares = hashed_integers(text, 2 * _HASHED_ROWS).reshape(2, -1).tolist()
+        # Unequal shares keep strings apart in a table of few words.
+        weight /= _HASHED_ROWS**0.5
+        return tuple(
+            (first + pick % n_words, weight * (0.5 + share / 2**32))
+            for pick, share in zip(picks, shares, strict=True)
+        )
+
+    def _forms(self, word: str, is_noun: bool) -> Iterator[str]:
         yield word
         if self.language:
             yield lemma(word, self.language)
-        else:  # a lemmatiser knows better: "news" is not of "new"
-            yield from stems(word, endings)
+        elif is_noun:  # a lemmatiser knows better: "news" is not of "new"
+            yield from self.stems(word, "noun")
 
     def _first_known(self, part: str, words: Iterable[str]) -> str | None:
         for word in words:
             if self._known[part].find(word) >= 0:
                 return word
         return None
+
+
+class StandIn(NamedTuple):
+    """The word that the verb model gets for an unknown one, and its vector's rows."""
+
+    word: str | None = None
+    token: Token = ()
+
+
+class Words:
+    """A lexicon with the user's choice of what to do about the words that it lacks."""
+
+    def __init__(
+        self, lexicon: Lexicon, handle_unknown: str, encoded: EncodedWords | None = None
+    ) -> None:
+        self.lexicon, self.grammar = lexicon, lexicon.grammar
+        self.handle_unknown, self._encoded = handle_unknown, encoded
+        self.has_stand_ins = handle_unknown != "mean" or encoded is not None
+        self.modifier = lru_cache(REMEMBERED_WORDS)(self._modifier)
+        self._by_spelling = lru_cache(REMEMBERED_WORDS)(Spelling(lexicon).stand_in)
+        self._by_encoder: dict[tuple[str, str], StandIn] = {}
+
+    def stand_in(self, token: str, part: str = "noun") -> StandIn:
+        """Find what takes an unknown word's place, if the user asked for that."""
+        lexicon, word = self.lexicon, token.lower()
+        if self._encoded is not None:
+            self.encode_ahead([token], part)
+            if (found := self._by_encoder[token, part]).token:
+                return found
+        if not self.has_stand_ins:
+            return StandIn()
+        if (kind := lexicon.kind_of_number(word)) and (noun := lexicon.noun(kind)):
+            own = (lexicon.verb if part == "verb" else lexicon.noun)(noun)
+            rows = ((lexicon.row(part, own), 1.0),) if own else lexicon.weights(noun)
+            return StandIn(own, _scaled(rows, 0.5) + lexicon.hashed(word, part, 0.5))
+        if self.handle_unknown == "spelling":
+            return StandIn(*self._by_spelling(token, part))
+        return StandIn(None, word)
+
+    def _modifier(self, token: str) -> tuple[Token, bool]:
+        """Return the rows by which a word moves its head, and whether it is known."""
+        weights = self.lexicon.weights(token)
+        if not (self.has_stand_ins and (doubt := 1 - self.lexicon.evidence(token))):
+            return weights, bool(weights)
+        own = self.stand_in(token).token
+        if not weights:
+            return own, False
+        # Two words that were seen before one noun, and no more, are still two.
+        own = self.lexicon.hashed(own) if isinstance(own, str) else own
+        return weights + _scaled(own, doubt), True
+
+    def encode_ahead(self, tokens: Iterable[str], part: str) -> None:
+        """Encode many words at once, which is far faster than one at a time."""
+        if self._encoded is None:
+            return
+        new = sorted({each for each in tokens if (each, part) not in self._by_encoder})
+        for token, near in zip(new, self._encoded.nearest(new, part), strict=True):
+            rows = [(self.lexicon.row(part, word), weight) for word, weight in near]
+            own = self.lexicon.hashed(token.lower(), part, _STRING_WEIGHT)
+            found = StandIn(near[0][0], (*rows, *own)) if near else StandIn()
+            self._by_encoder[token, part] = found
+
+
+def _scaled(weights: Weights, factor: float) -> Weights:
+    return tuple([(row, factor * weight) for row, weight in weights])
 
 
 class Modifiers:
@@ -357,14 +463,12 @@ def lemma(word: str, language: str) -> str:
     return normalize_word(simplemma.lemmatize(word, language))
 
 
-def stems(word: str, endings: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
-    """Yield what a word would be without each of the endings that it has."""
-    for ending, replacements in endings.items():
-        if word.endswith(ending, _SHORTEST_STEM):
-            stem = word.removesuffix(ending)
-            yield from (stem + each.strip("-") for each in replacements)
-            if stem[-1] == stem[-2]:  # cutting
-                yield stem[:-1]
+def is_acronym(word: str, language: str | None) -> bool:
+    """Tell whether the lemmatiser lists a word in capitals, as it does *AIDS*."""
+    import simplemma
+
+    is_listed = is_in_dictionary(capitals := word.upper(), language)
+    return is_listed and simplemma.lemmatize(capitals, str(language)) == capitals
 
 
 def _ends(word: str, endings: tuple[str, ...]) -> bool:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ..core import Candidate, Reading
 from ._arguments import Parse
 from ._grammar import Grammar
-from ._lexicon import Lexicon, Weights, is_in_dictionary, other_spellings
-from ._stand_ins import Words
+from ._lexicon import Lexicon, Token, Words, other_spellings
 
 _TAIL_WEIGHT = 0.75  # "part" in "took part in"
 _ASIDE_WEIGHT = 0.3
@@ -23,6 +22,7 @@ class VerbGroup(NamedTuple):
     asides: list[str]  # adverbs, and the verbs before an infinitive
     passive: bool
     negated: bool
+    modality: str = ""
 
 
 def read_predicate(
@@ -49,7 +49,7 @@ def read_predicate(
 
     # Without stand-ins an unknown verb is not listed, since the verb model may have it.
     is_light = group.verbs[0] in (*grammar.be[:1], *grammar.have[:1])
-    head: Weights = ()
+    head: Token = ()
     other = None
     if words.has_stand_ins and not (in_table or is_light):
         other, head = _stand_in(group.form, verb, words)
@@ -61,17 +61,18 @@ def read_predicate(
         leader = next((word for word in group.tail[::-1] if word in others), "")
         head = others.pop(leader, ())
     if words.has_stand_ins and not (in_table or head):
-        head = words.subwords.hashed(verb, "verb")
+        head = lexicon.hashed(verb, "verb")
     weights = [_TAIL_WEIGHT if w in group.tail else _ASIDE_WEIGHT for w in others]
     n_words = len(content) + (not is_light or not content)
     fields = verb, n_words, tuple(unknown), verb if other else "", "", group.passive
-    reading = Reading(*fields, _with_spellings(candidates, spelt, group, lexicon))
+    spellings = _with_spellings(candidates, spelt, group, lexicon)
+    reading = Reading(*fields, group.modality, spellings)
     return reading, head, tuple(others.values()), weights
 
 
 def _read_words(
     left_over: list[str], group: VerbGroup, words: Words
-) -> tuple[dict[str, Weights], list[str]]:
+) -> tuple[dict[str, Token], list[str]]:
     """Return the rows of the words beside the verb, and the words that are unknown."""
     others, unknown = {}, []
     for word in left_over:
@@ -85,7 +86,7 @@ def _read_words(
     return others, unknown
 
 
-def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Weights]:
+def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Token]:
     """Find a known verb that it may stand for, or else its meaning as a noun."""
     verb, rows = words.stand_in(form, "verb")
     nouns = filter(words.lexicon.weights, (form, lemma))
@@ -94,7 +95,7 @@ def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Weights]
     return verb, rows
 
 
-def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Weights, bool]:
+def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Token, bool]:
     lexicon = words.lexicon
     if is_aside and (verb := lexicon.verb(word)):  # "refused" in "refused to sign"
         return ((lexicon.row("verb", verb), 1.0),), True
@@ -207,8 +208,10 @@ def _parse(
     if len(written) > 1 and written[0] in grammar.negating_prefixes:
         group = _parse(tokens[1:], lexicon, is_label, is_identifier)
         return group._replace(negated=not group.negated)
-    negated = _is_negated(written, is_label, grammar)
-    kept = [word for word in written if word not in grammar.skipped_in_predicates]
+    answer = _answer(written, grammar)
+    skipped = grammar.skipped_in_predicates - {answer}
+    negated = _is_negated([w for w in written if w != answer], is_label, grammar)
+    kept = [word for word in written if word not in skipped]
     if not kept:  # "not a"
         kept = [grammar.be[0] if negated and grammar.be else written[0]]
     words, asides = _without_adverbs(kept, lexicon)
@@ -217,7 +220,10 @@ def _parse(
     if nouns and not (words[0] in grammar.have and after_articles):  # "had a party"
         name = "".join(word for word in nouns if word not in grammar.of)
         if name not in grammar.relations:
-            return VerbGroup("", grammar.have[:1], nouns, asides, False, negated)
+            modality = _modality(asides, lexicon)
+            return VerbGroup(
+                "", grammar.have[:1], nouns, asides, False, negated, modality
+            )
         words = list(grammar.relations[name])
     elif grammar.be and _lacks_verb(words, is_label, lexicon):
         words = [grammar.be[0], *words]  # "capital of", "atLocation"
@@ -241,7 +247,25 @@ def _parse(
         tail, asides = tail[:end], asides + tail[end:]
     passive = lexicon.is_participle(form) and _is_passive(before, form, tail, lexicon)
     verbs = _verbs(before, form, tail, passive, lexicon)
-    return VerbGroup(form, verbs, tail, asides, passive, negated)
+    modality = _modality([*words[:start], *asides], lexicon)
+    return VerbGroup(form, verbs, tail, asides, passive, negated, modality)
+
+
+def _answer(words: list[str], grammar: Grammar) -> str:
+    """Find the *no* of "says no to", which is what is said and denies nothing."""
+    for verb, word, following in zip(words, words[1:], words[2:], strict=False):
+        is_alone = following in grammar.prepositions and verb not in grammar.auxiliaries
+        if is_alone and word in grammar.negations and word in grammar.determiners:
+            return word
+    return ""
+
+
+def _modality(words: list[str], lexicon: Lexicon) -> str:
+    """Name the kinds of hedge among the words that lead up to the verb."""
+    kind_of = lexicon.grammar.modality_of
+    forms = [*map("_".join, pairwise(words)), *words]  # "has to" is listed as has_to
+    lemmas = (lexicon.verbs(word)[0] for word in words if word not in kind_of)
+    return " ".join(sorted({kind_of[w] for w in (*forms, *lemmas) if w in kind_of}))
 
 
 def has_verb_prefix(token: str, lexicon: Lexicon) -> bool:
@@ -397,7 +421,7 @@ def is_relation_noun(word: str, lexicon: Lexicon) -> bool:
         return False
     # A tagger has called most common nouns a verb at some time.
     is_no_verb = lexicon.verb(word) == noun and not lexicon.is_verb_form(word)
-    is_no_verb &= is_in_dictionary(noun, lexicon.language)
+    is_no_verb &= lexicon.is_listed(noun)
     return word in grammar.relation_nouns or (
         is_no_verb and not lexicon.is_base_verb(noun)
     )

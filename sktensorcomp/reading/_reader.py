@@ -3,7 +3,7 @@
 import gc
 import re
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress, count
 from typing import Any, Self
@@ -27,9 +27,10 @@ from ._arguments import Parse, read_argument
 from ._encoder import EncodedWords, encode_table
 from ._grammar import checked_function_words, make_grammar
 from ._input import GivesPhrases, as_phrases, check_fitted, check_verb_column
-from ._lexicon import STRAY, Lexicon, check_language, lemmatize
+from ._lexicon import STRAY, Lexicon, Words, check_language, lemmatize
 from ._predicates import has_verb_prefix, is_relation_noun, read_predicate
-from ._stand_ins import Subwords, Words
+from ._quantities import quantities_of
+from ._terms import Argument, TermReader
 from ._tokens import (
     MAY_HAVE_MARKUP,
     ArgumentTokenizer,
@@ -69,9 +70,11 @@ class WordLookup(GivesPhrases):
         manual's page on reading lists the classes. None is English's for English, and
         no function words for any other language.
     handle_unknown : {"subword", "mean"}, default="subword"
-        "subword" gives an unknown word a vector from a near spelling or its known
-        parts, and from the string itself, so that no two are alike. "mean" leaves it to
-        the later steps, which warn and use the mean vector.
+        "subword" gives an unknown word a vector from its string, so that no two are
+        alike, and from its pieces if a :class:`WordDistiller` has learned those. It
+        also reads *$5m* as *5 million dollars*. "mean" leaves the word to the later
+        steps, which warn and use the mean vector. A model that release 0.2.0 stored may
+        have "spelling", its own way to guess a vector.
     encoder : object or str, default=None
         Gives an unknown word the vectors of the table's words that it finds most alike.
         It has ``encode(list of str)``, or is a spaCy pipeline with vectors, or names a
@@ -119,13 +122,15 @@ class WordLookup(GivesPhrases):
                 "corpus.contexts or WordTable.from_vectors(source)."
             )
         check_language(self.language)
-        check_option(self.handle_unknown, "handle_unknown", ("mean", "subword"))
-        _reader(self.table, self.language, self.function_words, False)
+        check_option(
+            self.handle_unknown, "handle_unknown", ("mean", "subword", "spelling")
+        )
+        _reader(self.table, self.language, self.function_words, "mean")
         _check_unread(X)
         self._note_columns(X)
         has_encoder = self.encoder is not None
         self._encoded = encode_table(self.table, self.encoder) if has_encoder else None
-        self.table_ = self.table
+        self.table_, self._has_subwords = self.table, True  # unlike 0.2.0's pickles
         return self
 
     def transform(self, X: Any) -> Phrases:
@@ -136,7 +141,7 @@ class WordLookup(GivesPhrases):
             self.table_,
             self.language,
             self.function_words,
-            self.handle_unknown == "subword",
+            self.handle_unknown,
             EncodedWords(self.encoder, self._encoded) if self._encoded else None,
         )
 
@@ -150,18 +155,20 @@ def read_phrases(
     table: WordTable,
     language: str | None,
     function_words: Any = None,
-    use_subwords: bool = False,
+    handle_unknown: str = "mean",
     encoded: EncodedWords | None = None,
 ) -> Phrases:
     """Attach the table, with each string under its head or its predicate."""
-    phrases = replace(phrases, table=table, language=language)
+    phrases = replace(
+        phrases, table=table, language=language, function_words=function_words
+    )
     if not phrases.predicates.written:  # a corpus's own words, which need no reading
         nouns = lemmatize(phrases.nouns, table.nouns, language)
         return replace(phrases, nouns=nouns, verbs=_lemmatized_verbs(phrases))
     check_lengths(phrases, table)
-    reader = _reader(table, language, function_words, use_subwords)
+    reader = _reader(table, language, function_words, handle_unknown)
     if encoded:  # the table must not keep the user's encoder
-        reader = _Reader(reader.subwords, use_subwords, encoded)
+        reader = _Reader(reader.lexicon, handle_unknown, encoded)
     # So many new tuples would make the collector walk the whole heap again and again.
     if pause := gc.isenabled() and not encoded:
         gc.disable()
@@ -178,6 +185,21 @@ def with_model_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
     readings = phrases.predicates.readings
     verbs = lemmatize(phrases.verbs, known, phrases.language, skip=readings)
     return _with_known_verbs(replace(phrases, verbs=verbs), known)
+
+
+def argument_terms(phrases: Phrases, codes: Sequence[int]) -> list[Argument]:
+    """Read every word of the arguments that have these codes."""
+    slots, nouns = phrases.arguments, phrases.nouns
+    n = len(slots.written)
+    texts = ["" if i < 0 else slots.written[i] if i < n else nouns[i] for i in codes]
+    readings = [slots.active[min(i, len(slots.readings))] for i in codes]
+    reader = _final_reader(phrases)
+    return list(map(reader.read_terms, texts, readings))
+
+
+def lexicon_of(phrases: Phrases) -> Lexicon:
+    """Return the lexicon of the phrases' table, as the word steps have left it."""
+    return _final_reader(phrases).lexicon
 
 
 def check_lengths(phrases: Phrases, table: WordTable) -> None:
@@ -205,6 +227,7 @@ class _Reader(Words):
         self.table = self.lexicon.table
         self._split_argument = ArgumentTokenizer(self.lexicon)
         self._split_predicate = Tokenizer(self.grammar, self._is_one_word)
+        self.read_terms = TermReader(self.lexicon, self._split_argument)
 
     def read(self, phrases: Phrases) -> Phrases:
         phrases = self._read_arguments(self._with_plain_spelling(phrases))
@@ -219,6 +242,7 @@ class _Reader(Words):
                 phrases = _rewritten(phrases, slot, rows, lambda text, _: text.lower())
         tests: list[Callable[[str], object]] = [str.isupper, MAY_HAVE_MARKUP.search]
         tests += [re.compile(each).search for each in self.grammar.spellings]
+        quantities = quantities_of(self.grammar)
         for slot, known in ("subject", self.table.nouns), ("verb", self.table.verbs):
             words, old = list(phrases.vocabulary(slot)), phrases.slots(slot).written
             written, unknown = list(old), np.flatnonzero(known.ids(words) < 0).tolist()
@@ -226,6 +250,10 @@ class _Reader(Words):
             for i in chain(*(compress(unknown, map(test, texts)) for test in tests)):
                 if (plain := strip_markup(old[i], self.grammar)) != old[i]:
                     written[i], words[i] = plain, plain.lower()
+            if slot != "verb" and self.handle_unknown == "subword":
+                for i in compress(unknown, map(quantities.may_be_in, texts)):
+                    if (plain := quantities.standardize(written[i])) != written[i]:
+                        written[i], words[i] = plain, plain.lower()
             phrases = phrases.with_words(slot, words, Slots(tuple(written)))
         return phrases
 
@@ -320,15 +348,17 @@ class _Reader(Words):
         tokens = dict(zip(dict.fromkeys(chain([()], heads, *modifiers)), count()))
         columns = np.fromiter(map(tokens.get, chain(*modifiers)), np.int32)
         by_string = _csr(modifiers, columns, [*chain(*weights)], len(tokens))
-        cells = np.fromiter(chain(*tokens), _CELL)
+        spellings = tuple(t if isinstance(t, str) else "" for t in tokens)
+        rows = [self.lexicon.hashed(t) if isinstance(t, str) else t for t in tokens]
+        cells = np.fromiter(chain(*rows), _CELL)
         n_rows, typical = self.lexicon.n_rows, self.lexicon.modifiers.typical_nouns
         width = n_rows + typical.shape[0]
-        by_token = _csr(tokens, cells["row"], cells["weight"], width)
+        by_token = _csr(rows, cells["row"], cells["weight"], width)
         nouns = by_token[:, n_rows:] @ typical
         nouns.resize(len(tokens), n_rows)
         head_ids = np.fromiter(map(tokens.get, heads), np.int32)
         matrices = head_ids, by_string, by_token[:, :n_rows] + nouns
-        return Slots(written, readings[:-1], self.has_stand_ins, *matrices)
+        return Slots(written, readings[:-1], self.has_stand_ins, *matrices, spellings)
 
     def _has_lemmas(self, phrases: Phrases, row: Any) -> bool:
         """Tell whether a row's arguments are single lemmas."""
@@ -362,13 +392,19 @@ class _Reader(Words):
                 yield token
 
 
-def _reader(table: WordTable, language: Any, words: Any, use_subwords: bool) -> _Reader:
+def _reader(table: WordTable, language: Any, words: Any, unknown: str) -> _Reader:
     known, key = _LEXICONS.setdefault(table, {}), (language, repr(words))
     if key not in known:
         grammar = make_grammar(checked_function_words(words, language))
-        subwords = Subwords(Lexicon(weakref.proxy(table), language, grammar))
-        known[key] = _Reader(subwords, False), _Reader(subwords, True)
-    return known[key][use_subwords]
+        known[key] = Lexicon(weakref.proxy(table), language, grammar)
+    if (key, unknown) not in known:
+        known[key, unknown] = _Reader(known[key], unknown)
+    return known[key, unknown]
+
+
+def _final_reader(phrases: Phrases) -> _Reader:
+    table = phrases.word_table
+    return _reader(table, phrases.language, phrases.function_words, "subword")
 
 
 def _with_known_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:

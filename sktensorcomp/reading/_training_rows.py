@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core import Candidate, Phrases, Reading, Slots, Vocabulary, WordTable, compact
-from ._lexicon import is_in_dictionary
+from ._lexicon import is_acronym
 from ._reader import read_phrases
 
 
@@ -46,7 +46,7 @@ def in_head_words(clauses: Phrases, table: WordTable, language: str) -> Phrases:
     heads, slots = [], read.arguments
     denials = slots.flags("negated", np.arange(len(read.nouns)))
     for head, text, is_denial in zip(read.nouns, slots.written, denials, strict=True):
-        is_word = text.isalpha() and (head == text or not _is_acronym(text, language))
+        is_word = text.isalpha() and (head == text or not is_acronym(text, language))
         heads.append(head if (is_word or " " in text) and not is_denial else text)
     return compact(replace(read, nouns=Vocabulary(heads)))
 
@@ -67,11 +67,3 @@ def _with_own_nouns(phrases: Phrases) -> Phrases:
     if phrases.arguments.readings:
         phrases = replace(phrases, nouns=phrases.own_words("subject"))
     return phrases.without_false_agents()
-
-
-def _is_acronym(word: str, language: str) -> bool:
-    """Tell whether the lemmatiser lists a word in capitals, as it does *AIDS*."""
-    import simplemma
-
-    is_listed = is_in_dictionary(capitals := word.upper(), language)
-    return is_listed and simplemma.lemmatize(capitals, language) == capitals

@@ -2,9 +2,13 @@
 
 from .._utils import publish
 from ._logistic import LogisticVerbMatrix
-from ._role_models import CompactRoles
-from ._role_tensor import fit_tensor
-from ._roles import RoleVectorBuilder, by_their_verbs, nearest_nouns, smoothed_ppmi
+from ._role_models import (
+    FillerModel,
+    SmoothedTensor,
+    add_attested_neighbors,
+    centred_rows,
+)
+from ._roles import RoleVectorBuilder
 from ._tucker import DistributionalVerbMatrix, TuckerCoreBuilder
 from ._tucker_core import tucker_core
 

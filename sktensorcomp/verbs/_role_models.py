@@ -1,22 +1,25 @@
 """Applying the verb models that know which nouns fill each verb's roles."""
 
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from .._utils import group_rows, kernel, rescaled_rows, unit_rows, worth_compiling
-from ..base import Role, VerbModel, role_fit
+from ..base import SYMMETRIC_AXES, Role, VerbModel
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
     UNKNOWN_ID,
     Phrases,
     StackedRows,
+    Vocabulary,
     WordTable,
     by_id,
 )
+from ..reading import lexicon_of
 
 # Saved models rely on these, so other values need another kind.
 _FIT_SCALE, _JOINT_SCALE = 2.0, 4.0  # beyond these, more evidence adds less and less
@@ -37,6 +40,7 @@ class FillerModel(VerbModel):
     neighbors: np.ndarray  # (M, n_neighbors): for the first M nouns, the most similar
     closeness: np.ndarray  # (M, n_neighbors): their weights
     prior: np.ndarray  # (): the typical filler's weight beside the neighbors
+    fillers_from_word: Any = None  # (K, R): for a noun that has only a word vector
 
     @cached_property
     def _weights(self) -> sparse.csr_array:
@@ -69,9 +73,15 @@ class FillerModel(VerbModel):
 
     def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
         """Return the slot's strings as fillers of roles."""
-        nouns = _centred_rows(self.fillers, phrases.ids(slot))
+
+        def from_pieces(words: list[str]) -> np.ndarray:
+            vectors = phrases.word_table.subword_vectors(words)
+            return unit_rows(vectors @ self.fillers_from_word)
+
+        nouns = centred_rows(self.fillers, phrases.ids(slot))
+        subwords = None if self.fillers_from_word is None else from_pieces
         return phrases.arguments.add_modifiers(
-            nouns, phrases.codes[slot], self._filler_space
+            nouns, phrases.codes[slot], self._filler_space, subwords
         )
 
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
@@ -100,61 +110,6 @@ class FillerModel(VerbModel):
     @cached_property
     def _filler_space(self) -> StackedRows:
         return StackedRows(self.fillers, dtype=self.fillers.dtype)
-
-
-class VerbRoles(FillerModel):
-    """With N nouns and V verbs, row ``2 * verb`` is a verb's subject role.
-
-    Row ``2 * verb + 1`` is its object role. Two more rows of weights hold the means,
-    for unknown verbs.
-    """
-
-    kind = "roles"
-    slot_starts: np.ndarray  # (2 V + 3,): with the next two, a role x noun CSR matrix
-    slot_nouns: np.ndarray
-    slot_weights: np.ndarray  # PPMI
-    typical_fillers: np.ndarray  # (2 V, R), of unit length or zero
-    typical_words: np.ndarray  # (2 V, K): the same in the words' own space
-
-    def typical_word(self, verbs: Any, role: int) -> np.ndarray:
-        return self.typical_words[2 * verbs + role]
-
-    def role_weights(self, verb: int, role: int) -> np.ndarray:
-        row = 2 * (verb if verb >= 0 else len(self.verbs)) + role
-        return self._weights[[row]].toarray()[0]
-
-    def score(self, phrases: Phrases) -> np.ndarray:
-        """Return how typical both arguments are of their roles."""
-        return np.add(*(self._typical(phrases, slot).fits for slot in ARGUMENTS))
-
-    def fill_role(self, phrases: Phrases, slot: str) -> Role:
-        """Return the typical filler plus the argument's attested neighbors."""
-        vectors, nouns, fits = self._typical(phrases, slot)
-        vectors *= self.prior
-        roles = _roles(phrases, slot)
-        roles[roles < 0] = 2 * len(self.verbs) + ARGUMENTS.index(slot)
-        _add_attested_neighbors(
-            *(vectors, roles, phrases.ids(slot)),
-            *(self.fillers, self.neighbors, self.closeness),
-            *(self.slot_starts, self.slot_nouns, self.slot_weights),
-        )
-        return Role(vectors, nouns, fits)
-
-    def check(self, table: WordTable) -> None:
-        super().check(table)
-        V, (N, R), K = len(self.verbs), self.fillers.shape, table.n_columns
-        self._check_shapes(typical_fillers=(2 * V, R), typical_words=(2 * V, K))
-        self._check_shapes(neighbors=(N, self.neighbors.shape[1]))
-
-    @cached_property
-    def _weights(self) -> sparse.csr_array:
-        cells = self.slot_weights, self.slot_nouns, self.slot_starts
-        return sparse.csr_array(cells, (2 * len(self.verbs) + 2, len(self.fillers)))
-
-    def _typical(self, phrases: Phrases, slot: str) -> Role:
-        typical = _centred_rows(self.typical_fillers, _roles(phrases, slot))
-        nouns = self.filler_vectors(phrases, slot)
-        return Role(typical, nouns, role_fit(typical, nouns))
 
 
 class SmoothedTensor(FillerModel):
@@ -321,21 +276,39 @@ class SmoothedTensor(FillerModel):
         return firsts.repeat(np.diff(self.pair_starts)) + self.pair_nouns
 
 
-class RolesAndTensor(VerbRoles, SmoothedTensor):
-    """What ``RoleVectorBuilder`` learns."""
-
-    kind = "roles_and_tensor"
-
-
 class CompactRoles(SmoothedTensor):
-    """The pretrained model, in which the tensor's arrays serve the roles too.
+    """What ``RoleVectorBuilder`` learns. The tensor's arrays serve the roles too.
 
     A role's typical filler is its slope, and its typical word is its centre. Only the
-    first M nouns have neighbors, which leaves out names.
+    first M nouns have neighbors, which may leave out names.
     """
 
     kind = "compact_roles"
     pair_weights: np.ndarray  # beside pair_logs: a noun's weight in a role
+    # With any paraphrases, a network of H hidden units that corrects P predicate axes:
+    known_words: Any = (
+        None  # (W,): the words of predicates that have a row of their own
+    )
+    word_layer: np.ndarray  # (W, H)
+    input_layer: np.ndarray  # (3 K, H)
+    output_layer: np.ndarray  # (H + K, P)
+
+    def predicate_vectors(self, phrases: Phrases) -> np.ndarray:
+        """Add the network's correction to what the predicates' word vectors give."""
+        vectors = super().predicate_vectors(phrases)
+        if self.known_words is None:
+            return vectors
+        inputs, words, signs = describe_predicates(phrases)
+        hidden = inputs @ self.input_layer
+        hidden += word_counts(words, self._known_words) @ self.word_layer
+        own = inputs[:, : self.n_components]
+        vectors += np.hstack([np.maximum(hidden, 0), own]) @ self.output_layer
+        vectors[:, SYMMETRIC_AXES:] *= signs[:, None]
+        return vectors
+
+    @cached_property
+    def _known_words(self) -> Vocabulary:
+        return Vocabulary(self.known_words.tolist())
 
     def typical_word(self, verbs: Any, role: int) -> np.ndarray:
         return self._typical_words[role, verbs]
@@ -356,7 +329,7 @@ class CompactRoles(SmoothedTensor):
         vectors = rescaled_rows(slopes, self.prior)
         usable = (verbs >= 0) & (nouns >= 0) & (nouns < len(self.neighbors))
         if worth_compiling(len(phrases)):
-            _add_attested_neighbors(
+            add_attested_neighbors(
                 *(vectors, role * len(self.verbs) + verbs, np.where(usable, nouns, -1)),
                 *(self.fillers, self.neighbors, self.closeness),
                 *(self.pair_starts, self.pair_nouns, self.pair_weights),
@@ -381,8 +354,37 @@ class CompactRoles(SmoothedTensor):
         return sparse.csr_array(cells, self._pairs.shape)
 
 
-def _roles(phrases: Phrases, slot: str) -> np.ndarray:
-    return 2 * phrases.ids("verb") + ARGUMENTS.index(slot)
+def describe_predicates(phrases: Phrases) -> tuple[np.ndarray, list[Any], np.ndarray]:
+    """Return each phrase's inputs to the network, its words, and its direction.
+
+    The inputs are the unit vectors of the whole predicate, of its first word, and of
+    its other words together. A passive with no agent is taken as written, as a state.
+    """
+    lexicon, slots = lexicon_of(phrases), phrases.predicates
+    tokens: list[Any] = []
+    words, signs = [], np.ones(len(phrases), np.float32)
+    for row, code in enumerate(phrases.codes["verb"].tolist()):
+        first, *others = phrases.verbs[code].split("_")
+        if reading := slots.active[min(code, len(slots.readings))]:
+            others += reading.rest
+            if reading.agentless:
+                first, others, signs[row] = "be", [first, *others], -1
+        words.append([f"{first}_", *others])  # the first has a row apart
+        verb = lexicon.verb(first) if first not in lexicon.grammar.auxiliaries else None
+        tokens.append(((lexicon.row("verb", verb), 1.0),) if verb else ())
+        tokens.append(sum(map(lexicon.commonest_row, others), ()))
+    cells = np.array([cell for token in tokens for cell in token]).reshape(-1, 2)
+    arrays = cells[:, 1], cells[:, 0].astype(int), np.cumsum([0, *map(len, tokens)])
+    weights = sparse.csr_array(arrays, (len(tokens), lexicon.n_rows))
+    parts = phrases.word_table.space.combine(weights)[0].reshape(len(phrases), -1)
+    return np.hstack([unit_rows(phrases.vectors("verb")), parts]), words, signs
+
+
+def word_counts(words: list[Any], known: Vocabulary) -> sparse.csr_array:
+    """Count the known words in each list."""
+    ids = known.ids(chain.from_iterable(words))
+    cells = (ids >= 0).astype(np.float32), ids.clip(0), np.cumsum([0, *map(len, words)])
+    return sparse.csr_array(cells, (len(words), len(known)))
 
 
 def _verbs(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:
@@ -394,7 +396,7 @@ def _has_filler(phrases: Phrases, slot: str) -> np.ndarray:
     return (phrases.ids(slot) >= 0) | phrases.flags("weighted", slot)
 
 
-def _centred_rows(centred: np.ndarray, ids: np.ndarray) -> np.ndarray:
+def centred_rows(centred: np.ndarray, ids: np.ndarray) -> np.ndarray:
     """Take rows by id; zeros, which are the mean, for an unknown or absent word."""
     rows = centred.take(ids, axis=0, mode="clip")
     rows[ids < 0] = 0
@@ -437,7 +439,7 @@ def _group_fillers(
 
 
 @kernel
-def _add_attested_neighbors(
+def add_attested_neighbors(
     out: np.ndarray,
     slots: np.ndarray,
     nouns: np.ndarray,

@@ -25,6 +25,10 @@ _OBSERVATIONS_PER_AXIS = 1 / 15  # with as many, a verb's own mean gets half the
 _SHARED_AXES_POWER = 0.35
 # The weights of the terms that depend on one word.
 _NARROWNESS, _REMOTENESS, _NOUN_RARITY, _VERB_RARITY = 1.2, 8.0, 0.5, 0.25
+_ANY_SUBJECT = 0.8
+# For the subject and the object: the weights of the verb's own nouns, of its word
+# vector, of a noun's count in the role, and of its frequency anywhere.
+_OWN, _RELATED, _IN_ROLE, _ANYWHERE = (0.5, 1), (4, 9), (0, 0.72), (0.17, 0.95)
 
 
 def fit_tensor(
@@ -41,6 +45,8 @@ def fit_tensor(
     with thread_pool(n_jobs) as run:
         arrays, subjects, objects = run(call, jobs)
     arrays |= {name: np.stack([subjects[name], objects[name]]) for name in subjects}
+    _generalize(arrays, phrases, by_role, fillers, verbs @ _ridge(fillers, words).T)
+    arrays["fillers_from_word"] = _ridge(words, fillers)
     arrays = {name: array.astype(words.dtype) for name, array in arrays.items()}
     pairs = sparse.vstack(by_role, format="csr")
     pairs.sort_indices()
@@ -50,6 +56,49 @@ def fit_tensor(
         "pair_nouns": pairs.indices.astype(np.int32),
         "pair_logs": np.log1p(pairs.data).astype(np.float16),
     }
+
+
+def _generalize(
+    arrays: dict[str, np.ndarray],
+    phrases: Phrases,
+    by_role: list[sparse.csr_array],
+    fillers: np.ndarray,
+    verbs: np.ndarray,
+) -> None:
+    """Move the fits, in place, from what text reports towards what can happen.
+
+    Text seldom states the obvious. So a subject is judged in part as that of any verb,
+    a noun gains from being related to the verb, and mere frequency counts for less.
+    """
+    slopes, biases = arrays["slopes"], arrays["noun_biases"][:, :-1]
+    is_plain = np.array(["_" not in verb for verb in phrases.verbs])
+    weights = np.log1p(by_role[0].sum(axis=1)) * is_plain
+    any_subject = weights @ slopes[0] / (weights.sum() or 1)
+    biases[0] += _ANY_SUBJECT * (fillers - arrays["role_origins"][0]) @ any_subject
+    totals = [role.sum(axis=0) for role in by_role]
+    frequencies = phrases.word_table.noun_frequencies
+    anywhere = _log_ratios(
+        sum(totals) if frequencies is None else frequencies, sum(totals)
+    )
+    for role, own in enumerate(totals):
+        slopes[role] = _OWN[role] * slopes[role] + _RELATED[role] * verbs
+        arrays["slopes_from_word"][role] *= _OWN[role]
+        biases[role] += (
+            _IN_ROLE[role] * _log_ratios(own, own) - _ANYWHERE[role] * anywhere
+        )
+
+
+def _log_ratios(counts: Any, attested: Any) -> np.ndarray:
+    """Compare counts with half the mean of those that are attested, on a log scale."""
+    typical = counts @ (attested > 0) / max(np.count_nonzero(attested), 1)
+    return np.log1p(2 * counts / (typical or 1))
+
+
+def _ridge(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """Fit a linear map from one kind of noun vector to the other."""
+    gram = X.T @ X
+    gram[np.diag_indices_from(gram)] += 0.01 * np.trace(gram) / len(gram) + 1e-6
+    return np.linalg.solve(gram, X.T @ Y)
 
 
 def _verb_vectors(phrases: Phrases) -> np.ndarray:

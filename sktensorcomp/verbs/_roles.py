@@ -12,6 +12,7 @@ from .._utils import (
     batches,
     check_fits_in_memory,
     check_number,
+    check_option,
     progress,
     thread_pool,
     unit_rows,
@@ -19,19 +20,26 @@ from .._utils import (
 from ..base import BaseVerbStep, VerbModel
 from ..core import ARGUMENTS, Phrases, cooccurrences
 from ..words import NEGLIGIBLE, PMIWeighter, singular_axes, supported_rank
-from ._role_models import RolesAndTensor
+from ._network import fit_network
+from ._paraphrases import ask_teacher, checked_paraphrases
+from ._role_models import CompactRoles
 from ._role_tensor import fit_tensor
 
 _SMOOTHING, _VERB_AXES = 0.75, 200
+_WHITENING = 0.33
 
 
 class RoleVectorBuilder(BaseVerbStep):
-    """Learn which nouns each verb takes as subject and as object.
+    """Learn which nouns each verb takes, and which predicates say the same.
 
-    ``SVOComposer("roles")`` then describes an argument by the verb's attested arguments
+    ``SVOComposer("facts")`` then describes an argument by the verb's attested arguments
     that resemble it, after Edelstein and Reichart 2016. For a noun ``n``, that is the
-    sum over its neighbours ``m`` of ``cos(n, m) ** sharpness * PPMI(verb, m) * m``,
-    plus ``prior`` times the verb's typical argument.
+    sum of its neighbours ``m``, each times ``cos(n, m) ** sharpness`` and its weight
+    with the verb, plus ``prior`` times the verb's typical argument.
+
+    From ``paraphrases`` or a ``teacher``, a small network learns converses, symmetric
+    predicates and opposites. It reads a predicate's words, so it serves new predicates
+    too. With neither, predicates are as alike as their word vectors, and all directed.
 
     The features use only subject-verb and verb-object counts, so phrases with an
     ``ABSENT`` argument count too: fit on ``corpus.clauses`` to use all of a corpus's
@@ -40,7 +48,7 @@ class RoleVectorBuilder(BaseVerbStep):
 
     Parameters
     ----------
-    n_components : int, default=300
+    n_components : int, default=152
         The most axes that a role vector has.
     n_neighbors : int, default=50
         How many similar nouns stand in for an argument. Similarity comes from the word
@@ -50,10 +58,26 @@ class RoleVectorBuilder(BaseVerbStep):
     prior : float, default=0.25
         The weight of the typical argument, which decides where few neighbours are
         attested, as with a rare verb.
+    names : bool, default=True
+        Whether names count as arguments. Without them, a large corpus gives a smaller
+        model, in which a name is judged by the common nouns that it resembles.
+    paraphrases : frame or list of tuples, default=None
+        Rows of ``first`` and ``second`` predicate, whether their arguments are
+        ``crossed``, and their ``similarity``: ``("beat", "lose to", True, 1)`` for a
+        converse, ``("marry", "marry", True, 1)`` for a symmetric predicate, and
+        ``("raise", "cut", False, -1)`` for opposites. See also
+        :func:`~sktensorcomp.datasets.load_wordnet`.
+    teacher : object or str, default=None
+        Labels further pairs, of verbs that have like vectors or share arguments. It
+        names a cross-encoder for natural language inference, or has ``predict(pairs of
+        sentences)``, which gives the logits of contradiction, entailment and neutral.
+        It is not needed after ``fit``.
+    n_pairs : int, default=110_000
+        About how many pairs the teacher gets at most. Each is two questions.
     handle_unknown : {"warn", "ignore", "error"}, default="warn"
         What to do about nouns that ``fit`` leaves out because the table lacks them.
     random_state : int, RandomState or None, default=None
-        Seeds a randomised SVD.
+        Seeds a randomised SVD and the network.
     n_jobs : int, default=None
         The number of threads. None is as many as BLAS may use.
     verbose : bool, default=False
@@ -104,11 +128,15 @@ class RoleVectorBuilder(BaseVerbStep):
 
     def __init__(
         self,
-        n_components: int = 300,
+        n_components: int = 152,
         *,
         n_neighbors: int = 50,
         sharpness: float = 2.0,
         prior: float = 0.25,
+        names: bool = True,
+        paraphrases: Any = None,
+        teacher: Any = None,
+        n_pairs: int = 110_000,
         handle_unknown: str = "warn",
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
@@ -118,16 +146,22 @@ class RoleVectorBuilder(BaseVerbStep):
         self.n_neighbors = n_neighbors
         self.sharpness = sharpness
         self.prior = prior
+        self.names = names
+        self.paraphrases = paraphrases
+        self.teacher = teacher
+        self.n_pairs = n_pairs
         self.handle_unknown = handle_unknown
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
 
     def learn(self, phrases: Phrases, y: Any = None) -> VerbModel:
-        """Return the nouns' neighbors, and their weights in each verb's roles."""
+        """Return the verbs' roles and tensor, and any network for predicates."""
         table = phrases.word_table
         check_scalar(self.n_components, "n_components", Integral, min_val=1)
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
+        check_scalar(self.n_pairs, "n_pairs", Integral, min_val=1)
+        check_option(self.names, "names", (True, False))
         check_number(self.sharpness, "sharpness", at_least=0)
         check_number(self.prior, "prior", at_least=0)
         check_fits_in_memory(
@@ -136,76 +170,85 @@ class RoleVectorBuilder(BaseVerbStep):
             "Dense copies of the nouns",
             "Give the words fewer columns first, as with WhitenedSVD().",
         )
-        by_role = [cooccurrences(phrases, "verb", s, table.dtype) for s in ARGUMENTS]
+        paraphrases = checked_paraphrases(self.paraphrases)
+        if self.teacher is not None:
+            paraphrases += ask_teacher(
+                self.teacher, phrases, self.n_pairs, self.verbose
+            )
+        arrays = self._learn_roles(phrases)
+        if paraphrases:
+            arrays |= fit_network(paraphrases, phrases, self.random_state, self.verbose)
+        return CompactRoles(phrases.verbs, table.n_columns, **arrays)
+
+    def _learn_roles(self, phrases: Phrases) -> dict[str, np.ndarray]:
+        table = phrases.word_table
+        is_used = np.array([self.names or noun == noun.lower() for noun in table.nouns])
         words = unit_rows(table.noun_vectors(np.arange(len(table.nouns))))
-        counts = _interleave(*by_role).T.tocsr()
-
-        nouns = _describe_nouns(words, counts, self.random_state)
-        attested = np.flatnonzero(np.diff(counts.indptr))
-        neighbors, cosines = nearest_nouns(
-            nouns, attested, self.n_neighbors, self.n_jobs, self.verbose
+        fillers = _fillers(
+            phrases, words, is_used, self.n_components, self.random_state
         )
-        fillers = unit_rows(nouns[:, : self.n_components].copy())
-        ppmi = [smoothed_ppmi(role) for role in by_role]
-        own = _interleave(*ppmi)
-        means = sparse.csr_array([role.mean(axis=0) for role in ppmi], dtype=own.dtype)
-        weights = sparse.vstack([own, means], format="csr")
-        return RolesAndTensor(
-            phrases.verbs,
-            table.n_columns,
-            fillers=fillers,
-            neighbors=neighbors,
-            closeness=np.maximum(cosines, 0) ** float(self.sharpness),
-            slot_starts=weights.indptr.astype(np.int64),
-            slot_nouns=weights.indices.astype(np.int32),
-            slot_weights=weights.data,
-            typical_fillers=_typical_fillers(own, fillers),
-            typical_words=unit_rows(own @ words),
-            prior=np.array(self.prior, table.dtype),
-            **fit_tensor(phrases, words, fillers, self.n_jobs),
+        for slot in ARGUMENTS:
+            phrases = phrases.without([slot], ~is_used[phrases.codes[slot]])
+        phrases = phrases[np.maximum(*(phrases.codes[s] for s in ARGUMENTS)) >= 0]
+        if not len(phrases):
+            raise ValueError("Every argument is a name. Pass names=True.")
+        arrays = fit_tensor(phrases, words, fillers, self.n_jobs)
+
+        by_role = [cooccurrences(phrases, "verb", s, table.dtype) for s in ARGUMENTS]
+        nouns = arrays["pair_nouns"]
+        rows = np.arange(2 * len(phrases.verbs)).repeat(np.diff(arrays["pair_starts"]))
+        ppmi, counts = (
+            sparse.vstack(roles, format="csr")[rows, nouns]
+            for roles in (list(map(_smoothed_ppmi, by_role)), by_role)
         )
+        used = fillers[: np.flatnonzero(is_used)[-1] + 1]
+        neighbors, cosines = _nearest_nouns(
+            used, np.unique(nouns), self.n_neighbors, self.n_jobs, self.verbose
+        )
+        ids = np.uint16 if len(table.nouns) < 2**16 else np.int32
+        return arrays | {
+            "fillers": fillers,
+            "neighbors": neighbors.astype(ids),
+            "closeness": np.maximum(cosines, 0) ** float(self.sharpness),
+            "pair_nouns": nouns.astype(ids),
+            "pair_weights": np.sqrt(ppmi)
+            * np.log1p(counts / min(np.median(counts), 1)),
+            "prior": np.array(self.prior, table.dtype),
+        }
 
 
-def _interleave(
-    subjects: sparse.csr_array, objects: sparse.csr_array
-) -> sparse.csr_array:
-    """Interleave the rows: each verb's subjects, then its objects."""
-    stacked = sparse.vstack([subjects, objects], format="csr")
-    return stacked[np.arange(stacked.shape[0]).reshape(2, -1).T.ravel()]
-
-
-def smoothed_ppmi(counts: sparse.csr_array) -> sparse.csr_array:
+def _smoothed_ppmi(counts: sparse.csr_array) -> sparse.csr_array:
     """Compute a positive PMI that does not favour rare columns."""
     weighter = PMIWeighter(smoothing=_SMOOTHING).set_output(transform="default")
     return weighter.fit_transform(counts)
 
 
-def by_their_verbs(counts: sparse.csr_array, random_state: Any) -> np.ndarray:
-    """Describe nouns as unit rows, from their counts in each verb's roles alone."""
-    by_verbs = smoothed_ppmi(counts)
+def _fillers(
+    phrases: Phrases, words: np.ndarray, is_used: np.ndarray, n_axes: int, seed: Any
+) -> np.ndarray:
+    """Describe each noun by its word vector and its verbs, as partly whitened rows."""
+    by_role = [cooccurrences(phrases, s, "verb", words.dtype) for s in ARGUMENTS]
+    counts = sparse.hstack(by_role, format="csr")
+    by_verbs = _smoothed_ppmi(counts)
     # Halfway to unit length: frequent nouns shape the axes without drowning the rest.
     squares = (by_verbs * by_verbs).sum(axis=1)
     by_verbs.data /= np.repeat(squares, np.diff(by_verbs.indptr)) ** 0.25
     rank = supported_rank(by_verbs.shape, _VERB_AXES)
-    singular_vectors = by_verbs @ singular_axes(by_verbs, rank, random_state)
-    unit_rows(singular_vectors.T)
-    return unit_rows(singular_vectors)
+    by_verbs = by_verbs @ singular_axes(by_verbs, rank, seed)
+    unit_rows(by_verbs.T)
+    both = np.hstack([words, unit_rows(by_verbs)])
 
-
-def _describe_nouns(words: np.ndarray, counts: Any, random_state: Any) -> np.ndarray:
-    """Join the nouns' word vectors with their verbs, and whiten them to unit rows."""
-    both = np.hstack([words, by_their_verbs(counts, random_state)])
-    weights = np.sqrt(counts.sum(axis=1) + 1)
-    weights /= weights.sum()
+    weights = np.sqrt(counts.sum(axis=1) + 1) * is_used
+    weights /= weights.sum() or 1
     both -= weights @ both
     variances, axes = np.linalg.eigh((both.T * weights) @ both)
-    most = int(np.sum(variances > NEGLIGIBLE * variances[-1])) or 1
+    most = min(int(np.sum(variances > NEGLIGIBLE * variances[-1])) or 1, n_axes)
     top = -1 - np.arange(supported_rank((2 * len(both),), most))
     axes, _ = svd_flip(axes[:, top], None)  # LAPACK's signs are arbitrary
-    return unit_rows(both @ (axes / np.sqrt(np.maximum(variances[top], 1e-12))))
+    return unit_rows(both @ (axes / np.maximum(variances[top], 1e-12) ** _WHITENING))
 
 
-def nearest_nouns(
+def _nearest_nouns(
     nouns: np.ndarray, candidates: np.ndarray, k: int, n_jobs: int | None, verbose: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find the ids and cosines of each unit row's ``k`` nearest candidates."""
@@ -226,13 +269,3 @@ def nearest_nouns(
 
         run(search, batches(len(nouns), len(candidates)))
     return ids, cosines
-
-
-def _typical_fillers(weights: sparse.csr_array, fillers: np.ndarray) -> np.ndarray:
-    """Average each role's fillers, and subtract what all verbs have in common."""
-    typical = unit_rows(weights @ fillers)
-    for role in (typical[::2], typical[1::2]):
-        filled = role.any(axis=1)
-        if filled.sum() > 1:
-            role[filled] -= role[filled].mean(axis=0)
-    return unit_rows(typical)

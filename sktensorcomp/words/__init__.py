@@ -1,6 +1,7 @@
 """Word steps: from counts to vectors."""
 
 from .._utils import publish
+from ._distiller import WordDistiller
 from ._klnmf import KLNMF
 from ._on_words import OnWords
 from ._weighting import ContextSelector, PMIWeighter, TTestWeighter

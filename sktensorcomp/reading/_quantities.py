@@ -1,0 +1,140 @@
+"""One spelling for each number, amount and date."""
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from functools import cached_property, lru_cache
+
+from ._grammar import Grammar
+
+_DIGITS = r"\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,9})?|\d{1,18}(?:\.\d{1,9})?"
+# Not within a code, an address or a list of digits: A-12, GO:01, 1.2.3.
+_BEFORE, _AFTER = r"(?<![\w.,:/#])(?<![^\W\d]-)", r"(?!\w|[.,:/]\d)"
+_DAY = r"(?:the )?(?P<day>0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>\d{4})"
+_MOST_WORDS = 8  # in one number
+
+
+class Quantities:
+    """Writes *$5m* as *5000000 dollar*, and *July 4th, 1951* as *4 July 1951*."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self._grammar = grammar
+        self._values = {w: Decimal(v) for v, ws in grammar.values.items() for w in ws}
+        self._units = _by_spelling(grammar.units) | _by_spelling(grammar.currencies)
+        self._months = _by_spelling(grammar.months)
+        # Short forms, such as "bn" and "viii", are numbers only in some places.
+        self._words = _any_of(
+            w for w, n in self._values.items() if n >= 1 and w in grammar.numerals
+        )
+        self._romans = _any_of(filter(re.compile("[ivx]+").fullmatch, self._values))
+        self.may_be_in = _pattern(rf"\d|\b(?:{self._words}|{self._romans})\b").search
+
+    def standardize(self, text: str) -> str:
+        """Rewrite the quantities in a string, unless it is an address."""
+        if "://" in text or not self.may_be_in(text):
+            return text
+        for date in self._dates:
+            text = date.sub(self._date, text)
+        text = self._roman.sub(lambda match: str(self._values[match[0].lower()]), text)
+        return self._quantity.sub(self._amount, text)
+
+    @cached_property
+    def _roman(self) -> re.Pattern:
+        return _pattern(rf"(?<=[^\W\d] )(?:{self._romans})(?![\w'-])")
+
+    @cached_property
+    def _quantity(self) -> re.Pattern:
+        currencies = _any_of(_by_spelling(self._grammar.currencies))
+        scales = [word for word, value in self._values.items() if value >= 1000]
+        safe = _any_of(word for word in scales if word[1:])  # "5m" may be five metres
+        return _pattern(
+            rf"{_BEFORE}(?:(?P<currency>{currencies}) ?)?"
+            rf"(?P<number>(?:{_DIGITS}|(?:half )?(?:a )?(?:{self._words})\b)"
+            rf"(?:[ -](?:and )?(?:{self._words})\b){{0,{_MOST_WORDS}}})"
+            rf"(?: ?(?P<scale>(?(currency)(?:{_any_of(scales)})|(?:{safe}))))?"
+            rf"(?:(?P<ordinal>st|nd|rd|th)|[ -]?(?P<unit>{_any_of(self._units)})s?)?"
+            + _AFTER
+        )
+
+    @cached_property
+    def _dates(self) -> list[re.Pattern]:
+        month = rf"(?P<month>{_any_of(self._months)})(?:\.(?= \d))?"
+        forms = (
+            rf"{_DAY}(?: of |[ -]){month}(?:,?[ -]{_YEAR})?",
+            rf"{month} {_DAY}(?:,? {_YEAR})?",
+            rf"{month},? (?:of )?{_YEAR}",
+            rf"{_YEAR}[-/](?P<month>\d\d?)[-/]{_DAY}(?:[T ]00:00:00Z?)?",
+            rf"{_DAY}[./-](?P<month>\d\d?)[./-]{_YEAR}(?P<either>)",
+            rf"(?P<month>\d\d?)[/-]{_DAY}[/-]{_YEAR}(?P<either>)",
+        )
+        return [_pattern(_BEFORE + form + _AFTER) for form in forms]
+
+    def _date(self, match: re.Match) -> str:
+        parts, months = match.groupdict(), dict(enumerate(self._grammar.months, 1))
+        day, month = int(parts.get("day") or 0), parts["month"].lower()
+        if month.isdigit():
+            # In 04/07/1951, either number may be the month.
+            is_doubtful = "either" in parts and day in months and day != int(month)
+            if is_doubtful or int(month) not in months:
+                return match[0]
+            month = months[int(month)]
+        words = day, self._months.get(month, month).capitalize(), parts["year"]
+        return " ".join(map(str, filter(None, words)))
+
+    def _amount(self, match: re.Match) -> str:
+        number, grammar = match["number"].lower().replace(",", ""), self._grammar
+        words = re.split("[ -]", f"{number} {match['scale'] or ''}".lower().strip())
+        units = [match[name] for name in ("currency", "unit") if match[name]]
+        if match["ordinal"]:
+            ordinals = {str(i): word for i, word in enumerate(grammar.ordinals, 1)}
+            return ordinals.get(number, match[0])
+        if number[0].isdigit() and not (units or words[1:]):
+            return number  # 007 is not 7, nor version 3.10 version 3.1
+        before = match.string[: match.start()].lower().split()[-1:]
+        is_pronoun = not grammar.skipped_in_predicates.isdisjoint(before)  # "no one"
+        is_name = match["unit"] == "G" and " " not in match[0]  # a 5G network
+        value = self._value(words)
+        if (
+            value is None
+            or is_name
+            or (is_pronoun and match[0].isalpha() and value == 1)
+        ):
+            return match[0]
+        names = dict.fromkeys(self._units.get(unit.lower(), unit) for unit in units)
+        return " ".join([f"{value.normalize():f}", *names])
+
+    def _value(self, words: list[str]) -> Decimal | None:
+        """Add up *two hundred and five*; give None for *two three* or *one and two*."""
+        groups: list[Decimal] = []  # as in 5000000, 200 and 5
+        for word in words:
+            value = Decimal(word) if word[0].isdigit() else self._values.get(word)
+            if value is None:  # "a" or "and"
+                if groups and 1 <= groups[-1] < 100:
+                    return None
+            elif word.isalpha() and (value >= 100 or 0 < sum(groups) < value == 12):
+                smaller = sum(each for each in groups if each <= value)
+                groups = [each for each in groups if each > value]
+                groups.append(value * (smaller or 1))
+            elif groups and (
+                groups[-1] < 20 or groups[-1] % (10 if value < 10 else 100)
+            ):
+                return None
+            else:
+                groups.append(value)
+        return sum(groups, Decimal())
+
+
+quantities_of = lru_cache(8)(Quantities)
+
+
+def _by_spelling(names: Mapping[str, Iterable[str]]) -> dict[str, str]:
+    return {w.replace("_", " "): key for key, ws in names.items() for w in (key, *ws)}
+
+
+def _any_of(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+
+
+def _pattern(text: str) -> re.Pattern:
+    return re.compile(text, re.IGNORECASE)

@@ -1,0 +1,135 @@
+"""Training the network that gives predicates their direction and polarity.
+
+docs/model.md has its formulas. ``CompactRoles.predicate_vectors`` applies it.
+"""
+
+from collections import Counter
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from .._utils import number_distinct, progress, unit_rows
+from ..base import PREDICATE_AXES, SYMMETRIC_AXES, projected_predicates
+from ..core import Phrases, Vocabulary
+from ..reading import with_model_verbs
+from ._paraphrases import Paraphrase, read_predicates
+from ._role_models import describe_predicates, word_counts
+
+_HIDDEN, _MOST_WORDS = 512, 6_000
+_BATCH, _EPOCHS, _FEWEST_STEPS = 1024, 7, 100
+_LEARNING_RATE, _DECAY = 0.003, 0.05
+_KEPT = 0.2  # of two word vectors' cosine, where the labels say nothing
+_RANDOM_WEIGHT = 0.6  # of pairs drawn at random, which keep the others apart
+_WHOLE_DROPOUT, _WORD_DROPOUT = 0.2, 0.4
+_NEVER_NEW = 100  # the commonest words, such as prepositions
+
+Layers = dict[str, np.ndarray]
+
+
+def fit_network(
+    paraphrases: list[Paraphrase], phrases: Phrases, random_state: Any, verbose: bool
+) -> Layers:
+    """Fit the cosines of predicates, straight or crossed, to their labels."""
+    texts, pairs = number_distinct(chain.from_iterable(p[:2] for p in paraphrases))
+    pairs = pairs.reshape(-1, 2)
+    read = with_model_verbs(read_predicates(texts, phrases), phrases.verbs)
+    inputs, words, signs = describe_predicates(read)
+    signs *= np.where(read.flags("swapped"), -1, 1)
+    crossed, labels = np.array([each[2:] for each in paraphrases], np.float32).T
+    turns = (1 - 2 * crossed) * signs[pairs].prod(axis=1)
+    labels *= np.where(read.negated, -1, 1)[pairs].prod(axis=1)
+    totals = Counter(word for text in pairs.ravel() for word in words[text])
+    known = Vocabulary(word for word, _ in totals.most_common(_MOST_WORDS))
+    counts, inputs = word_counts(words, known), inputs.astype(np.float32)
+
+    rng, K = check_random_state(random_state), inputs.shape[1] // 3
+    layers = {
+        "word_layer": np.zeros((len(known), _HIDDEN), np.float32),
+        "input_layer": rng.normal(0, 0.1, (3 * K, _HIDDEN)).astype(np.float32),
+        "output_layer": np.zeros((_HIDDEN + K, PREDICATE_AXES), np.float32),
+    }
+    moments = {name: np.zeros((2, *x.shape), np.float32) for name, x in layers.items()}
+    n_batches = -(-len(pairs) // _BATCH)
+    n_steps = max(_EPOCHS * n_batches, _FEWEST_STEPS)
+    # The two questions about a pair share a batch, and so their predicates' passes.
+    groups = np.unique(pairs, axis=0, return_inverse=True)[1].ravel()
+    with progress("Predicates", n_steps, verbose) as advance:
+        for step in range(n_steps):
+            if step % n_batches == 0:
+                order = np.argsort(rng.permutation(len(pairs))[groups], kind="stable")
+            rows = np.array_split(order, n_batches)[step % n_batches]
+            used, batch = np.unique(pairs[rows], return_inverse=True)
+            examples = batch.reshape(-1, 2), turns[rows], labels[rows]
+            gradients = _gradients(layers, inputs[used], counts[used], *examples, rng)
+            rate = _LEARNING_RATE * min((step + 1) / 20, 1 - step / n_steps)
+            for name, gradient in gradients.items():
+                _adam(layers[name], gradient, moments[name], rate, step + 1)
+            advance(1)
+    return layers | {"known_words": np.array(known)}
+
+
+def _gradients(
+    layers: Layers,
+    inputs: np.ndarray,
+    counts: sparse.csr_array,
+    pairs: np.ndarray,
+    turns: np.ndarray,
+    labels: np.ndarray,
+    rng: np.random.RandomState,
+) -> Layers:
+    """Differentiate the squared error of a batch, with as many random pairs added."""
+    n, K = len(inputs), inputs.shape[1] // 3
+    weights = np.repeat(np.array([1, _RANDOM_WEIGHT], np.float32), len(pairs))
+    first, second = np.vstack([pairs, rng.randint(n, size=pairs.shape)]).T
+    turns = np.append(turns, np.ones_like(turns))
+    labels = np.append(labels, (first == second)[len(pairs) :])
+    alike = np.vecdot(inputs[first, :K], inputs[second, :K]) * (turns > 0)
+    targets = labels + (1 - abs(labels)) * _KEPT * alike
+
+    # A predicate that the table lacks has only its words, and some of those are new.
+    has_parts = inputs[:, K:].any(axis=1) & (np.diff(counts.indptr) > 1)
+    new = (rng.random(n) < _WHOLE_DROPOUT) & has_parts
+    inputs[new, :K] = unit_rows(inputs[new, K : 2 * K] + inputs[new, 2 * K :])
+    counts.data *= rng.random(counts.nnz) > _WORD_DROPOUT * (
+        counts.indices > _NEVER_NEW
+    )
+    hidden = inputs @ layers["input_layer"] + counts @ layers["word_layer"]
+    both = np.hstack([np.maximum(hidden, 0), inputs[:, :K]])
+    vectors = projected_predicates(inputs[:, :K]) + both @ layers["output_layer"]
+    lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+    vectors /= lengths
+
+    halves = np.split(vectors, [SYMMETRIC_AXES], axis=1)
+    symmetric, directed = (np.vecdot(x[first], x[second]) for x in halves)
+    errors = weights * (symmetric + turns * directed - targets) / len(pairs)
+    slopes = []
+    for half, factors in zip(halves, (errors, errors * turns), strict=True):
+        pulls = sparse.csr_array((factors, (first, second)), (n, n))
+        slopes.append(pulls @ half + pulls.T @ half)
+    slope = np.hstack(slopes)
+    slope = (slope - vectors * np.vecdot(slope, vectors)[:, None]) / lengths
+    inner = slope @ layers["output_layer"][: hidden.shape[1]].T * (hidden > 0)
+    return {
+        "word_layer": counts.T @ inner,
+        "input_layer": inputs.T @ inner,
+        "output_layer": both.T @ slope,
+    }
+
+
+def _adam(
+    layer: np.ndarray,
+    gradient: np.ndarray,
+    moments: np.ndarray,
+    rate: float,
+    step: int,
+) -> None:
+    """Take a step of AdamW, in place."""
+    mean, square = moments
+    mean += 0.1 * (gradient - mean)
+    square += 0.01 * (gradient * gradient - square)
+    size = rate * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+    layer *= 1 - rate * _DECAY
+    layer -= size * mean / (np.sqrt(square) + 1e-7)
