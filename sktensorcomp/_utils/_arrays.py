@@ -53,9 +53,13 @@ def hashed_integers(text: str, n: int) -> np.ndarray:
     return np.frombuffer(digest, "<u4")
 
 
+def projected(X: np.ndarray, seed: str, n_columns: int) -> np.ndarray:
+    """Project rows at random, which keeps their products on average."""
+    return X @ _hashed_signs(seed, X.shape[1], n_columns) / n_columns**0.5
+
+
 @lru_cache(8)
-def hashed_signs(text: str, n_rows: int, n_columns: int) -> np.ndarray:
-    """Hash a string to a float32 matrix of -1 and 1, the same on every machine."""
+def _hashed_signs(text: str, n_rows: int, n_columns: int) -> np.ndarray:
     bits = hashed_integers(text, n_rows * n_columns).reshape(n_rows, n_columns) & 1
     return freeze(2 * bits.astype(np.float32) - 1)
 

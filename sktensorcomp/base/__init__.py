@@ -28,7 +28,6 @@ from ._verb_model import (
     VerbModel,
     bilinear_scores,
     check_matrices_fit,
-    projected_predicates,
     role_fit,
 )
 

@@ -235,12 +235,16 @@ class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-a
     def _fit_phrases(self, phrases: Phrases, params: dict[str, Any]) -> None:
         table = self._check_phrases(phrases).table or role_contexts(phrases)
         if params := self._noun_params(phrases, table, params):
-            self._fit_table(table, **params)
+            self._fit_table(table, phrases.language, **params)
         else:
-            cached_fit(self, lambda: table.fingerprint, lambda s: s._fit_table(table))
+            cached_fit(
+                self,
+                lambda: (table.fingerprint, phrases.language),
+                lambda step: step._fit_table(table, phrases.language),
+            )
         self.handle_unknown_ = "subword"  # where it reads in place of a WordLookup
 
-    def _fit_table(self, table: WordTable, **params: Any) -> None:
+    def _fit_table(self, table: WordTable, language: Any, **params: Any) -> None:
         nouns = table.noun_rows.astype(table.dtype, copy=False)
         fields: dict[str, Any] = table.fields | {"columns": None}
         fields["noun_rows"] = self.fit_transform_rows(nouns, **params)

@@ -14,7 +14,6 @@ from .._utils import (
     check_fits_in_memory,
     freeze,
     group_rows,
-    hashed_signs,
     packed,
     unit_rows,
     unpacked,
@@ -184,15 +183,12 @@ class VerbModel:
         nouns = phrases.vectors(slot, absent=0)
         return Role(vectors, nouns, role_fit(vectors, nouns))
 
-    def predicate_vectors(self, phrases: Phrases) -> np.ndarray:
-        """Return a row for each phrase's predicate, for the method "facts".
+    def predicate_vectors(self, phrases: Phrases, vectors: np.ndarray) -> np.ndarray:
+        """Correct the predicates' projected word vectors, for the method "facts".
 
         A converse has the same first ``SYMMETRIC_AXES`` values, and minus the others.
         """
-        table = phrases.word_table
-        if not table.verbs:
-            return np.zeros((len(phrases), PREDICATE_AXES), table.dtype)
-        return projected_predicates(unit_rows(phrases.vectors("verb")))
+        return vectors
 
     def factors(self, verb: int, table: WordTable) -> tuple[np.ndarray, Any, Any]:
         """Return a matrix to read, and every noun's loadings on its two axes."""
@@ -280,15 +276,6 @@ def check_matrices_fit(shape: tuple[int, ...], dtype: Any) -> None:
         "The verb matrices",
         "Give the words fewer columns first, as with KLNMF(100), or keep fewer verbs "
         "with Corpus.limit.",
-    )
-
-
-def projected_predicates(vectors: np.ndarray) -> np.ndarray:
-    """Put word vectors on the predicates' axes, where each then has a direction."""
-    return (
-        vectors
-        @ hashed_signs("predicates", vectors.shape[1], PREDICATE_AXES)
-        / PREDICATE_AXES**0.5
     )
 
 

@@ -10,23 +10,22 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils import hashed_integers, hashed_signs, rescaled_rows, unit_rows
+from .._utils import hashed_integers, projected, rescaled_rows, unit_rows
 from ..base import PREDICATE_AXES, SYMMETRIC_AXES, Block
 from ..core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases
 from ..reading import argument_terms, term_vectors, weight_matrix
 
 # Saved models rely on these, so other values need another method.
-_REPEATS = 3  # of the predicate's axes in the block "fact"
+_REPEATS = 3  # of the predicate's axes in the block "product"
 _CODE_SIZE = _REPEATS * PREDICATE_AXES // 2  # in complex numbers
 _NOUN_AXES = 32
 _SUBJECT_WEIGHT, _VERB_WEIGHT = 0.55, 1.1  # beside the object
 _SATURATION = 0.7, 1.5
-_HEAD_WEIGHT, _INITIALS_WEIGHT, _MOST_OPEN = 0.2, 0.9, 0.8  # in an argument's code
-_HEDGE, _OTHER_WORD, _UNKNOWN_WORD = (
-    0.8,
-    0.35,
-    0.7,
-)  # the weights of a predicate's marks
+# In an argument's code, beside the meaning of its words.
+_HEAD_WEIGHT, _SPELLING_WEIGHT, _INITIALS_WEIGHT, _MOST_OPEN = 0.2, 1.1, 0.75, 0.8
+_FLATTENING = 0.25  # of the words' weights: the common "north" still makes North Korea
+# The weights of a predicate's marks.
+_HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER = 0.8, 0.35, 0.7, 1.4
 _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
 
 
@@ -40,10 +39,10 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
         return Block((size,), weight, dict.fromkeys(slots, label), rescaled=False)
 
     return {
-        "fact": block(2 * _CODE_SIZE, 1.0, "<subject times predicate times object>"),
+        "product": block(2 * _CODE_SIZE, 1.0, "<subject times predicate times object>"),
         "sense": block(2 * R, 1.55, "<the verb's sense times its arguments>"),
         "roles": block(R, 1.05, "<the verb's sense here>"),
-        "predicate": block(SYMMETRIC_AXES, 0.5, "<the predicate in either direction>"),
+        "predicate": block(SYMMETRIC_AXES, 0.87, "<the predicate in either direction>"),
         "topic": block(K, 0.9, "<sum of the words>"),
         **{
             s: block(min(R, _NOUN_AXES), 0.33, "<kind of noun>", (s,))
@@ -58,26 +57,30 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
 def facts(P: Phrases) -> dict[str, np.ndarray]:
     """Compute the blocks, before they are weighted. Absent nouns add nothing."""
     (s, s_code), (o, o_code) = (_of_strings(P, slot, _arguments) for slot in ARGUMENTS)
-    v, v_code, predicate = _of_strings(P, "verb", _predicates)
+    v, predicate, turns = _of_strings(P, "verb", _predicates)
     # Two equal codes would leave a bare verb no direction.
-    o_code[P.codes["object"] == ABSENT_ID] = _turns([[("<absent>", 2)]])
+    if (rows := P.codes["object"] == ABSENT_ID).any():
+        o_code[rows] = _turns([[("<absent>", 2)]])
     for slot, codes in zip(ARGUMENTS, (s_code, o_code), strict=True):
-        if len(rows := np.flatnonzero(P.flags("preposition", slot))):
+        if (rows := P.flags("preposition", slot)).any():
             codes[rows] *= _turns(_own_prepositions(P[rows], slot))
-    signs = np.where(P.negated, -1, 1).astype(s.dtype)[:, None]
-    v_code *= signs
+    if (rows := P.false_agents).any():
+        turns[rows] *= _turns([[("<no agent>", _HEDGE)]])
+    turns[denied := P.negated] *= -1
+
     heads = replace(P, slot_vectors={"subject": s, "object": o})
     s = _SUBJECT_WEIGHT * s
     parts = context(heads, s, v, o, _SATURATION, _NOUN_AXES)
     axes = np.arange(parts["roles"].shape[1]) % _CODE_SIZE
-    pairs = s_code.take(axes, axis=1) * o_code.take(axes, axis=1)
-    pairs *= signs * parts["roles"] / (abs(pairs) + 1e-6)
+    pairs = (s_code * o_code * turns).take(axes, axis=1)
+    pairs *= parts["roles"] / (abs(pairs) + 1e-6)
+    turns *= predicate.view(turns.dtype).repeat(_REPEATS, axis=1)
     return parts | {
-        "fact": _product(s_code, v_code, o_code),
+        "product": _product(s_code, turns, o_code),
         "sense": pairs.view(s.dtype),
-        "predicate": predicate,
+        "predicate": predicate[:, :SYMMETRIC_AXES],
         "topic": unit_rows(s + o + _VERB_WEIGHT * v),
-        "denial": P.negated,
+        "denial": denied,
     }
 
 
@@ -151,52 +154,57 @@ def _arguments(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
     table, heads = P.word_table, P.vectors("subject", absent=0)
     read = argument_terms(P, P.codes["subject"].tolist())
     terms, weights = weight_matrix([each.words for each in read])
+    is_known = np.array([term.part >= 0 for term in terms], bool)
+    # The head's vector may know what the words do not: an encoder's, or a whole name's.
+    head_weights = np.where(weights @ ~is_known, 1, _HEAD_WEIGHT)
     if not P.arguments.has_stand_ins:  # which leaves unknown words out
-        weights = sparse.csr_array(
-            weights * np.array([term.part >= 0 for term in terms])
-        )
+        weights.data *= is_known[weights.indices]
+    # A common word, such as "they", leaves much of the argument open.
+    precision = (weights * weights).sum(axis=1).clip(max=1) ** 1.5
+    openness = np.where(precision > 0, _MOST_OPEN * (1 - precision), 1)
+    weights.data **= _FLATTENING
+
     vectors = term_vectors(terms, table)
     vectors -= vectors.any(axis=1, keepdims=True) * table.mean_noun
     meanings = unit_rows(weights @ unit_rows(vectors)) + rescaled_rows(
-        heads, _HEAD_WEIGHT
+        heads, head_weights
     )
-    codes = unit_rows(meanings) @ hashed_signs(
-        "arguments", table.n_columns, 2 * _CODE_SIZE
-    )
-
-    initials = ["".join(t.key[0] for t in e.words) * (len(e.words) > 2) for e in read]
+    initials = ["".join(word.key[:1] for word in each.words) for each in read]
+    sizes = [_INITIALS_WEIGHT * (len(each) > 1) for each in initials]
     spellings = unit_rows(_spellings([term.key for term in terms], weights))
-    spellings += _INITIALS_WEIGHT * _spellings(
-        initials, sparse.eye_array(len(read), dtype="f")
-    )
-    # A common word, such as "they", leaves much of the argument open.
-    precision = (weights * weights).sum(axis=1).clip(max=1)[:, None] ** 1.5
-    codes += codes.shape[1] ** 0.5 * precision * unit_rows(spellings)
-    openness = np.where(precision > 0, _MOST_OPEN * (1 - precision), 1)
-    codes = rescaled_rows(codes, np.sqrt(_CODE_SIZE * (1 - openness[:, 0])))
-    codes[:, ::2] += np.sqrt(openness)
+    spellings += _spellings(initials, sparse.diags_array(sizes, dtype=np.float32))
+    codes = projected(unit_rows(meanings), "arguments", 2 * _CODE_SIZE)
+    codes += rescaled_rows(spellings, _SPELLING_WEIGHT * precision)
+    codes = rescaled_rows(codes, np.sqrt(_CODE_SIZE * (1 - openness)))
+    codes[:, ::2] += np.sqrt(openness)[:, None]
     codes = codes.view(np.result_type(codes, 1j))
     if len(marked := np.flatnonzero([len(each.marks) for each in read])):
         codes[marked] *= _turns([read[i].marks for i in marked])
     return heads, codes
 
 
-def _predicates(P: Phrases) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each predicate's word vector, its complex code and its symmetric axes."""
-    table, slots, own = P.word_table, P.predicates, P.verb_model.predicate_vectors(P)
+def _predicates(P: Phrases) -> tuple[np.ndarray, ...]:
+    """Return each predicate's word vector, its own unit vector, and its marks' turns."""
+    table, slots = P.word_table, P.predicates
+    shape = len(P), table.n_columns
+    words = P.vectors("verb") if table.verbs else np.zeros(shape, table.dtype)
+    own = projected(rescaled_rows(words, 1), "predicates", PREDICATE_AXES)
+    own = P.verb_model.predicate_vectors(P, own)
     own[~own.any(axis=1)] = 1
-    codes = unit_rows(own).view(np.result_type(own, 1j)).repeat(_REPEATS, axis=1)
     marks, is_new = [], P.ids("verb", table.verbs) == UNKNOWN_ID
     for code, new in zip(P.codes["verb"].tolist(), is_new.tolist(), strict=True):
-        found = {P.verbs[code]: _UNKNOWN_WORD} if new else {}
+        found, unknown = {}, [P.verbs[code]] * new
         if reading := slots.active[min(code, len(slots.readings))]:
-            found = dict.fromkeys(reading.rest, _OTHER_WORD) | found
-            found |= dict.fromkeys(reading.unknown, _UNKNOWN_WORD)
+            found = dict.fromkeys(reading.rest, _OTHER_WORD)
             found |= {f"<{kind}>": _HEDGE for kind in reading.modality.split()}
+            unknown += reading.unknown
+        # The pieces of an identifier, such as P31, mean nothing.
+        found |= {
+            w: _IDENTIFIER if any(map(str.isdigit, w)) else _UNKNOWN_WORD
+            for w in unknown
+        }
         marks.append(list(found.items()))
-    vectors = P.vectors("verb") if table.verbs else np.zeros((len(P), table.n_columns))
-    symmetric = own[:, :SYMMETRIC_AXES] * (PREDICATE_AXES / SYMMETRIC_AXES) ** 0.5
-    return vectors.astype(own.dtype), codes * _turns(marks), symmetric
+    return words, unit_rows(own), _turns(marks).astype(np.result_type(own, 1j))
 
 
 def _own_prepositions(P: Phrases, slot: str) -> list[list[tuple[str, float]]]:

@@ -146,6 +146,9 @@ def most_similar_words(
     reading = read.readings[code] if read.readings and code >= 0 else None
     # The hashed vector of a wholly unknown string has no meaningful neighbours.
     has_meaning = own >= 0 or (reading and reading.n_words > len(reading.unknown))
+    has_meaning = has_meaning or (
+        read.spellings and table.subword_vectors([word]).any()
+    )
     if not (has_meaning and vector.any()):
         return []
     cosines = table.space.unit_products(part, vector)

@@ -114,7 +114,6 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     ----------
     pipeline_ : Pipeline
         The fitted steps, named ``lookup``, ``words``, ``verbs`` and ``composition``.
-        A ``WordDistiller`` follows the other word steps, as ``distiller``.
     n_features_in_, feature_names_in_ : int and ndarray of str
         The number of columns of ``X`` in ``fit``, and their names if they had any.
 
@@ -348,7 +347,6 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             check_lengths(phrases, corpus.contexts)
             check_verb_column(X, corpus.contexts, self.language)
         steps = {n: self._configured(n) for n in ("words", "verbs", "composition")}
-        steps = _with_distiller_apart(steps)
         lookup = WordLookup(
             corpus.contexts,
             language=self.language,
@@ -357,7 +355,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             encoder=self.encoder,
         )
         with use_store(self.memory):
-            self._fit_steps(corpus, lookup, *steps.values())
+            self._fit_steps(corpus, lookup, **steps)
         self.pipeline_ = Pipeline([("lookup", lookup), *steps.items()])
         self._note_columns(X)
         return self
@@ -491,7 +489,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
                 f"{name} must be a transformer instance or 'passthrough'; got "
                 f"{step!r}. Wrap a function in FunctionTransformer."
             )
-        step = clone(step)
+        step = OnWords(clone(step)) if name == "words" else clone(step)
         policy = "ignore" if self.handle_unknown == "subword" else self.handle_unknown
         for part in nested_estimators(step):
             params = part.get_params(deep=False)
@@ -509,8 +507,14 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         output_arrays(step)
         return step
 
-    def _fit_steps(self, corpus: Corpus, lookup: WordLookup, *steps: Any) -> None:
-        *words, verbs, composition = steps
+    def _fit_steps(
+        self,
+        corpus: Corpus,
+        lookup: WordLookup,
+        words: Any,
+        verbs: Any,
+        composition: Any,
+    ) -> None:
         sample = corpus.counts.triples or corpus.counts.pairs
         if len(sample) == 0:
             raise ValueError(
@@ -520,8 +524,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             rng = check_random_state(self.random_state)
             sample = sample[rng.randint(len(sample), size=_MAX_COMPOSITION_ROWS)]
         sample = lookup.fit_transform(sample)
-        for step in words:
-            sample = sample if step == "passthrough" else step.fit_transform(sample)
+        if words != "passthrough":
+            sample = words.fit_transform(sample)
         table = sample.word_table
 
         def fit_verbs(step: Any) -> None:
@@ -550,19 +554,6 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             if not isinstance(self.verbs, RoleVectorBuilder):  # which the user chose
                 raise ValueError(message)
             warnings.warn(message, UserWarning, stacklevel=4)
-
-
-def _with_distiller_apart(steps: dict[str, Any]) -> dict[str, Any]:
-    """Wrap the transformers of matrices, and make a step of a final distiller."""
-    words, distiller = steps.pop("words"), None
-    if isinstance(words, Pipeline) and isinstance(words[-1], WordDistiller):
-        words, distiller = words[:-1] or "passthrough", words[-1]
-    elif isinstance(words, WordDistiller):
-        words, distiller = "passthrough", words
-    if any(isinstance(part, WordDistiller) for part in nested_estimators(words)):
-        raise ValueError("A WordDistiller must be the last of the steps in `words`.")
-    first = {"words": words if words == "passthrough" else OnWords(words)}
-    return first | ({"distiller": distiller} if distiller else {}) | steps
 
 
 def _needs_matrices(formula: Any, phrase: Phrases) -> bool:

@@ -101,7 +101,11 @@ def _n_approximators(words: list[str], lexicon: Lexicon) -> int:
     grammar = lexicon.grammar
     n = next((i for i, w in enumerate(words) if w not in grammar.approximators), 0)
     number = next((word for word in words[n:] if word not in grammar.articles), "")
-    if n == 1 and lexicon.is_number(number):  # "not one", "to two friends"
+    is_numeral = number in grammar.numerals
+    is_numeral |= (
+        lexicon.is_number(number) and words[0] not in grammar.negations
+    )  # No. 1
+    if n == 1 and is_numeral:  # "not one", "to two friends"
         return int(words[0] not in grammar.negations | grammar.infinitive)
     is_comparison = words[n - 1] in grammar.class_of  # "more than"
     is_comparison &= words[0] not in grammar.class_of

@@ -248,6 +248,8 @@ def _parse(
     passive = lexicon.is_participle(form) and _is_passive(before, form, tail, lexicon)
     verbs = _verbs(before, form, tail, passive, lexicon)
     modality = _modality([*words[:start], *asides], lexicon)
+    if negated and modality == "ability":  # what cannot happen does not
+        modality = ""
     return VerbGroup(form, verbs, tail, asides, passive, negated, modality)
 
 

@@ -32,7 +32,7 @@ class Quantities:
 
     def standardize(self, text: str) -> str:
         """Rewrite the quantities in a string, unless it is an address."""
-        if "://" in text or not self.may_be_in(text):
+        if "://" in text:
             return text
         for date in self._dates:
             text = date.sub(self._date, text)
@@ -91,15 +91,14 @@ class Quantities:
             return ordinals.get(number, match[0])
         if number[0].isdigit() and not (units or words[1:]):
             return number  # 007 is not 7, nor version 3.10 version 3.1
-        before = match.string[: match.start()].lower().split()[-1:]
-        is_pronoun = not grammar.skipped_in_predicates.isdisjoint(before)  # "no one"
+        before, value = (
+            match.string[: match.start()].lower().split()[-1:],
+            self._value(words),
+        )
+        skipped = grammar.skipped_in_predicates if value == 1 else grammar.negations
+        is_word = match[0].isalpha() and not skipped.isdisjoint(before)  # "no one"
         is_name = match["unit"] == "G" and " " not in match[0]  # a 5G network
-        value = self._value(words)
-        if (
-            value is None
-            or is_name
-            or (is_pronoun and match[0].isalpha() and value == 1)
-        ):
+        if value is None or is_word or is_name:
             return match[0]
         names = dict.fromkeys(self._units.get(unit.lower(), unit) for unit in units)
         return " ".join([f"{value.normalize():f}", *names])

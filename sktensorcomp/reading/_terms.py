@@ -80,7 +80,8 @@ class TermReader:
         own = self._terms(text) if text.isalpha() and text[1:].islower() else ()
         if len(own) == 1 and own[0].part != _UNKNOWN and not own[0].is_contrast:
             return Argument(own[0].key, own)  # as most are
-        name = self._quantities.standardize(local_name(text)[0])
+        if self._quantities.may_be_in(name := local_name(text)[0]):
+            name = self._quantities.standardize(name)
         tokens = self._own_tokens(self._split(name), reading)
         terms = tuple(chain.from_iterable(map(self._terms, tokens)))
         if not any(term.weight for term in terms):  # "that", "The Who", "???"
@@ -112,7 +113,8 @@ class TermReader:
             token = token.replace(".", "").upper()
         if token.isupper() or word not in grammar.class_of or word in grammar.modals:
             # Q42, H1N1 and COVID-19 have numbers like any other.
-            parts = _DIGITS.split(token.rstrip("+#") or token)
+            bare = token.rstrip("+#") or token
+            parts = [token] if self._lexicon.noun(token) else _DIGITS.split(bare)
             yield from map(self._content, filter(None, parts))
         elif word not in {*grammar.articles, *grammar.of, *grammar.possessives}:
             yield Term(word.replace("&", "and"), is_contrast=word in grammar.contrasts)

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_random_state
 
-from .._utils import number_distinct, progress, unit_rows
-from ..base import PREDICATE_AXES, SYMMETRIC_AXES, projected_predicates
+from .._utils import number_distinct, progress, projected, unit_rows
+from ..base import PREDICATE_AXES, SYMMETRIC_AXES
 from ..core import Phrases, Vocabulary
 from ..reading import with_model_verbs
 from ._paraphrases import Paraphrase, read_predicates
@@ -98,7 +98,8 @@ def _gradients(
     )
     hidden = inputs @ layers["input_layer"] + counts @ layers["word_layer"]
     both = np.hstack([np.maximum(hidden, 0), inputs[:, :K]])
-    vectors = projected_predicates(inputs[:, :K]) + both @ layers["output_layer"]
+    vectors = projected(inputs[:, :K], "predicates", PREDICATE_AXES)
+    vectors += both @ layers["output_layer"]
     lengths = np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
     vectors /= lengths
 

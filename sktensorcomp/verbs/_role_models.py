@@ -293,9 +293,8 @@ class CompactRoles(SmoothedTensor):
     input_layer: np.ndarray  # (3 K, H)
     output_layer: np.ndarray  # (H + K, P)
 
-    def predicate_vectors(self, phrases: Phrases) -> np.ndarray:
+    def predicate_vectors(self, phrases: Phrases, vectors: np.ndarray) -> np.ndarray:
         """Add the network's correction to what the predicates' word vectors give."""
-        vectors = super().predicate_vectors(phrases)
         if self.known_words is None:
             return vectors
         inputs, words, signs = describe_predicates(phrases)
@@ -367,7 +366,7 @@ def describe_predicates(phrases: Phrases) -> tuple[np.ndarray, list[Any], np.nda
         first, *others = phrases.verbs[code].split("_")
         if reading := slots.active[min(code, len(slots.readings))]:
             others += reading.rest
-            if reading.agentless:
+            if reading.agentless and reading.rest:
                 first, others, signs[row] = "be", [first, *others], -1
         words.append([f"{first}_", *others])  # the first has a row apart
         verb = lexicon.verb(first) if first not in lexicon.grammar.auxiliaries else None

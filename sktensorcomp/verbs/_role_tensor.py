@@ -28,7 +28,7 @@ _NARROWNESS, _REMOTENESS, _NOUN_RARITY, _VERB_RARITY = 1.2, 8.0, 0.5, 0.25
 _ANY_SUBJECT = 0.8
 # For the subject and the object: the weights of the verb's own nouns, of its word
 # vector, of a noun's count in the role, and of its frequency anywhere.
-_OWN, _RELATED, _IN_ROLE, _ANYWHERE = (0.5, 1), (4, 9), (0, 0.72), (0.17, 0.95)
+_OWN, _RELATED, _IN_ROLE, _ANYWHERE = (0.5, 1), (0.026, 0.06), (0, 0.72), (0.17, 0.95)
 
 
 def fit_tensor(
@@ -45,7 +45,7 @@ def fit_tensor(
     with thread_pool(n_jobs) as run:
         arrays, subjects, objects = run(call, jobs)
     arrays |= {name: np.stack([subjects[name], objects[name]]) for name in subjects}
-    _generalize(arrays, phrases, by_role, fillers, verbs @ _ridge(fillers, words).T)
+    _generalize(arrays, phrases, by_role, fillers, verbs, _ridge(fillers, words).T)
     arrays["fillers_from_word"] = _ridge(words, fillers)
     arrays = {name: array.astype(words.dtype) for name, array in arrays.items()}
     pairs = sparse.vstack(by_role, format="csr")
@@ -64,6 +64,7 @@ def _generalize(
     by_role: list[sparse.csr_array],
     fillers: np.ndarray,
     verbs: np.ndarray,
+    related: np.ndarray,
 ) -> None:
     """Move the fits, in place, from what text reports towards what can happen.
 
@@ -71,6 +72,7 @@ def _generalize(
     a noun gains from being related to the verb, and mere frequency counts for less.
     """
     slopes, biases = arrays["slopes"], arrays["noun_biases"][:, :-1]
+    from_word = arrays["slopes_from_word"]
     is_plain = np.array(["_" not in verb for verb in phrases.verbs])
     weights = np.log1p(by_role[0].sum(axis=1)) * is_plain
     any_subject = weights @ slopes[0] / (weights.sum() or 1)
@@ -80,9 +82,12 @@ def _generalize(
     anywhere = _log_ratios(
         sum(totals) if frequencies is None else frequencies, sum(totals)
     )
+    anywhere *= sum(totals) > 0  # a name may have been left out of the roles
     for role, own in enumerate(totals):
-        slopes[role] = _OWN[role] * slopes[role] + _RELATED[role] * verbs
-        arrays["slopes_from_word"][role] *= _OWN[role]
+        # In a few dimensions, any two words have a large cosine.
+        pull = _RELATED[role] * fillers.shape[1] * related
+        slopes[role] = _OWN[role] * slopes[role] + verbs @ pull
+        from_word[role] = _OWN[role] * from_word[role] + pull
         biases[role] += (
             _IN_ROLE[role] * _log_ratios(own, own) - _ANYWHERE[role] * anywhere
         )

@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import config_context, get_config
 from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import (
     MetadataRouter,
@@ -22,7 +24,8 @@ from .._utils import (
     output_arrays,
 )
 from ..base import BaseWordStep
-from ..core import Phrases, WordTable, encoded, noun_totals
+from ..core import NO_PHRASES, Phrases, WordTable, encoded, noun_totals
+from ._distiller import WordDistiller
 
 
 class OnWords(BaseWordStep):
@@ -37,6 +40,9 @@ class OnWords(BaseWordStep):
     classifier's weights do not change the words. Weights for phrases become weights for
     nouns: each gets the mean over its phrases, or else over all. Weights that match the
     table's nouns in number, and not the phrases, are the nouns' own.
+
+    A pipeline may end in a :class:`WordDistiller`, which then gets the transformed
+    words. A matrix has no words, and passes only the steps before it.
 
     Parameters
     ----------
@@ -107,12 +113,32 @@ class OnWords(BaseWordStep):
             transformer=self._clone(), method_mapping=mapping
         )
 
+    def _fit_table(self, table: WordTable, language: Any, **params: Any) -> None:
+        super()._fit_table(table, language, **params)
+        if (distiller := self._parts()[1]) is not None:
+            words = replace(NO_PHRASES, table=self.table_, language=language)
+            self.table_ = clone(distiller).fit(words).table_
+
+    def _parts(self) -> tuple[Any, WordDistiller | None]:
+        """Split the transformer of matrices from a distiller that ends it."""
+        first, last = self.transformer, None
+        if isinstance(first, WordDistiller):
+            first, last = FunctionTransformer(), first
+        elif isinstance(first, Pipeline) and isinstance(first[-1], WordDistiller):
+            first, last = (
+                first[:-1] if len(first) > 1 else FunctionTransformer(),
+                first[-1],
+            )
+        if any(isinstance(part, WordDistiller) for part in nested_estimators(first)):
+            raise ValueError("A WordDistiller needs words. Make it the last word step.")
+        return first, last
+
     def _clone(self) -> Any:
         """Clone the transformer, and decline metadata that the user did not request.
 
         It is meant for other steps, but scikit-learn 1.10 requests weights by itself.
         """
-        transformer = clone(self.transformer)
+        transformer = clone(self._parts()[0])
         for part in nested_estimators(transformer) if _routing() else ():
             if not hasattr(part, "set_fit_request"):
                 continue
@@ -137,7 +163,7 @@ class OnWords(BaseWordStep):
         }
 
     def _prepare(self, X: Any) -> Any:
-        if not sparse.issparse(X) or _takes_sparse(self.transformer):
+        if not sparse.issparse(X) or _takes_sparse(self._parts()[0]):
             return X
         check_fits_in_memory(
             X.shape,
@@ -153,7 +179,7 @@ class OnWords(BaseWordStep):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         if hasattr(self.transformer, "__sklearn_tags__"):
-            inner = get_tags(self.transformer)
+            inner = get_tags(self._parts()[0])
             tags.input_tags.allow_nan = inner.input_tags.allow_nan
             tags.input_tags.positive_only = inner.input_tags.positive_only
             tags.transformer_tags = inner.transformer_tags or tags.transformer_tags
