@@ -12,7 +12,6 @@ from sktensorcomp.datasets import (
     fetch_ks2013,
     fetch_ks2014,
     load_contrasts,
-    load_labelled_pairs,
     load_wikipedia,
 )
 from sktensorcomp.evaluation import (
@@ -25,7 +24,7 @@ from .development import other_verbs, senses, voices
 from .encoders import load_encoder, load_wordllama, phrase_encoder, wordllama_encoder
 from .report import markdown_table, publish, short, with_interval
 from .speed._measure import timed
-from .tasks import as_features
+from .tasks import PAIR_SETS, as_features, on_pairs, relation_clusters
 from .wikipedia import DATA
 
 ENCODERS = ("all-MiniLM-L6-v2", "all-mpnet-base-v2")
@@ -34,8 +33,8 @@ REVERSED = [("man", "damage", "car"), ("car", "damage", "man")]
 
 def vectorizers() -> Iterator[tuple[str, SVOVectorizer]]:
     corpus = load_wikipedia()
-    yield "**`pretrained()`**", SVOVectorizer.pretrained()
-    yield "`SVOVectorizer()`", SVOVectorizer(corpus.limit())
+    yield "**`SVOVectorizer()`**", SVOVectorizer()
+    yield "On the bundled counts", SVOVectorizer(corpus.limit())
     yield (
         "2013 model",
         SVOVectorizer.van_de_cruys_2013(corpus.limit(10_000, 1_000, 2_000)),
@@ -63,15 +62,14 @@ def main() -> None:
     fetchers = (fetch_gs2011, fetch_ks2014, fetch_ks2013)
     sets = [fetch(data_home=DATA / "judgements") for fetch in fetchers]
     events = load_contrasts(DATA / "judgements/dev/events.tsv")
-    pairs = load_labelled_pairs(DATA / "judgements/dev/entailment.tsv")
     columns = {}
     for name, model, size, fit_time in featurizers():
         results = [evaluate_similarity(model, data.data, data.target) for data in sets]
         sense = evaluate_similarity(model, *senses())
         others = {
+            **{f"{each}, AUC": on_pairs(model, each) for each in PAIR_SETS},
             "Other verbs, AUC": evaluate_labelled_pairs(model, *other_verbs()),
             "Events, accuracy": evaluate_contrasts(model, events.data),
-            "Entailment, AUC": evaluate_labelled_pairs(model, pairs.data, pairs.target),
             "Voice, accuracy": evaluate_contrasts(model, voices()),
             "20Q, AUC": as_features(model, "20q"),
             "PEP-3K, AUC": as_features(model, "pep3k"),
@@ -91,6 +89,7 @@ def main() -> None:
             **{
                 label: with_interval(r.score, r.interval) for label, r in others.items()
             },
+            "Relations, AMI": short(relation_clusters(model), 3),
             "Reversed phrase, cosine": short(a @ b),
             "Features": f"{len(a):,}",
             "Size": f"{size / 1e6:,.0f} MB",

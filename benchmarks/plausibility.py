@@ -18,7 +18,6 @@ from sktensorcomp.evaluation import evaluate_plausibility
 from .report import markdown_table, publish, with_interval
 from .speed._measure import require, timed
 from .tasks import plausibility_sets
-from .wikipedia import wide_corpus
 
 GPT2 = "openai-community/gpt2"
 
@@ -83,10 +82,10 @@ def scorers(default: SVOVectorizer) -> Iterator[tuple[str, Any]]:
     corpus = load_wikipedia()
     yield "GPT-2, on a sentence", gpt2("sentence")
     yield "GPT-2, on the bare words", gpt2("words")
-    yield "Log counts of the two pairs", pair_counts(default)
+    yield "Log counts of the two pairs", pair_counts(SVOVectorizer(corpus).fit())
     yield "**`SVOVectorizer()`**", default
     for name, model in {
-        "That on the wide counts": SVOVectorizer(wide_corpus()),
+        "That on the bundled counts": SVOVectorizer(corpus),
         "2013 model": SVOVectorizer.van_de_cruys_2013(
             corpus.limit(10_000, 1_000, 2_000)
         ),
@@ -116,7 +115,7 @@ def accuracy_table(default: SVOVectorizer, sets: dict[str, Bunch]) -> str:
 
 
 def completion_table(model: SVOVectorizer) -> str:
-    table, rows = load_wikipedia().contexts, []
+    table, rows = model.pipeline_["lookup"].table_, []
     for slot, phrase, words, given in (
         ("Any object", ("chef", "cut", "?"), table.nouns, False),
         ("Any subject", ("?", "cut", "onion"), table.nouns, False),
@@ -130,8 +129,8 @@ def completion_table(model: SVOVectorizer) -> str:
         complete = partial(complete_phrase, model, phrase, candidates=candidates)
         one_by_one, scores = timed(partial(model.score_samples, every))
         require(complete()[0][0] == words[scores.argmax()], "the best words differ")
-        # Each word has a word vector and a filler vector, or two roles, of 300 axes.
-        matrix = np.random.default_rng(0).random((len(words), 600), np.float32)
+        # Each word has a word vector and a filler vector.
+        matrix = np.random.default_rng(0).random((len(words), 256 + 152), np.float32)
         seconds, product = (
             timed(lambda f=f: [f() for _ in range(100)], 5)[0] / 100
             for f in (complete, partial(np.dot, matrix, matrix[0]))

@@ -22,14 +22,11 @@ from sktensorcomp import (
     WordLookup,
     describe_phrases,
 )
+from sktensorcomp.datasets import load_wikipedia
 
 from .report import markdown_table, publish, short
+from .tasks import development_set
 from .wikipedia import DATA, wide_corpus
-
-
-def development_set(name: str) -> pl.DataFrame:
-    path = DATA / f"judgements/dev/{name}.tsv"
-    return pl.read_csv(path, separator="\t", quote_char=None, infer_schema=False)
 
 
 def coverage_row(model: SVOVectorizer) -> list[str]:
@@ -102,7 +99,7 @@ def main() -> None:
     warnings.simplefilter("ignore", UserWarning)
     models = {
         (name, mode): SVOVectorizer(corpus, handle_unknown=mode).fit()
-        for name, corpus in (("Bundled", None), ("Wide", wide_corpus()))
+        for name, corpus in (("Bundled", load_wikipedia()), ("Wide", wide_corpus()))
         for mode in ("ignore", "subword")
     }
     header = ["Counts", "`handle_unknown`", "Own vector", "Known words", "Not composed"]
@@ -115,7 +112,7 @@ def main() -> None:
     publish("reading.md", "modifiers", markdown_table(["Vector", *header], rows))
 
     featurizers = {
-        "The default": (SVOVectorizer.pretrained().fit(), "phrases"),
+        "The default": (SVOVectorizer().fit(), "phrases"),
         "Triples, bundled counts": (models["Bundled", "subword"], "triples"),
         "Phrases, bundled counts": (models["Bundled", "subword"], "phrases"),
         "Phrases, wide counts": (models["Wide", "subword"], "phrases"),

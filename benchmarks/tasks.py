@@ -3,20 +3,32 @@
 from collections import defaultdict
 
 import numpy as np
+import polars as pl
 from scipy import sparse
 from scipy.stats import spearmanr
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import normalize
 from sklearn.utils import Bunch
 
 from sktensorcomp import Corpus, WordTable
 from sktensorcomp.core import SLOTS, encoded
-from sktensorcomp.datasets import load_labelled_phrases, load_rated_phrases
-from sktensorcomp.evaluation import EvaluationResult, evaluate_features
+from sktensorcomp.datasets import (
+    load_labelled_pairs,
+    load_labelled_phrases,
+    load_rated_phrases,
+)
+from sktensorcomp.evaluation import (
+    EvaluationResult,
+    evaluate_features,
+    evaluate_labelled_pairs,
+)
 
 from .wikipedia import DATA
 
 PRONOUNS = ["he", "she", "it", "they", "we", "i", "you"]
+PAIR_SETS = "Facts", "Entities", "Wordings", "Entailment"
 _SETS = {
     "DTFit": (load_rated_phrases, "dev/dtfit.tsv"),
     "SP-10K": (load_rated_phrases, "dev/sp10k.tsv"),
@@ -31,6 +43,25 @@ def plausibility_sets() -> dict[str, Bunch]:
     return {
         name: load(DATA / "judgements" / file) for name, (load, file) in _SETS.items()
     }
+
+
+def development_set(name: str) -> pl.DataFrame:
+    path = DATA / f"judgements/dev/{name}.tsv"
+    return pl.read_csv(path, separator="\t", quote_char=None, infer_schema=False)
+
+
+def on_pairs(featurizer, name: str) -> EvaluationResult:
+    """The ROC AUC of the cosine on one of ``PAIR_SETS``."""
+    pairs = load_labelled_pairs(DATA / f"judgements/dev/{name.lower()}.tsv")
+    return evaluate_labelled_pairs(featurizer, pairs.data, pairs.target)
+
+
+def relation_clusters(featurizer) -> float:
+    """How well Ward's clusters of phrases match their relations."""
+    rows = development_set("relations")
+    features = normalize(featurizer.transform(rows.select(SLOTS).rows()))
+    ward = AgglomerativeClustering(rows["relation"].n_unique())
+    return adjusted_mutual_info_score(rows["relation"], ward.fit_predict(features))
 
 
 def word_similarity(table: WordTable) -> float:

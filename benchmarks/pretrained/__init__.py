@@ -1,1 +1,1 @@
-"""How the arrays of ``SVOVectorizer.pretrained()`` are made; see docs/pretrained.md."""
+"""How the arrays of ``SVOVectorizer()`` are made; see docs/model.md."""

@@ -12,10 +12,13 @@ FIRST_FIT = """
 import numpy, sktensorcomp
 sktensorcomp.KLNMF(2).fit_transform(numpy.eye(50, dtype="float32"))
 """
-DEFAULT_FIT = "from sktensorcomp import SVOVectorizer; model = SVOVectorizer().fit()"
+CORPUS_FIT = """
+from sktensorcomp import SVOVectorizer, datasets
+model = SVOVectorizer(datasets.load_wikipedia()).fit()
+"""
 PRETRAINED = """
 from sktensorcomp import SVOVectorizer
-SVOVectorizer.pretrained().fit_transform([("The chefs", "have cut", "red onions")])
+SVOVectorizer().fit_transform([("The chefs", "have cut", "red onions")])
 """
 TRANSFORM = "model.transform([('athlete', 'run', 'race')])"
 
@@ -52,11 +55,11 @@ def comparisons(corpus: object) -> Iterator[Comparison]:
 
         environment |= {"SKTENSORCOMP_CACHE_DIR": cache}
         environment.pop("SKTENSORCOMP_CACHE_MB", None)
-        first, later = seconds(DEFAULT_FIT, 1), seconds(DEFAULT_FIT)
-        seconds(with_transform := f"{DEFAULT_FIT}; {TRANSFORM}", 1)
+        first, later = seconds(CORPUS_FIT, 1), seconds(CORPUS_FIT)
+        seconds(with_transform := CORPUS_FIT + TRANSFORM, 1)
         note = (
             f"the first process takes {first:.0f} s; with one transform, a later one "
             f"takes {seconds(with_transform):.1f} s"
         )
-        work = "A second process's SVOVectorizer().fit()"
+        work = "A second process's SVOVectorizer(load_wikipedia()).fit()"
         yield Comparison(work, peer, later, seconds(peer), note=note)

@@ -56,8 +56,8 @@ class DefaultSteps(BaseEstimator):
                 continue
             step, own = self._step(name), {key.partition("__")[2] for key in keys}
             shown = step.get_params() if hasattr(step, "get_params") else ()
-            if own.difference(shown) and (learned := self._learned_step(name)):
-                setattr(self, name, step := learned)
+            learned = self._learned_step(name) if own.difference(shown) else None
+            step = step if learned is None else learned
             if not hasattr(step, "set_params"):
                 raise ValueError(
                     f"Invalid parameter {keys[0]!r}: with the other parameters, {name} "
@@ -65,7 +65,7 @@ class DefaultSteps(BaseEstimator):
                 )
             before = repr(step.get_params())
             step.set_params(**{key.partition("__")[2]: nested.pop(key) for key in keys})
-            if repr(step.get_params()) != before:
+            if step is learned or repr(step.get_params()) != before:
                 setattr(self, name, step)
         return super().set_params(**nested)
 

@@ -286,7 +286,7 @@ def _load_corpus(
     from ..models import SVOVectorizer
 
     tuples = read_triples(source, "triples", counts=True, **options)
-    read = describe_phrases(SVOVectorizer.pretrained().fit(), tuples)
+    read = describe_phrases(SVOVectorizer().fit(), tuples)
     asserted = read.with_columns(tuples["count"]).filter(negated=False)
     return Corpus.from_tables(triples=asserted)
 

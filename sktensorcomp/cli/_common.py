@@ -43,7 +43,7 @@ def open_model(path: Path) -> Any:
     from ..models import SVOVectorizer, load_model
 
     if str(path).lower() == "pretrained" and not path.is_file():
-        return SVOVectorizer.pretrained().fit()
+        return SVOVectorizer().fit()
     return load_model(path)
 
 

@@ -200,11 +200,10 @@ def _pretrained_tour() -> str:
     from ..inspection import complete_phrase, most_similar_phrases
     from ..models import SVOVectorizer
 
-    model = SVOVectorizer.pretrained().fit()
-    lines = ["SVOVectorizer.pretrained()", "", f"cosines with: {' | '.join(_QUERY)}"]
+    model = SVOVectorizer().fit()
+    lines = ["SVOVectorizer()", "", f"cosines with: {' | '.join(_QUERY)}"]
     for phrase, cosine in most_similar_phrases(model, _QUERY, _OTHERS):
         lines.append(f"  {cosine:5.2f}  {' | '.join(phrase)}")
-    lines.append("A denial stays close: it is about the same event.")
     for phrase in _OPEN:
         words = ", ".join(word for word, _ in complete_phrase(model, phrase, 5))
         lines += ["", " | ".join(phrase), f"  likeliest: {words}"]

@@ -25,7 +25,7 @@ _SATURATION = 0.7, 1.5
 _HEAD_WEIGHT, _SPELLING_WEIGHT, _INITIALS_WEIGHT, _MOST_OPEN = 0.2, 1.1, 0.75, 0.8
 _FLATTENING = 0.25  # of the words' weights: the common "north" still makes North Korea
 # The weights of a predicate's marks.
-_HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER = 0.8, 0.35, 0.7, 1.4
+_HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER, _NO_AGENT = 0.8, 0.35, 0.7, 1.4, 2.0
 _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
 
 
@@ -65,7 +65,9 @@ def facts(P: Phrases) -> dict[str, np.ndarray]:
         if (rows := P.flags("preposition", slot)).any():
             codes[rows] *= _turns(_own_prepositions(P[rows], slot))
     if (rows := P.false_agents).any():
-        turns[rows] *= _turns([[("<no agent>", _HEDGE)]])
+        # With a preposition it is a state, which an active verb may say too.
+        marks = [[("<no agent>", weight)] for weight in (_NO_AGENT, _HEDGE)]
+        turns[rows] *= _turns(marks)[P.flags("rest")[rows].astype(int)]
     turns[denied := P.negated] *= -1
 
     heads = replace(P, slot_vectors={"subject": s, "object": o})
@@ -184,7 +186,7 @@ def _arguments(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _predicates(P: Phrases) -> tuple[np.ndarray, ...]:
-    """Return each predicate's word vector, its own unit vector, and its marks' turns."""
+    """Return each predicate's word vector, own unit vector and marks' turns."""
     table, slots = P.word_table, P.predicates
     shape = len(P), table.n_columns
     words = P.vectors("verb") if table.verbs else np.zeros(shape, table.dtype)
@@ -201,7 +203,7 @@ def _predicates(P: Phrases) -> tuple[np.ndarray, ...]:
         # The pieces of an identifier, such as P31, mean nothing.
         found |= {
             w: _IDENTIFIER if any(map(str.isdigit, w)) else _UNKNOWN_WORD
-            for w in unknown
+            for w in unknown * slots.has_stand_ins
         }
         marks.append(list(found.items()))
     return words, unit_rows(own), _turns(marks).astype(np.result_type(own, 1j))
@@ -215,7 +217,8 @@ def _own_prepositions(P: Phrases, slot: str) -> list[list[tuple[str, float]]]:
     ):
         word = getattr(P.arguments.readings[code], "preposition", "")
         predicate = "".join(P.predicates.written[verb : verb + 1]).lower()
-        marks.append([(word, 1.0)] * (word.islower() and not predicate.endswith(word)))
+        is_own = word.islower() and predicate.split()[-1:] != [word]
+        marks.append([(word, 1.0)] * is_own)
     return marks
 
 

@@ -48,7 +48,7 @@ class _Absent(str):
     --------
     >>> from sktensorcomp import ABSENT, SVOVectorizer
     >>> phrases = [(ABSENT, "bake", "bread"), (ABSENT, "bake", "opinion")]
-    >>> bread, opinion = SVOVectorizer.pretrained().fit().score_samples(phrases)
+    >>> bread, opinion = SVOVectorizer().fit().score_samples(phrases)
     >>> bool(bread > opinion)
     True
     """

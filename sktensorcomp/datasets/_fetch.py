@@ -98,7 +98,7 @@ def fetch_gs2011(
 
     >>> from sktensorcomp import PhraseSimilarity, SVOVectorizer
     >>> from sktensorcomp.datasets import fetch_gs2011
-    >>> model = PhraseSimilarity(SVOVectorizer.pretrained())
+    >>> model = PhraseSimilarity(SVOVectorizer())
     >>> ratings = fetch_gs2011()  # doctest: +SKIP
     >>> X, y = ratings.data, ratings.target  # doctest: +SKIP
     >>> round(model.fit(X).score(X, y), 1)  # doctest: +SKIP
@@ -150,7 +150,7 @@ def fetch_ks2013(
 
     >>> from sktensorcomp import PhraseSimilarity, SVOVectorizer
     >>> from sktensorcomp.datasets import fetch_ks2013
-    >>> model = PhraseSimilarity(SVOVectorizer.pretrained())
+    >>> model = PhraseSimilarity(SVOVectorizer())
     >>> ratings = fetch_ks2013()  # doctest: +SKIP
     >>> X, y = ratings.data, ratings.target  # doctest: +SKIP
     >>> round(model.fit(X).score(X, y), 1)  # doctest: +SKIP
@@ -201,7 +201,7 @@ def fetch_ks2014(
 
     >>> from sktensorcomp import PhraseSimilarity, SVOVectorizer
     >>> from sktensorcomp.datasets import fetch_ks2014
-    >>> model = PhraseSimilarity(SVOVectorizer.pretrained())
+    >>> model = PhraseSimilarity(SVOVectorizer())
     >>> ratings = fetch_ks2014()  # doctest: +SKIP
     >>> X, y = ratings.data, ratings.target  # doctest: +SKIP
     >>> round(model.fit(X).score(X, y), 1)  # doctest: +SKIP

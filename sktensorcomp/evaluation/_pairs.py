@@ -66,7 +66,7 @@ def evaluate_similarity(
     ...     ("show", "draw", "crowd", "show", "paint", "crowd"),
     ...     ("show", "draw", "crowd", "show", "attract", "crowd"),
     ... ]
-    >>> evaluate_similarity(SVOVectorizer.pretrained().fit(), X, [7, 2, 1, 6])
+    >>> evaluate_similarity(SVOVectorizer().fit(), X, [7, 2, 1, 6])
     rho over 4 ratings: 0.800 (95% interval ...)
     rho over 4 pair means: 0.800 (95% interval ...)
     coverage: 100.0% of pairs
@@ -136,7 +136,7 @@ def compare_similarity(
     ...     ("show", "draw", "crowd", "show", "paint", "crowd"),
     ...     ("show", "draw", "crowd", "show", "attract", "crowd"),
     ... ]
-    >>> whole = SVOVectorizer.pretrained().fit()
+    >>> whole = SVOVectorizer().fit()
     >>> verb_only = SVOVectorizer.pretrained(composition="verb").fit()
     >>> result = compare_similarity(whole, verb_only, X, [7, 2, 1, 6])
     >>> round(result.difference, 1), result.p_value < 0.05
@@ -200,7 +200,7 @@ def evaluate_labelled_pairs(
     ...     ("Google", "bought", "a startup", "Google", "acquired", "a startup"),
     ...     ("Google", "bought", "a startup", "Google", "sued", "a startup"),
     ... ]
-    >>> evaluate_labelled_pairs(SVOVectorizer.pretrained().fit(), X, [1, 0]).score
+    >>> evaluate_labelled_pairs(SVOVectorizer().fit(), X, [1, 0]).score
     1.0
     """
     resampler = Resampler(confidence_level, n_resamples, random_state)
@@ -255,7 +255,7 @@ def evaluate_contrasts(
     >>> from sktensorcomp.evaluation import evaluate_contrasts
     >>> alike = ("woman", "run", "company", "lady", "manage", "firm")
     >>> unlike = ("woman", "run", "company", "woman", "run", "marathon")
-    >>> evaluate_contrasts(SVOVectorizer.pretrained().fit(), [alike + unlike]).score
+    >>> evaluate_contrasts(SVOVectorizer().fit(), [alike + unlike]).score
     1.0
     """
     resampler = Resampler(confidence_level, n_resamples, random_state)

@@ -63,7 +63,7 @@ def evaluate_plausibility(
     >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.evaluation import evaluate_plausibility
     >>> X = [("chef", "cut", "onion"), ("cow", "eat", "hay"), ("onion", "cut", "chef")]
-    >>> evaluate_plausibility(SVOVectorizer.pretrained().fit(), X, [1, 1, 0])
+    >>> evaluate_plausibility(SVOVectorizer().fit(), X, [1, 1, 0])
     ROC AUC over 3 rows: 1.000 (95% interval 1.000 to 1.000)
     coverage: 100.0% of rows
     """
@@ -133,7 +133,7 @@ def evaluate_features(
     >>> from sktensorcomp.evaluation import evaluate_features
     >>> things = "bread", "cheese", "soup", "brick", "steel", "concrete"
     >>> X = [("child", "eat", thing) for thing in things]
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> evaluate_features(model, X, [1, 1, 1, 0, 0, 0], cv=3).score
     1.0
     """

@@ -39,7 +39,7 @@ class SimilarityResult:
     >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.evaluation import evaluate_similarity
     >>> X = [("man", "buy", "car", "man", verb, "car") for verb in ("purchase", "wash")]
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> result = evaluate_similarity(model, X + X, [7, 1, 6, 2])  # each is rated twice
     >>> result.n_pairs, round(result.rho, 1), round(result.rho_means, 1)
     (2, 0.9, 1.0)
@@ -98,7 +98,7 @@ class EvaluationResult:
     >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.evaluation import evaluate_plausibility
     >>> X = [("chef", "cut", "onion"), ("onion", "cut", "snorfle")]
-    >>> result = evaluate_plausibility(SVOVectorizer.pretrained().fit(), X, [1, 0])
+    >>> result = evaluate_plausibility(SVOVectorizer().fit(), X, [1, 0])
     >>> result.metric, result.score, result.coverage, result.unknown_words
     ('ROC AUC', 1.0, 0.5, ('snorfle',))
     """
@@ -146,7 +146,7 @@ class ComparisonResult:
     >>> from sktensorcomp.evaluation import compare_similarity
     >>> phrase = ("dog", "bite", "man")
     >>> X = [(*phrase, "dog", "bite", "woman"), (*phrase, "man", "bite", "dog")]
-    >>> a = SVOVectorizer.pretrained().fit()
+    >>> a = SVOVectorizer().fit()
     >>> b = SVOVectorizer.pretrained(composition="add").fit()
     >>> result = compare_similarity(a, b, X, [6, 2])
     >>> round(result.a.rho), round(result.b.rho), round(result.difference)

@@ -48,7 +48,7 @@ def complete_phrase(
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, complete_phrase
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> complete_phrase(model, "doctor ? patient", k=2)
     [('diagnose', 16...), ('treat', 15...)]
     >>> phrase = ("the onion", "was cut by", "?")

@@ -38,8 +38,9 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
         unknown_words : list of str
             The others, even if ``handle_unknown="subword"`` gives them vectors.
         modality : str or null
-            How the predicate is hedged: "ability", "future", "intention", "necessity",
-            "possibility" or "report". Several are joined by spaces.
+            How the predicate is hedged: "ability", "counterfactual", "future",
+            "intention", "necessity", "possibility" or "report". Several are joined by
+            spaces.
         subject, object : str
             The whole arguments, in the heads' order and in a standard form: lemmas in
             lower case with no articles, and one spelling of each number, unit and date.

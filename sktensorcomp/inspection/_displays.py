@@ -56,7 +56,7 @@ class FactorPairsDisplay(_OneAxes):
     --------
     >>> from sktensorcomp import SVOVectorizer
     >>> from sktensorcomp.inspection import FactorPairsDisplay
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> display = FactorPairsDisplay.from_estimator(model, "play", k=2, n_words=1)
     >>> [pair.object_words for pair in display.pairs]
     [('game',), ('guitar',)]

@@ -93,7 +93,7 @@ def top_factor_pairs(
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, top_factor_pairs
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> for pair in top_factor_pairs(model, "play", k=3, n_words=1):
     ...     print(*pair.subject_words, "play", *pair.object_words)
     he play game
@@ -160,7 +160,7 @@ def explain_similarity(
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, explain_similarity
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> parts = explain_similarity(model, "chef cook meal", "cook prepare dinner", k=2)
     >>> [part.object_words for part in parts]
     [("<the verb's sense here>",), ('<sum of the words>',), ()]

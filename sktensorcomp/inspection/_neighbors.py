@@ -79,7 +79,7 @@ def most_similar_verbs(
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, most_similar_verbs
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> most_similar_verbs(model, "child draw picture", k=2)
     [('sketch', 0.9...), ('paint', 0.8...)]
     """
@@ -128,7 +128,7 @@ def most_similar_words(
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, most_similar_words
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> most_similar_words(model, "violins", k=2)
     [('violinist', 0.8...), ('cello', 0.6...)]
     >>> most_similar_words(model, "bought", k=1, part="verb")
@@ -188,7 +188,7 @@ def most_similar_phrases(
     Examples
     --------
     >>> from sktensorcomp import SVOVectorizer, most_similar_phrases
-    >>> model = SVOVectorizer.pretrained().fit()
+    >>> model = SVOVectorizer().fit()
     >>> mine = [("a chef", "cured", "a ham"), ("a physician", "treats", "the disease")]
     >>> most_similar_phrases(model, "doctor cure illness", mine, k=1)
     [(('a physician', 'treats', 'the disease'), 0.8...)]

@@ -158,7 +158,7 @@ def is_unnamed(label: object) -> bool:
 def find_columns(labels: Sequence[object], names: Sequence[str]) -> dict[str, int]:
     """Find those of `names` that exactly one column has, in any usual spelling."""
     keys = list(map(column_key, labels))
-    if {"subjecthead", "objecthead", "knownshare"} <= {*keys}:  # from describe_phrases
+    if {"subjecthead", "objecthead"} <= {*keys}:  # from describe_phrases
         keys = ["" if key in SLOTS else key for key in keys]  # whose heads are counted
     found = {name: _find(keys, name) for name in names}
     for n in (name.removeprefix("subject") for name in names if "subject" in name):

@@ -79,7 +79,7 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
     ...     ("child", "draw", "picture", "child", "attract", "picture"),
     ...     ("show", "draw", "crowd", "show", "attract", "crowd"),
     ... ]
-    >>> model = PhraseSimilarity(SVOVectorizer.pretrained()).fit(pairs)
+    >>> model = PhraseSimilarity(SVOVectorizer()).fit(pairs)
     >>> model.predict(pairs[:2]).round(1)
     array([0.9, 0.4])
     >>> round(model.score(pairs, [7, 1, 6]), 2)

@@ -172,7 +172,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     def _step(self, name: str) -> Any:
         given = self.featurizer
-        return SVOVectorizer.pretrained() if given is None else given
+        return SVOVectorizer() if given is None else given
 
     def _extract(
         self, X: Any, is_training: bool = False

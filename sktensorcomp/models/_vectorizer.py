@@ -219,15 +219,14 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         --------
         >>> from sktensorcomp import SVOVectorizer
         >>> SVOVectorizer.pretrained(composition="add")
-        SVOVectorizer(composition='add')
+        SVOVectorizer(composition='add', corpus='pretrained')
         """
         if "corpus" in params:
             raise TypeError(
                 "The pretrained model has its own corpus. To learn from yours, use "
                 "SVOVectorizer(corpus)."
             )
-        corpus = None if params.get("words") is None else _PRETRAINED
-        return cls(corpus).set_params(**params)
+        return cls(_PRETRAINED).set_params(**params)
 
     @classmethod
     def van_de_cruys_2013(
@@ -401,7 +400,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         --------
         >>> from sktensorcomp import SVOVectorizer
         >>> phrases = [("chef", "cut", "onion"), ("onion", "cut", "chef")]
-        >>> SVOVectorizer.pretrained().fit().score_samples(phrases).round()
+        >>> SVOVectorizer().fit().score_samples(phrases).round()
         array([10.,  2.])
         """
         phrases = self._check_phrases(X)
@@ -454,11 +453,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         return _presets.PretrainedVerbs() if is_shipped else RoleVectorBuilder()
 
     def _learned_step(self, name: str) -> Any:
-        if not (self.corpus is None and getattr(self, name) is None):
-            return None
-        return {"words": _presets.words_for(None), "verbs": RoleVectorBuilder()}.get(
-            name
-        )
+        if name == "words" and self.corpus is None and self.words is None:
+            return _presets.words_for(None)
+        is_shipped = name == "verbs" and self.verbs is None and self._is_pretrained()
+        return RoleVectorBuilder() if is_shipped else None
 
     def _is_pretrained(self) -> bool:
         """Tell whether the model starts from the pretrained word vectors."""

@@ -53,6 +53,7 @@ class Grammar:
     never_passive: WordSet = frozenset()
     relation_nouns: WordSet = frozenset()
     contrasts: WordSet = frozenset()
+    numbered: WordSet = frozenset()
     ordinals: Words = ()
     adverb_endings: Words = ()
     participle_endings: Words = ()
@@ -166,4 +167,4 @@ def _words(name: str, value: Any) -> Words:
             f"{value!r:.60}."
         )
     in_order = words if isinstance(words, list | tuple) else sorted(words)
-    return tuple(map(normalize_word, in_order))
+    return tuple(map(str.strip if name == "units" else normalize_word, in_order))  # mM

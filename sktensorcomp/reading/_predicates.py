@@ -248,18 +248,22 @@ def _parse(
     passive = lexicon.is_participle(form) and _is_passive(before, form, tail, lexicon)
     verbs = _verbs(before, form, tail, passive, lexicon)
     modality = _modality([*words[:start], *asides], lexicon)
-    if negated and modality == "ability":  # what cannot happen does not
+    is_ability = modality == "ability" or words[0] in grammar.modalities.get(
+        "ability", ()
+    )
+    if negated and is_ability:  # what cannot happen does not
         modality = ""
+    if negated and modality == "necessity":  # "need not" is weaker than "must not"
+        modals = map(grammar.modality_of.get, grammar.modals.intersection(words))
+        modality = "necessity" if "necessity" in modals else "possibility"
     return VerbGroup(form, verbs, tail, asides, passive, negated, modality)
 
 
 def _answer(words: list[str], grammar: Grammar) -> str:
     """Find the *no* of "says no to", which is what is said and denies nothing."""
-    for verb, word, following in zip(words, words[1:], words[2:], strict=False):
-        is_alone = following in grammar.prepositions and verb not in grammar.auxiliaries
-        if is_alone and word in grammar.negations and word in grammar.determiners:
-            return word
-    return ""
+    verb, word, last = ["", "", "", *words][-3:]
+    is_alone = verb and last in grammar.prepositions and verb not in grammar.auxiliaries
+    return word if is_alone and word in grammar.negations & grammar.determiners else ""
 
 
 def _modality(words: list[str], lexicon: Lexicon) -> str:

@@ -13,6 +13,10 @@ _BEFORE, _AFTER = r"(?<![\w.,:/#])(?<![^\W\d]-)", r"(?!\w|[.,:/]\d)"
 _DAY = r"(?:the )?(?P<day>0?[1-9]|[12]\d|3[01])(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4})"
 _MOST_WORDS = 8  # in one number
+# Other ways to write digits: a true minus sign, .5 and 1 000 000.
+_PLAIN_DIGITS = re.compile(
+    r"(\u2212(?=\d))|(?<![\w.])(\.)(?=\d)|(\b\d{1,3}(?:\s\d{3}){2,}\b)"
+)
 
 
 class Quantities:
@@ -32,16 +36,31 @@ class Quantities:
 
     def standardize(self, text: str) -> str:
         """Rewrite the quantities in a string, unless it is an address."""
-        if "://" in text:
+        if "://" in text or not self._values:  # 1,500 is 1.5 in some languages
             return text
+        text = _PLAIN_DIGITS.sub(
+            lambda found: (
+                "-" if found[1] else "0." if found[2] else "".join(found[3].split())
+            ),
+            text,
+        )
         for date in self._dates:
             text = date.sub(self._date, text)
-        text = self._roman.sub(lambda match: str(self._values[match[0].lower()]), text)
+        text = self._range.sub(self._both_ends, self._roman.sub(self._arabic, text))
         return self._quantity.sub(self._amount, text)
 
     @cached_property
     def _roman(self) -> re.Pattern:
-        return _pattern(rf"(?<=[^\W\d] )(?:{self._romans})(?![\w'-])")
+        return _pattern(rf"\b([^\W\d]+) ({self._romans})(?![\w'-])")
+
+    @cached_property
+    def _range(self) -> re.Pattern:
+        currencies = _any_of(_by_spelling(self._grammar.currencies))
+        scales = _any_of(w for w, n in self._values.items() if n >= 1000 and w[1:])
+        return _pattern(
+            rf"{_BEFORE}(?<!-)({currencies}|)({_DIGITS})(?:[-\u2013]| to )(?!0\d)"
+            rf"({_DIGITS})(?![-\d]|[.,:/]\d)( ?(?:{scales})\b|)"
+        )
 
     @cached_property
     def _quantity(self) -> re.Pattern:
@@ -82,6 +101,19 @@ class Quantities:
         words = day, self._months.get(month, month).capitalize(), parts["year"]
         return " ".join(map(str, filter(None, words)))
 
+    def _arabic(self, match: re.Match) -> str:
+        before, numeral, grammar = match[1].lower(), match[2].lower(), self._grammar
+        is_number = numeral[1:] and before not in grammar.determiners  # "the IV drip"
+        if is_number or before in grammar.numbered:
+            return f"{match[1]} {self._values[numeral]}"
+        return match[0]
+
+    def _both_ends(self, match: re.Match) -> str:
+        """Write *$5-10 million* as *$5 million to $10 million*."""
+        currency, low, high, scale = match.groups()
+        is_shared = float(low.replace(",", "")) < float(high.replace(",", ""))
+        return f"{currency}{low}{scale * is_shared} to {currency}{high}{scale}"
+
     def _amount(self, match: re.Match) -> str:
         number, grammar = match["number"].lower().replace(",", ""), self._grammar
         words = re.split("[ -]", f"{number} {match['scale'] or ''}".lower().strip())
@@ -90,18 +122,22 @@ class Quantities:
             ordinals = {str(i): word for i, word in enumerate(grammar.ordinals, 1)}
             return ordinals.get(number, match[0])
         if number[0].isdigit() and not (units or words[1:]):
-            return number  # 007 is not 7, nor version 3.10 version 3.1
+            return re.sub(
+                r"\.0+$", "", number
+            )  # but 007 is not 7, nor 3.10 version 3.1
         before, value = (
             match.string[: match.start()].lower().split()[-1:],
             self._value(words),
         )
         skipped = grammar.skipped_in_predicates if value == 1 else grammar.negations
         is_word = match[0].isalpha() and not skipped.isdisjoint(before)  # "no one"
-        is_name = match["unit"] == "G" and " " not in match[0]  # a 5G network
-        if value is None or is_word or is_name:
+        # Case tells mM from mm, and 3M and 5G are names.
+        spellings = (u if u in self._units or not u[1:] else u.lower() for u in units)
+        names = dict.fromkeys(map(self._units.get, spellings))
+        is_scale = match[0][-2:] == f"{number[-1]}m" and match.end() < len(match.string)
+        if value is None or is_word or None in names or is_scale:  # "5m people"
             return match[0]
-        names = dict.fromkeys(self._units.get(unit.lower(), unit) for unit in units)
-        return " ".join([f"{value.normalize():f}", *names])
+        return " ".join([f"{value.normalize():f}", *map(str, names)])
 
     def _value(self, words: list[str]) -> Decimal | None:
         """Add up *two hundred and five*; give None for *two three* or *one and two*."""
@@ -132,7 +168,8 @@ def _by_spelling(names: Mapping[str, Iterable[str]]) -> dict[str, str]:
 
 
 def _any_of(words: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
+    longest_first = map(re.escape, sorted(words, key=len, reverse=True))
+    return f"(?a:{'|'.join(longest_first) or '(?!)'})"  # or a dotless i would match i
 
 
 def _pattern(text: str) -> re.Pattern:

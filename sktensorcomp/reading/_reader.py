@@ -227,7 +227,7 @@ class _Reader(Words):
         self.table = self.lexicon.table
         self._split_argument = ArgumentTokenizer(self.lexicon)
         self._split_predicate = Tokenizer(self.grammar, self._is_one_word)
-        self.read_terms = TermReader(self.lexicon, self._split_argument)
+        self.read_terms = TermReader(self.lexicon)
 
     def read(self, phrases: Phrases) -> Phrases:
         phrases = self._read_arguments(self._with_plain_spelling(phrases))

@@ -1,7 +1,7 @@
 """Every word of an argument, which together tell it from any other."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from ..core import PARTS, Reading, name_key, without_accents
 from ._grammar import PUNCTUATION
 from ._lexicon import REMEMBERED_WORDS, Lexicon, is_acronym
 from ._quantities import quantities_of
-from ._tokens import local_name
+from ._tokens import Tokenizer, local_name
 
 # A word has half a rare one's weight if commoner nouns take this share of all nouns'
 # occurrences. In a small corpus, no word is that common.
@@ -24,7 +24,9 @@ _CONTRAST, _LINK = 1.4, 0.55  # the weights of marks
 _DIGITS = re.compile(r"([-+]?\d+(?:[.,:/]\d+)*)")
 _SIGNS = re.compile(r"[<>=~±]|(?<=\w)(?:[-\u2212](?!\S)|[+#]+(?!\w))|(?<=\()[-+](?=\))")
 # In these, the last part of an address is a name that means the same anywhere.
-_ENCYCLOPEDIA = re.compile(r"[^/]*(?:dbpedia|wiki|yago)[^/]*/\w+/[^/#]+")
+_ENCYCLOPEDIA = re.compile(
+    r"([\w-]+\.)*(dbpedia|wikipedia|wikidata|yago-knowledge)\.org/\w+/[^/#]+"
+)
 _UNKNOWN = -1
 
 
@@ -70,8 +72,10 @@ def term_vectors(terms: list[Term], table: Any) -> np.ndarray:
 class TermReader:
     """Reads strings as terms, in the words of one table. Each token is read once."""
 
-    def __init__(self, lexicon: Lexicon, split: Callable[[str], list[str]]) -> None:
-        self._lexicon, self._grammar, self._split = lexicon, lexicon.grammar, split
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._grammar = lexicon, lexicon.grammar
+        self._split = Tokenizer(self._grammar, lexicon.knows)
+        self._articles = self._grammar.articles or self._grammar.determiners
         self._terms = lru_cache(REMEMBERED_WORDS)(lambda t: tuple(self._terms_in(t)))
         self._quantities = quantities_of(self._grammar)
 
@@ -82,26 +86,29 @@ class TermReader:
             return Argument(own[0].key, own)  # as most are
         if self._quantities.may_be_in(name := local_name(text)[0]):
             name = self._quantities.standardize(name)
-        tokens = self._own_tokens(self._split(name), reading)
+        tokens = self._own_tokens(name, reading)
         terms = tuple(chain.from_iterable(map(self._terms, tokens)))
         if not any(term.weight for term in terms):  # "that", "The Who", "???"
             terms = tuple(map(self._content, tokens or filter(None, [text])))
         others = _SIGNS.findall(name)
-        address = text.partition("://")[2].removeprefix("www.").rstrip("/>")
+        host, slash, path = text.partition("://")[2].rstrip("/>").partition("/")
+        address = host.lower().removeprefix("www.") + slash + path
         if address and " " not in text and not _ENCYCLOPEDIA.fullmatch(address):
             others.append(address)
         marks = [*_marks(terms), *(Term(other, _CONTRAST) for other in others)]
         standard = " ".join([*(term.key for term in terms), *others])
         return Argument(standard, [term for term in terms if term.weight], marks)
 
-    def _own_tokens(self, tokens: list[str], reading: Reading | None) -> list[str]:
+    def _own_tokens(self, name: str, reading: Reading | None) -> list[str]:
         grammar = self._grammar
-        tokens = [token for token in tokens if token not in PUNCTUATION]
+        tokens = [token for token in self._split(name) if token not in PUNCTUATION]
         if reading and tokens[1:]:
             is_read = tokens[0] == reading.preposition and tokens[0].islower()
             is_read |= reading.negated and tokens[0].lower() in grammar.negations
             tokens = tokens[is_read:]
-        if tokens[1:] and tokens[0].lower() in grammar.articles:
+        if (
+            tokens[1:] and tokens[0].lower() in self._articles and name[1] != "-"
+        ):  # A-12
             tokens = tokens[1:]
         if tokens[1:] and len(tokens[-1]) == 1:  # the "a" of "vitamin a" is no article
             tokens[-1] = tokens[-1].upper()
@@ -116,7 +123,7 @@ class TermReader:
             bare = token.rstrip("+#") or token
             parts = [token] if self._lexicon.noun(token) else _DIGITS.split(bare)
             yield from map(self._content, filter(None, parts))
-        elif word not in {*grammar.articles, *grammar.of, *grammar.possessives}:
+        elif word not in {*self._articles, *grammar.of, *grammar.possessives}:
             yield Term(word.replace("&", "and"), is_contrast=word in grammar.contrasts)
 
     def _content(self, token: str) -> Term:
@@ -128,6 +135,8 @@ class TermReader:
         if is_capitals and (word in grammar.class_of or word in grammar.pronouns):
             row = lexicon.table.nouns.find(name_key(word))  # the WHO, IT staff
             return Term(token, 1.0, False, *((0, row) if row >= 0 else ()))
+        if len(word) == 1:  # "m" is no form of "be"
+            return Term(word, 1.0)
         found = {"noun": lexicon.noun(token)}
         if not (is_capitals and is_acronym(word, lexicon.language)):  # AIDS aids nobody
             found["adjective"] = lexicon.adjective(word)

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
     rf"|(?<=\s)'{_LETTER}{{1,2}}(?!{_LETTER})|^'s\b|[,;:(&%$£€]"
 )
 _JOINTS = re.compile(
-    r"[-_]|(?<=[^.]{2})\.|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
+    r"[-_]|(?<=[^.]{2})\.|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s\b)[a-z])"
 )
 _LITERAL = re.compile(r'"(.+)"(?:@[-\w]+|\^\^\S+)|<(\S+)>|(\S+)\.[nvars]\.\d\d')
 _CONCEPT = re.compile(r"/c/[a-z]+/([^/\s]+)\S*")
@@ -146,6 +146,8 @@ def _parts(token: str, grammar: Grammar, knows: Callable[[str], bool]) -> Iterat
         yield from filter(None, token.split("_"))
     elif "'" not in token and knows(token):
         yield token
+    elif re.fullmatch("[A-Z]{2,}s", token):  # CEOs
+        yield token[:-1]
     elif len(parts := _JOINTS.split(token)) > 1:
         for part in filter(None, parts):
             yield from _parts(part, grammar, knows)

@@ -121,6 +121,8 @@ def _ask(teacher: Any, pairs: list[Any]) -> np.ndarray:
             "pairs. It must give each the logits of contradiction, entailment and "
             "neutral, as cross-encoder/nli-deberta-v3-base does."
         )
+    if not np.isfinite(logits).all():
+        raise ValueError("The teacher gave NaN or infinity. Run it in float32.")
     return logits[:, list(map(labels.index, _LABELS))]
 
 

@@ -363,7 +363,7 @@ def describe_predicates(phrases: Phrases) -> tuple[np.ndarray, list[Any], np.nda
     tokens: list[Any] = []
     words, signs = [], np.ones(len(phrases), np.float32)
     for row, code in enumerate(phrases.codes["verb"].tolist()):
-        first, *others = phrases.verbs[code].split("_")
+        first, *others = [*filter(None, phrases.verbs[code].split("_"))] or ["_"]
         if reading := slots.active[min(code, len(slots.readings))]:
             others += reading.rest
             if reading.agentless and reading.rest:

@@ -75,8 +75,6 @@ class WordDistiller(GivesPhrases):
     ----------
     table_ : WordTable
         The new vectors.
-    n_features_in_, feature_names_in_ : int and ndarray of str
-        The number of columns in ``fit``, and their names if they had any.
 
     See Also
     --------
