@@ -163,12 +163,13 @@ def outputs(name, model):
         return {"weight": weights["topic"], "lengths": lengths}
     phrases = released.PHRASES if name == "compact" else PHRASES
     query = (*phrases[0][:2], "?")
+    reading = stc.describe_phrases(model, phrases)[:, :8]  # that release's columns
     return {
         "transform": model.transform(phrases),
         "names": " ".join(model.get_feature_names_out()),
         "plausibility": model.score_samples(phrases),
         "completions": [score for _, score in stc.complete_phrase(model, query, k=3)],
-        "reading": str(stc.describe_phrases(model, phrases).rows()),
+        "reading": str(reading.rows()),
     }
 
 

@@ -89,6 +89,8 @@ def test_a_released_pickle_can_be_refitted_and_saved(name):
     expected = np.array(EXPECTED[name]["transform"])
     saved, refitted = released.reloaded(model), clone(model).fit(released.TRAINING)
     assert_allclose(saved.transform(released.PHRASES), expected, atol=1e-4)
+    if name == "default":  # which then learns today's default
+        expected = SVOVectorizer(released.CORPUS).fit_transform(released.PHRASES)
     assert refitted.transform(released.PHRASES).shape == expected.shape
 
 

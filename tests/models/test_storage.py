@@ -134,7 +134,10 @@ def test_a_corpus_of_format_2_still_opens():
 
 @pytest.mark.parametrize(
     "name",
-    ["v1-matrices", "v1-roles", "v2-tucker", "v2-weights", "v3-subword", "v4-compact"],
+    [
+        *("v1-matrices", "v1-roles", "v2-tucker", "v2-weights", "v3-subword"),
+        *("v4-compact", "v5-facts"),
+    ],
 )
 def test_a_model_of_each_format_still_gives_its_features(name):
     expected = json.loads((STORED / f"{name[:2]}-features.json").read_text())
