@@ -216,6 +216,7 @@ def test_a_step_that_returns_matrices_is_saved(corpus, tmp_path):
     model = stc.SVOVectorizer(corpus, verbs=Identities(), composition="verb_object")
     stc.save_model(model.fit(), tmp_path / "model")
     objects = model.pipeline_[:2].transform(PHRASES).vectors("object")
+    objects /= np.linalg.norm(objects, axis=1, keepdims=True)
     for copy in (stc.load_model(tmp_path / "model"), pickle.loads(pickle.dumps(model))):
         assert_allclose(copy.transform(PHRASES), objects, atol=1e-6)
 

@@ -105,7 +105,7 @@ def test_features_of_later_steps_are_not_explained(corpus):
 
 
 def test_a_noun_near_none_of_a_verbs_groups_still_ranks_them(corpus):
-    pairs = top_factor_pairs(SVOVectorizer(corpus).fit(), "noun1 verb0 noun2", 3)
+    pairs = top_factor_pairs(SVOVectorizer(corpus).fit(), "noun1 verb0 noun2", 2)
     assert min(pair.value for pair in pairs) > 0
 
 

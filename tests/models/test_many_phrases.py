@@ -13,7 +13,6 @@ from numpy.testing import assert_allclose
 from sktensorcomp import ABSENT, SVOVectorizer
 from sktensorcomp._utils import rescaled_rows
 from sktensorcomp.base import _steps
-from sktensorcomp.compose._roles import compiled_word_blocks, word_blocks
 
 ARGUMENTS = ["the young chefs", "London", "no red onion", "a qzx-12", "race", ABSENT]
 PREDICATES = [
@@ -33,7 +32,7 @@ PHRASES = [
 
 @pytest.fixture(scope="module")
 def model():
-    return SVOVectorizer.pretrained().fit()
+    return SVOVectorizer().fit()
 
 
 @pytest.fixture
@@ -43,17 +42,6 @@ def in_chunks(monkeypatch):
         monkeypatch.setattr(_steps, "_ROWS_PER_STRING", 1000)
 
     return split
-
-
-@given(st.integers(0, 1000), st.integers(1, 40), st.sampled_from([1, 1e-12, 1e12]))
-def test_compiled_word_blocks_equal_numpy(seed, K, scale):
-    rng = np.random.default_rng(seed)
-    vectors = (scale * rng.standard_normal((3, 6, K))).astype(np.float32)
-    vectors[rng.random((3, 6)) < 0.3] = 0
-    *units, lengths = compiled_word_blocks(*vectors)
-    *expected, expected_lengths = word_blocks(*vectors)
-    assert_allclose(np.hstack(units), np.hstack(expected), atol=1e-4)
-    assert_allclose(lengths, expected_lengths, rtol=1e-5)
 
 
 @given(st.integers(0, 1000), st.integers(1, 40), st.sampled_from([1, 1e-30, 1e30]))
@@ -75,7 +63,7 @@ def test_kernels_and_chunks_change_no_result(model, method, in_chunks):
 
 
 def test_chunks_give_the_same_frame(in_chunks):
-    model = SVOVectorizer.pretrained().set_output(transform="pandas").fit()
+    model = SVOVectorizer().set_output(transform="pandas").fit()
     frame = pd.DataFrame(PHRASES, index=range(len(PHRASES), 0, -1))
     expected = model.transform(frame)
     in_chunks()
@@ -83,7 +71,7 @@ def test_chunks_give_the_same_frame(in_chunks):
 
 
 def test_chunks_give_one_report_of_unknown_words(in_chunks):
-    model = SVOVectorizer.pretrained(handle_unknown="warn").fit()
+    model = SVOVectorizer(handle_unknown="warn").fit()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         model.transform(PHRASES)

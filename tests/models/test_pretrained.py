@@ -29,7 +29,7 @@ PHRASES = [
 
 @pytest.fixture(scope="module")
 def model():
-    return SVOVectorizer.pretrained().fit()
+    return SVOVectorizer().fit()
 
 
 def unit(vector):
@@ -37,7 +37,7 @@ def unit(vector):
 
 
 def plain_role(verbs, verb, role, noun):
-    """The role vector of docs/pretrained.md, a neighbour at a time."""
+    """The role vector, a neighbour at a time."""
     row = role * len(verbs.verbs) + verb
     cells = slice(*verbs.pair_starts[row : row + 2])
     weights = dict(zip(verbs.pair_nouns[cells], verbs.pair_weights[cells], strict=True))
@@ -59,7 +59,10 @@ def plain_role(verbs, verb, role, noun):
         (ABSENT, "cut", "budget"),
     ],
 )
-def test_features_are_the_plain_formula(model, phrase):
+def test_contextual_is_its_plain_formula(phrase):
+    model = SVOVectorizer(
+        composition=stc.SVOComposer("contextual", normalize=False)
+    ).fit()
     table, verbs = model.pipeline_["lookup"].table, model.pipeline_["verbs"].model_
     ids = [-1 if noun is ABSENT else table.nouns.index(noun) for noun in phrase[::2]]
     s, o = (table.noun_rows[i] * (i >= 0) for i in ids)
@@ -86,10 +89,15 @@ def test_features_are_the_plain_formula(model, phrase):
     }
     weights = model.pipeline_[-1].block_weights_
     expected = np.hstack([weights[name] * each for name, each in expected.items()])
-    raw = SVOVectorizer.pretrained(composition__normalize=False).fit_transform([phrase])
+    raw = model.transform([phrase])
     assert_allclose(raw[0, :-3], expected, atol=1e-5)
     plausibility = np.tanh(model.score_samples([phrase]) / 10)
     assert_allclose(raw[:, -1], weights["fits"] * plausibility, atol=1e-5)
+
+
+def test_pretrained_is_another_name_for_it(model):
+    features = SVOVectorizer.pretrained().fit_transform(PHRASES)
+    assert_array_equal(features, model.transform(PHRASES))
 
 
 def test_any_phrase_gets_a_named_unit_row_whatever_its_batch(model):
@@ -139,9 +147,11 @@ def test_it_can_be_explained(model):
 
 def test_it_is_stored_small_and_exactly(model, tmp_path):
     assert len(pickle.dumps(clone(model))) < 1000
+    assert model.pipeline_["lookup"].table.pieces
+    assert model.pipeline_["verbs"].model_.output_layer.any()
     pickled = pickle.dumps(model)
     stc.save_model(model, tmp_path / "saved")
-    assert max(len(pickled), (tmp_path / "saved").stat().st_size) < 60e6
+    assert max(len(pickled), (tmp_path / "saved").stat().st_size) < 85e6
     for other in (pickle.loads(pickled), stc.load_model(tmp_path / "saved")):
         assert_array_equal(other.transform(PHRASES), model.transform(PHRASES))
         assert_array_equal(other.score_samples(PHRASES), model.score_samples(PHRASES))

@@ -99,7 +99,7 @@ def test_parameters_of_the_default_featurizer():
     vectorizer = TextVectorizer().set_params(featurizer__composition="add")
     assert clone(vectorizer).featurizer.composition == "add"
     assert TextVectorizer().get_params()["featurizer__composition"] is None
-    assert clone(vectorizer).featurizer.corpus == "pretrained"
+    assert clone(vectorizer).featurizer.corpus is None
     vectorizer.set_params(featurizer__composition__normalize=False)
     assert not vectorizer.featurizer.composition.normalize
 

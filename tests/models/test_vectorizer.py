@@ -13,6 +13,7 @@ import sktensorcomp as stc
 from sktensorcomp import KLNMF, PMIWeighter, SVOComposer, SVOVectorizer
 from sktensorcomp.compose import FORMULAS
 from sktensorcomp.datasets import make_corpus
+from sktensorcomp.models._presets import PretrainedVerbs
 
 pytestmark = pytest.mark.filterwarnings(
     "error::UserWarning", "ignore::sklearn.exceptions.ConvergenceWarning"
@@ -152,7 +153,17 @@ def test_nested_parameters_of_the_defaults(corpus):
     params = clone(model).get_params()
     assert params["composition__method"] == "add"
     assert params["words__pmiweighter__shift"] == 0.25
-    assert SVOVectorizer().get_params()["words__pmiweighter__shift"] != 0.25
+    assert SVOVectorizer(corpus).get_params()["words__pmiweighter__shift"] != 0.25
+
+
+def test_a_parameter_of_a_learning_step_makes_the_pretrained_model_learn():
+    assert isinstance(
+        SVOVectorizer().set_params(verbs__n_jobs=1).verbs, PretrainedVerbs
+    )
+    verbs = SVOVectorizer().set_params(verbs__prior=0.5).verbs
+    assert (type(verbs), verbs.prior) == (stc.RoleVectorBuilder, 0.5)
+    words = SVOVectorizer().set_params(words__pmiweighter__shift=0.25).words
+    assert words["pmiweighter"].shift == 0.25
 
 
 def test_three_columns_of_a_wider_frame(corpus):

@@ -64,7 +64,7 @@ def test_shapes_and_non_negativity_through_every_step(problem, verbs, composer):
     features = composer.fit_transform(X)
     assert features.shape == (n, len(set(composer.get_feature_names_out())))
     assert features.dtype == problem.table.noun_rows.dtype
-    centres_its_verbs = composer.method in ("roles", "contextual")
+    centres_its_verbs = composer.method in ("facts", "roles", "contextual")
     assert centres_its_verbs or features.min() >= 0
     if composer.normalize:
         assert_close(

@@ -119,6 +119,7 @@ def test_a_passive_that_the_corpus_has_keeps_its_order(model):
         **{"subject_head": "Ada", "predicate": "be_bear_in", "object_head": "London"},
         **{"passive": True, "negated": False, "composed": False},
         **{"known_share": 1.0, "unknown_words": []},
+        **{"modality": None, "subject": "ada", "object": "london"},
     }
     other = read(model, "wine", "was sold in", "towns")
     assert (other["object_head"], other["composed"]) == ("wine", True)
@@ -231,7 +232,7 @@ def test_another_language_brings_its_function_words(tmp_path):
     save_model(model, tmp_path / "de")
     for each in (model, load_model(tmp_path / "de")):
         found = describe_phrases(each, [passive]).row(0)
-        assert found == ("katze", "jagen", "maus", True, True, False, 1, [])
+        assert found[:8] == ("katze", "jagen", "maus", True, True, False, 1, [])
     lookup.set_params(function_words={"head": "first"}).fit([passive])
     assert heads(lookup, "katze maus", "jagen", "maus")[0] == "katze"
 

@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sktensorcomp._migrations.spelling import Spelling
 from sktensorcomp.reading import make_grammar
 from sktensorcomp.reading._lexicon import Lexicon
-from sktensorcomp.reading._stand_ins import Subwords
 from sktensorcomp.reading._tokens import Tokenizer
 
 ENGLISH = make_grammar("en")
 
 
 @pytest.fixture(scope="module")
-def subwords(wide):
-    return Subwords(Lexicon(wide.contexts, "en", ENGLISH))
+def spelling(wide):
+    return Spelling(Lexicon(wide.contexts, "en", ENGLISH))
 
 
 def every_edit(word):
@@ -30,11 +30,11 @@ def every_edit(word):
 
 
 @given(st.data())
-def test_the_edits_that_are_tried_reach_every_known_word(subwords, data):
-    known = subwords._spellings.keys()
+def test_the_edits_that_are_tried_reach_every_known_word(spelling, data):
+    known = spelling._spellings.keys()
     meant = data.draw(st.sampled_from(sorted(filter(str.isalpha, known))))
     word = data.draw(st.sampled_from(sorted(every_edit(meant))))
-    assert set(subwords._other_edits(word)) & known == every_edit(word) & known
+    assert set(spelling._other_edits(word)) & known == every_edit(word) & known
 
 
 @given(st.lists(st.sampled_from([*" \t'\u2019-_.,1A", "s", "ll", "cat", "n't", "B"])))

@@ -35,14 +35,32 @@ def nouns(model, *strings):
     return model.pipeline_[:-1].transform(phrases).vectors("subject")
 
 
-def test_with_no_subwords_a_single_unknown_word_is_the_mean(model):
+def nearest(model, word):
+    known = model.corpus.contexts.nouns
+    vector, *rows = nouns(model, word, *known)
+    return known[np.argmax(np.array(rows) @ vector)]
+
+
+@pytest.fixture(scope="module")
+def spelling(make):
+    """A model with the guesses that those stored by release 0.2.0 keep."""
+    model = make(composition="roles")
+    model.pipeline_["lookup"].set_params(handle_unknown="spelling")
+    return model
+
+
+@pytest.mark.parametrize(("method", "n_distinct"), [("roles", 1), ("facts", 2)])
+def test_with_no_subwords_a_single_unknown_word_is_the_mean(make, method, n_distinct):
+    """In "facts", a word that is known only as a verb keeps its identity."""
+    model = make(composition=method, handle_unknown="warn")
     phrases = [(s, "cut", "onion") for s in ("zorn", "the Quill", "dappled", "receive")]
     with pytest.warns(UserWarning, match="4 unknown words"):
         features = model.transform(phrases)
-    assert len(np.unique(features, axis=0)) == 1
+    assert len(np.unique(features[:3], axis=0)) == 1
+    assert len(np.unique(features, axis=0)) == n_distinct
 
 
-@pytest.mark.parametrize("composition", ["roles", "relational", "multiply"])
+@pytest.mark.parametrize("composition", ["facts", "roles", "relational", "multiply"])
 @pytest.mark.parametrize("slot", range(3))
 def test_different_strings_get_different_vectors(make, composition, slot):
     model = make(composition=composition, handle_unknown="subword")
@@ -86,17 +104,25 @@ def test_the_same_vectors_in_another_process(subword, tmp_path):
         *(("driverless", "driver"), ("1987", "year"), ("3,000.5", "number")),
     ],
 )
-def test_a_word_is_nearest_to_its_part(subword, unknown, part):
-    known = subword.corpus.contexts.nouns
-    vector, *rows = nouns(subword, unknown, *known)
-    assert known[np.argmax(np.array(rows) @ vector)] == part
+def test_by_spelling_a_word_is_nearest_to_its_part(spelling, unknown, part):
+    assert nearest(spelling, unknown) == part
 
 
-def test_a_misspelt_verb_has_its_roles(subword):
+def test_a_number_is_nearest_to_its_kind(subword):
+    assert [nearest(subword, n) for n in ("1987", "3,000.5")] == ["year", "number"]
+
+
+def test_a_new_model_respells_nothing(subword, spelling):
+    phrases = [("taecher", "cut", "onion")]
+    found = (m.pipeline_[0].transform(phrases) for m in (subword, spelling))
+    assert [P.words("subject")[0] for P in found] == ["taecher", "teacher"]
+
+
+def test_by_spelling_a_misspelt_verb_has_its_roles(spelling):
     phrases = [("chef", verb, "onion") for verb in ("recieved", "receive", "cut")]
-    misspelt, right, other = subword.transform(phrases)
+    misspelt, right, other = spelling.transform(phrases)
     assert misspelt @ right > 0.95 > other @ right
-    found = describe_phrases(subword, phrases).row(0, named=True)
+    found = describe_phrases(spelling, phrases).row(0, named=True)
     assert (found["predicate"], found["unknown_words"]) == ("recieved", ["recieved"])
 
 
@@ -113,8 +139,9 @@ def test_an_inflected_noun_is_an_unknown_verb(subword):
     assert found["unknown_words"].to_list() == [["school"], ["school"], []]
 
 
-def test_a_short_name_is_not_taken_for_a_misspelling(subword):
-    assert describe_phrases(subword, [("Teachr", "cut", "it")]).row(0)[0] == "teachr"
+def test_a_short_name_is_not_taken_for_a_misspelling(spelling):
+    found = spelling.pipeline_[0].transform([("Teachr", "cut", "teachr")])
+    assert [found.words(s)[0] for s in ("subject", "object")] == ["teachr", "teacher"]
 
 
 def test_the_mode_belongs_to_the_lookup(wide):
@@ -133,7 +160,8 @@ class Letters:
         return [[w.lower().count(c) for c in map(chr, range(97, 123))] for w in words]
 
 
-def test_an_encoder_supplies_unknown_words(model, tmp_path):
+def test_an_encoder_supplies_unknown_words(make, tmp_path):
+    model = make(composition="roles", handle_unknown="warn")
     encoded = clone(model).set_params(encoder=Letters()).fit()
     encoded.encoder.calls.clear()
     phrases = [("rehcaet", "tirwe", "the der gnos"), ("teacher", "write", "red song")]
@@ -148,6 +176,12 @@ def test_an_encoder_supplies_unknown_words(model, tmp_path):
     assert len(np.unique(nouns(encoded, "12", "13", "gnos", "nogs"), axis=0)) == 4
     with pytest.raises(ValueError, match="would lose this one's encoder"):
         save_model(encoded, tmp_path / "model")
+
+
+def test_facts_hear_the_encoder_too(make):
+    phrases = [(noun, "write", "song") for noun in ("rehcaet", "teacher", "driver")]
+    unknown, meant, other = make(encoder=Letters()).transform(phrases)
+    assert unknown @ meant > unknown @ other + 0.1
 
 
 def test_bad_encoders(wide):

@@ -90,7 +90,7 @@ def test_every_method_reads_phrases(wide, method, tmp_path):
     assert_allclose(features[0], features[1], atol=1e-6)  # BLAS rounds by position
     assert len(np.unique(features.round(4), axis=0)) == (4 if method == "verb" else 5)
     assert_allclose(np.linalg.norm(features, axis=1), 1, atol=1e-5)
-    assert method in ("roles", "contextual") or features.min() >= 0
+    assert method in ("facts", "roles", "contextual") or features.min() >= 0
     save_model(model, tmp_path / "model")
     assert_allclose(
         load_model(tmp_path / "model").transform(phrases), features, atol=1e-6

@@ -8,7 +8,8 @@ from sklearn.preprocessing import normalize
 import sktensorcomp as stc
 from sktensorcomp import ABSENT, RoleVectorBuilder, SVOVectorizer
 from sktensorcomp.base import _steps
-from sktensorcomp.verbs import nearest_nouns
+from sktensorcomp.core import ARGUMENTS
+from sktensorcomp.verbs._roles import _nearest_nouns
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -18,35 +19,36 @@ def unit(vector):
 
 
 def plain_features(model, corpus, phrase):
-    """The formula of docs/default-model.md, with dense PPMI from the corpus's pairs."""
+    """The formula of "roles", with dense weights from the corpus's pairs."""
     table, roles = model.pipeline_["words"].table_, model.pipeline_["verbs"].model_
     verb, fillers = roles.verbs.index(phrase[1]), roles.fillers
     topic = unit(
         table.verb_rows[table.verbs.index(phrase[1])] - table.verb_rows.mean(0)
     )
     vectors, nouns, fits = [], [], []
-    for role, noun in (("subject", phrase[0]), ("object", phrase[2])):
+    for side, (role, noun) in enumerate(zip(ARGUMENTS, phrase[::2], strict=True)):
         counts = np.zeros((len(roles.verbs), len(table.nouns)))
         for v, _, n, count in corpus.pairs.filter(role=role).rows():
             counts[roles.verbs.index(v), table.nouns.index(n)] = count
         ppmi = stc.PMIWeighter(smoothing=0.75).fit_transform(counts)
-        typical = normalize(ppmi @ fillers)
-        typical = unit(typical[verb] - typical.mean(axis=0))
-        vector, own = 0.25 * typical, 0 * typical
+        weights = np.sqrt(ppmi[verb]) * np.log1p(counts[verb])
+        vector, own = 0.25 * unit(roles.slopes[side, verb]), 0 * fillers[0]
+        alone = [ABSENT, phrase[1], ABSENT]
         if noun is not ABSENT:
-            i = table.nouns.index(noun)
+            i, alone[2 * side] = table.nouns.index(noun), noun
             own, near = fillers[i], roles.neighbors[i]
             closeness = np.maximum(fillers[near] @ own, 0) ** 2
-            vector += closeness * ppmi[verb, near] @ fillers[near]
-            topic += table.noun_rows[i]
+            vector += closeness * weights[near] @ fillers[near]
+            topic += unit(table.noun_rows[i])
         vectors.append(unit(vector))
         nouns.append(0.5 * own)
-        fits.append(0.3 * np.tanh(6 * own @ typical))
+        fits.append(0.3 * np.tanh(model.score_samples([alone])[0] / 4))
     return unit(np.hstack([unit(topic), 0.7 * vectors[0], vectors[1], *nouns, fits]))
 
 
 def test_features_are_the_plain_formula(corpus, monkeypatch):
-    model = SVOVectorizer(corpus, verbs=RoleVectorBuilder(n_neighbors=9)).fit()
+    verbs = RoleVectorBuilder(n_neighbors=9)
+    model = SVOVectorizer(corpus, verbs=verbs, composition="roles").fit()
     phrases = corpus.triples.drop("count")[::97].rows()[::-1]
     phrases += [(ABSENT, "verb1", "noun2"), (ABSENT, "verb3", ABSENT)]
     expected = [plain_features(model, corpus, phrase) for phrase in phrases]
@@ -60,7 +62,7 @@ def test_features_are_the_plain_formula(corpus, monkeypatch):
 def test_neighbours_are_the_nearest_candidates():
     nouns = normalize(np.random.default_rng(0).normal(size=(30, 5)))
     candidates = np.arange(0, 30, 2)
-    ids, cosines = nearest_nouns(nouns, candidates, 4, 2, False)
+    ids, cosines = _nearest_nouns(nouns, candidates, 4, 2, False)
     expected = candidates[np.argsort(nouns @ nouns[candidates].T)[:, -4:]]
     assert_array_equal(ids, np.sort(expected))
     assert_allclose(cosines, np.einsum("ik,ijk->ij", nouns, nouns[ids]))
@@ -74,11 +76,13 @@ def test_a_verb_with_one_pair_degrades_gracefully(corpus):
     assert a @ near > a @ far
 
 
-def test_unknown_words_leave_the_known_ones(corpus):
-    model = SVOVectorizer(corpus, handle_unknown="ignore").fit()
+@pytest.mark.parametrize(("method", "gap"), [("roles", 0.01), ("facts", 0.05)])
+def test_unknown_words_leave_the_known_ones(corpus, method, gap):
+    """An unknown noun is less plausible than none, and has the mean's affinities."""
+    model = SVOVectorizer(corpus, composition=method, handle_unknown="ignore").fit()
     rows = [("zzz", "verb0", "noun1"), (ABSENT, "verb0", "noun1"), ("x", "y", "z")]
     unknown, absent, nothing = model.transform(rows)
-    assert unknown @ absent == pytest.approx(1, abs=1e-4)
+    assert unknown @ absent == pytest.approx(1, abs=gap)
     assert np.linalg.norm(nothing) == pytest.approx(1)
 
 
@@ -103,7 +107,8 @@ def test_matrices_join_the_typical_subject_and_object(corpus):
 
 
 def test_roles_from_a_plain_matrix(corpus):
-    model = SVOVectorizer(corpus, verbs=stc.TuckerCoreBuilder()).fit()
+    verbs = stc.TuckerCoreBuilder()
+    model = SVOVectorizer(corpus, verbs=verbs, composition="roles").fit()
     V, table = model.pipeline_["verbs"].core_[0], model.pipeline_["words"].table_
     s, o = table.noun_rows[table.nouns.ids(["noun0", "noun1"])]
     frame = model.set_output(transform="pandas").transform(

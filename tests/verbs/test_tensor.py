@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 import sktensorcomp as stc
 from sktensorcomp import ABSENT
 from sktensorcomp.base import StoredVerbs, VerbModel
+from sktensorcomp.core import Part, Vocabulary, parts_of, table_of
 
 GROUPS = {name: [f"{name}{i}" for i in range(8)] for name in "abxy"}
 
@@ -63,6 +64,22 @@ def test_a_verb_with_no_triples_is_known_by_its_word_vector(table):
         [("a0", "pair", ABSENT), ("b0", "pair", ABSENT)]
     )
     assert like_match > like_cross + 0.5
+
+
+def test_a_name_that_is_left_out_of_the_roles_is_judged_by_its_vector(table):
+    nouns, rows = [*table.nouns, "Ada", "Kim"], table.noun_rows[[*range(32), 16, 16]]
+    frequencies = np.array([50.0] * 32 + [1, 5000])
+    words = Part(Vocabulary(nouns), rows, frequencies)
+    table = table_of([words, *parts_of(table)[1:]], None)
+    triples = clauses({"match": ["ax"], "cross": ["by"]})
+    triples += [("a0", "match", "Ada"), ("a0", "match", "Kim")]
+    model = fitted(table, triples, names=False)
+    assert model[1].model_.pair_nouns.max() < 32
+    rare, frequent, unfit = model.score_samples(
+        [("a1", "match", noun) for noun in ("Ada", "Kim", "y0")]
+    )
+    assert frequent == pytest.approx(rare, abs=1e-3)
+    assert frequent > unfit
 
 
 def test_scores_follow_the_documented_formula(corpus):
@@ -130,7 +147,6 @@ def test_the_smallest_corpora_give_finite_scores(triples):
     ("name", "change"),
     [
         ("pair_nouns", lambda nouns: nouns + 1000),
-        ("slot_nouns", lambda nouns: nouns + 1000),
         ("neighbors", lambda neighbors: neighbors + 1000),
         ("closeness", lambda closeness: closeness[:, 1:]),
         ("core_verbs", lambda verbs: verbs + 1),
