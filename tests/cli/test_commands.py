@@ -289,7 +289,7 @@ def test_demo(run, monkeypatch):
     monkeypatch.setattr("sktensorcomp.datasets.load_wikipedia", lambda: corpus)
     out, err = run("demo --n-components 4")
     pretrained, paper = out.split("The 2013 model, fitted now\n\n")
-    assert pretrained.startswith("SVOVectorizer.pretrained()\n")
+    assert pretrained.startswith("SVOVectorizer()\n")
     assert "tumor" in pretrained
     assert paper.startswith("athlete run race\n  nearest verbs: win")
     assert "100%" in err
