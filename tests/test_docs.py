@@ -84,7 +84,7 @@ def test_the_guide_runs(small_wikipedia):
     rows = (",".join([*pair, str(i % 7)]) for i, pair in enumerate(words))
     Path("ratings.csv").write_text("\n".join(rows))
     found = run("docs/guide.md")
-    assert found["features"].shape == (2, 1310)
+    assert found["features"].shape == (2, 1423)
     assert np.isfinite(found["search"].cv_results_["mean_test_score"]).sum() == 4
 
 

@@ -25,7 +25,7 @@ _SATURATION = 0.7, 1.5
 _HEAD_WEIGHT, _SPELLING_WEIGHT, _INITIALS_WEIGHT, _MOST_OPEN = 0.2, 1.1, 0.75, 0.8
 _FLATTENING = 0.25  # of the words' weights: the common "north" still makes North Korea
 # The weights of a predicate's marks.
-_HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER, _NO_AGENT = 0.8, 0.35, 0.7, 1.4, 2.0
+_HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER = 0.8, 0.35, 0.7, 1.4
 _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
 
 
@@ -41,15 +41,15 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
     return {
         "product": block(2 * _CODE_SIZE, 1.0, "<subject times predicate times object>"),
         "sense": block(2 * R, 1.55, "<the verb's sense times its arguments>"),
-        "roles": block(R, 1.05, "<the verb's sense here>"),
-        "predicate": block(SYMMETRIC_AXES, 0.87, "<the predicate in either direction>"),
-        "topic": block(K, 0.9, "<sum of the words>"),
+        "roles": block(R, 1.1, "<the verb's sense here>"),
+        "predicate": block(SYMMETRIC_AXES, 0.75, "<the predicate in either direction>"),
+        "topic": block(K, 0.95, "<sum of the words>"),
         **{
-            s: block(min(R, _NOUN_AXES), 0.33, "<kind of noun>", (s,))
+            s: block(min(R, _NOUN_AXES), 0.35, "<kind of noun>", (s,))
             for s in ARGUMENTS
         },
-        "affinities": block(3, 0.35, "<affinity of two slots>"),
-        "fits": block(3, 0.35, "<fit to the verb>"),
+        "affinities": block(3, 0.4, "<affinity of two slots>"),
+        "fits": block(3, 0.4, "<fit to the verb>"),
         "denial": block(1, 0.3, "<both are denials>"),
     }
 
@@ -65,9 +65,8 @@ def facts(P: Phrases) -> dict[str, np.ndarray]:
         if (rows := P.flags("preposition", slot)).any():
             codes[rows] *= _turns(_own_prepositions(P[rows], slot))
     if (rows := P.false_agents).any():
-        # With a preposition it is a state, which an active verb may say too.
-        marks = [[("<no agent>", weight)] for weight in (_NO_AGENT, _HEDGE)]
-        turns[rows] *= _turns(marks)[P.flags("rest")[rows].astype(int)]
+        # No more than a hedge: to be awarded a medal is to receive it.
+        turns[rows] *= _turns([[("<no agent>", _HEDGE)]])
     turns[denied := P.negated] *= -1
 
     heads = replace(P, slot_vectors={"subject": s, "object": o})

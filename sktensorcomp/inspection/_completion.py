@@ -50,10 +50,10 @@ def complete_phrase(
     >>> from sktensorcomp import SVOVectorizer, complete_phrase
     >>> model = SVOVectorizer().fit()
     >>> complete_phrase(model, "doctor ? patient", k=2)
-    [('diagnose', 16...), ('treat', 15...)]
+    [('diagnose', 16...), ('treat', 16...)]
     >>> phrase = ("the onion", "was cut by", "?")
     >>> complete_phrase(model, phrase, k=1, candidates=["a senator", "a chef"])
-    [('a chef', 9...)]
+    [('a chef', 10...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
     row, blank = _with_blank(phrase)

@@ -59,7 +59,7 @@ class FactorPairsDisplay(_OneAxes):
     >>> model = SVOVectorizer().fit()
     >>> display = FactorPairsDisplay.from_estimator(model, "play", k=2, n_words=1)
     >>> [pair.object_words for pair in display.pairs]
-    [('game',), ('guitar',)]
+    [('game',), ('music',)]
     """
 
     def __init__(self, pairs: Sequence[FactorPair], *, title: str = "") -> None:

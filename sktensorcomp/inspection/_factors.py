@@ -97,7 +97,7 @@ def top_factor_pairs(
     >>> for pair in top_factor_pairs(model, "play", k=3, n_words=1):
     ...     print(*pair.subject_words, "play", *pair.object_words)
     he play game
-    he play guitar
+    he play music
     team play game
     """
     check_option(of, "of", ("phrase", "arguments", "verb"))
@@ -163,7 +163,7 @@ def explain_similarity(
     >>> model = SVOVectorizer().fit()
     >>> parts = explain_similarity(model, "chef cook meal", "cook prepare dinner", k=2)
     >>> [part.object_words for part in parts]
-    [("<the verb's sense here>",), ('<sum of the words>',), ()]
+    [("<the verb's sense here>",), ("<the verb's sense times its arguments>",), ()]
 
     With a factor each for hunters, prey and birds, what these phrases share is that a
     hunter eats prey.

@@ -81,7 +81,7 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
     ... ]
     >>> model = PhraseSimilarity(SVOVectorizer()).fit(pairs)
     >>> model.predict(pairs[:2]).round(1)
-    array([0.9, 0.4])
+    array([0.9, 0.5])
     >>> round(model.score(pairs, [7, 1, 6]), 2)
     1.0
     """

@@ -401,7 +401,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         >>> from sktensorcomp import SVOVectorizer
         >>> phrases = [("chef", "cut", "onion"), ("onion", "cut", "chef")]
         >>> SVOVectorizer().fit().score_samples(phrases).round()
-        array([10.,  2.])
+        array([11.,  2.])
         """
         phrases = self._check_phrases(X)
         (_, verbs), (_, last) = self.pipeline_.steps[-2:]

@@ -135,7 +135,7 @@ class TermReader:
         if is_capitals and (word in grammar.class_of or word in grammar.pronouns):
             row = lexicon.table.nouns.find(name_key(word))  # the WHO, IT staff
             return Term(token, 1.0, False, *((0, row) if row >= 0 else ()))
-        if len(word) == 1:  # "m" is no form of "be"
+        if not word[1:] and lexicon.table.nouns.find(word) < 0:  # "m" is not "be"
             return Term(word, 1.0)
         found = {"noun": lexicon.noun(token)}
         if not (is_capitals and is_acronym(word, lexicon.language)):  # AIDS aids nobody

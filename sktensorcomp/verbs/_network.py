@@ -20,9 +20,9 @@ from ._role_models import describe_predicates, word_counts
 
 _HIDDEN, _MOST_WORDS = 512, 6_000
 _BATCH, _EPOCHS, _FEWEST_STEPS = 1024, 7, 100
-_LEARNING_RATE, _DECAY = 0.003, 0.05
+_LEARNING_RATE, _DECAY = 0.005, 0.05
 _KEPT = 0.2  # of two word vectors' cosine, where the labels say nothing
-_RANDOM_WEIGHT = 0.6  # of pairs drawn at random, which keep the others apart
+_RANDOM_WEIGHT = 0.9  # of pairs drawn at random, which keep the others apart
 _WHOLE_DROPOUT, _WORD_DROPOUT = 0.2, 0.4
 _NEVER_NEW = 100  # the commonest words, such as prepositions
 

@@ -139,7 +139,7 @@ class WordDistiller(GivesPhrases):
         encoders, weights = self._encoders()
         rows, extra = _given_vectors(table), []
         known = {*map(without_accents, (*table.nouns, *table.adjectives))}
-        pieces = _pieces(encoders, [*known, *table.verbs])
+        pieces = _pieces(encoders, {*known, *table.verbs})
         if encoders:
             # Common words that the table lacks are pieces too.
             whole = {piece for piece in pieces if piece.isalnum() and piece.isascii()}
@@ -156,7 +156,10 @@ class WordDistiller(GivesPhrases):
         is_new = [verb.isalpha() and verb not in known for verb in table.verbs]
         words += table.verbs.take(np.flatnonzero(is_new))
         targets.append(rows["verb"][np.array(is_new, bool)])
-        piece_rows = _solve(split_into_pieces(words, pieces), np.vstack(targets))
+        # A piece that no word uses has no meaning, and would hide shorter ones.
+        splits = split_into_pieces(words, pieces)
+        pieces = pieces.take(used := np.unique(splits.indices))
+        piece_rows = _solve(splits[:, used], np.vstack(targets))
         parts = [
             part._replace(rows=rows[name] * _lengths(part.frequencies, name, table))
             for name, part in zip(PARTS, parts_of(table), strict=True)
@@ -258,7 +261,7 @@ def _lengths(frequencies: np.ndarray | None, part: str, table: WordTable) -> Any
     return ((1 + frequencies / middle) ** -0.5).astype(table.dtype)[:, None]
 
 
-def _pieces(encoders: list[Any], words: list[str]) -> Vocabulary:
+def _pieces(encoders: list[Any], words: set[str]) -> Vocabulary:
     """Return an encoder's own pieces, which its vectors follow, or else common ones."""
     tokenizer: Any = getattr(encoders[0], "tokenizer", None) if encoders else None
     own = tokenizer.get_vocab() if hasattr(tokenizer, "get_vocab") else {}

@@ -55,6 +55,11 @@ OTHER_THINGS = """
     4 July 1951 | 7 April 1951 | 4 July 1952
     type 1 diabetes | type 2 diabetes
     vitamin A | vitamin D
+    5 mM | 5 mm
+    £5 | 5 lb
+    3M | 3 metres
+    the under-18 team | the over-18 team
+    https://wiki.acme.com/page/Home | https://wiki.ibm.com/page/Home
     HIV | HIV-
     CD4+ cells | CD4- cells
     C | C++ | C#
@@ -70,6 +75,9 @@ OTHER_THINGS = """
 OTHER_EVENTS = """
     bought | might buy | will buy | must buy | can buy | plans to buy | allegedly bought
     says no to | does not say to
+    bought | almost bought
+    must not buy | does not have to buy
+    shows in vitro effect on | shows no in vitro effect on
     flew to | flew from
     P31 | P279
 """
@@ -94,6 +102,12 @@ QUANTITIES = """
     -5 kilometre: -5 km | -5 kilometres
     2.5 kilogram: 2.5 kg | 2.50 kilograms | 2.5kg
     37 celsius: 37 °C | 37°C | 37 degrees Celsius
+    0.5 milligram: .5 mg | 0.5 MG
+    -5: -5 | \u22125 | -5.0
+    1000000: 1 000 000 | one million
+    5 to 10 milligram: 5-10 mg | 5\u201310 mg | 5 to 10 milligrams
+    5000000 dollar to 9000000 dollar: $5-9 million | $5 million to $9m
+    world war 1: World War I | World War 1
     205: 205 | two hundred and five
     500000: 500,000 | half a million
     24 egg: 24 eggs | two dozen eggs | twenty-four eggs
@@ -126,6 +140,10 @@ def test_a_quantity_is_the_same_however_it_is_written(model, line):
         "one and two": "one and two",
         "AIDS": "aids",
         "A-12": "a 12",
+        "the IV drip": "iv drip",
+        "5m people": "5 m people",
+        "CEOs": "ceo",
+        "Henry Vİ": "henry vi",
     }.items(),
 )
 def test_standard_forms(model, written, standard):
@@ -145,7 +163,9 @@ def test_standard_forms(model, written, standard):
         ("will reportedly buy", "future report", False),
         ("can buy", "ability", False),
         ("cannot buy", None, True),
+        ("couldn't buy", None, True),
         ("says no to", None, False),
+        ("_", None, False),
     ],
 )
 def test_hedges_are_named(model, predicate, modality, negated):
@@ -298,3 +318,10 @@ def test_a_corpus_in_another_language_gets_the_same_blocks(model):
     )
     assert same > 0.98  # a string with an unknown word, as 2 is here, is hashed too
     assert max(others) < 0.9
+
+
+def test_a_refused_parameter_leaves_the_pretrained_verbs():
+    model = SVOVectorizer()
+    with pytest.raises(ValueError, match="typo"):
+        model.set_params(verbs__typo=1)
+    assert model.verbs is None

@@ -128,8 +128,10 @@ def test_a_passive_that_the_corpus_has_keeps_its_order(model):
 def test_what_follows_a_passive_is_no_agent(model):
     passive, active = ("wine", "was sold", "a glass"), ("glass", "sold", "wine")
     assert heads(model, *passive) == (ABSENT, "sell", "wine")
-    features = model.transform([passive, active, (ABSENT, "sold", "wine")])
-    assert features[0] @ features[1] < min(features[0] @ features[2], 0.9)
+    a, b, agentless = model.transform([passive, active, (ABSENT, "sold", "wine")])
+    assert a @ b < 0.9
+    roles = np.char.startswith(model.get_feature_names_out().astype(str), "roles")
+    assert np.corrcoef(a[roles], agentless[roles])[0, 1] > 0.98
 
 
 def test_a_passive_is_not_the_phrasal_verb_of_its_lemmas():

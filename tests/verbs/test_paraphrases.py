@@ -92,7 +92,7 @@ def test_gradients_equal_finite_differences():
         rows = [(*p, t, y, 1) for p, t, y in zip(pairs, turns, labels, strict=True)]
         total = 0
         for i, j, turn, label, weight in rows + [
-            (i, j, 1, i == j, 0.6) for i, j in drawn
+            (i, j, 1, i == j, 0.9) for i, j in drawn
         ]:
             target = label + (1 - abs(label)) * 0.2 * (own[i] @ own[j]) * (turn > 0)
             terms = vectors[i] * vectors[j]

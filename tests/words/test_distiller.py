@@ -94,7 +94,7 @@ def test_a_tokenizers_pieces_are_used_and_extra_words_teach_them():
     pieces = ["##cillin", "##itis", "##mycin", "neo"]
     encoder = Endings([*pieces, "[CLS]", "Neo", "##!"])
     untaught = distilled(RANDOM, encoder, random_state=0)[-1].table_
-    assert list(untaught.pieces) == pieces
+    assert list(untaught.pieces) == ["##cillin", "##itis", "neo"]  # those in use
     assert not untaught.subword_vectors(["zzmycin"]).any()
     model = distilled(RANDOM, encoder, extra_words=["Kanamycin"], random_state=0)
     assert model[-1].table_.nouns == RANDOM.nouns
