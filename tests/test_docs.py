@@ -115,12 +115,12 @@ def table_rows(page):
 
 
 def test_the_readmes_table_repeats_the_results():
-    models, *results = table_rows("docs/results.md")[:4]
+    models, *results = table_rows("docs/results.md")
     header, *rows = table_rows("README.md")[:5]
     for model, *figures in rows:
-        column = models.index(model.replace("SVOVectorizer.", ""))
-        for name, figure, result in zip(header[1:], figures, results, strict=True):
-            assert name.startswith(result[0])
+        column = models.index(model)
+        for name, figure in zip(header[1:], figures, strict=True):
+            result = next(row for row in results if row[0].startswith(name))
             assert abs(float(figure) - float(result[column].split()[0])) < 0.0051
 
 

@@ -8,9 +8,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from .._utils import hashed_integers, projected, rescaled_rows, unit_rows
+from .._utils import (
+    hashed_integers,
+    number_distinct,
+    paused_collector,
+    projected,
+    rescaled_rows,
+    unit_rows,
+)
 from ..base import PREDICATE_AXES, SYMMETRIC_AXES, Block
 from ..core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases
 from ..reading import argument_terms, term_vectors, weight_matrix
@@ -137,7 +143,8 @@ def _of_strings(
 
     def computed(codes: np.ndarray) -> Sequence[np.ndarray]:
         each = P[np.zeros(len(codes), int)].with_codes(**{own: codes})
-        return compute(replace(each, slot_vectors={}))
+        with paused_collector():
+            return compute(replace(each, slot_vectors={}))
 
     if not 0 < len(slots.written) == len(P.vocabulary(slot)):  # a model's own words
         used, codes = np.unique(codes, return_inverse=True)
@@ -170,10 +177,12 @@ def _arguments(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
     meanings = unit_rows(weights @ unit_rows(vectors)) + rescaled_rows(
         heads, head_weights
     )
-    initials = ["".join(word.key[:1] for word in each.words) for each in read]
-    sizes = [_INITIALS_WEIGHT * (len(each) > 1) for each in initials]
-    spellings = unit_rows(_spellings([term.key for term in terms], weights))
-    spellings += _spellings(initials, sparse.diags_array(sizes, dtype=np.float32))
+    initials, ids = number_distinct(
+        "".join([word.key[:1] for word in each.words]) if each.words[1:] else ""
+        for each in read
+    )
+    spellings = unit_rows(weights @ _spellings([term.key for term in terms]))
+    spellings += (_INITIALS_WEIGHT * _spellings(initials))[ids.astype(int)]
     codes = projected(unit_rows(meanings), "arguments", 2 * _CODE_SIZE)
     codes += rescaled_rows(spellings, _SPELLING_WEIGHT * precision)
     codes = rescaled_rows(codes, np.sqrt(_CODE_SIZE * (1 - openness)))
@@ -221,14 +230,14 @@ def _own_prepositions(P: Phrases, slot: str) -> list[list[tuple[str, float]]]:
     return marks
 
 
-def _spellings(words: list[str], weights: sparse.csr_array) -> np.ndarray:
+def _spellings(words: list[str]) -> np.ndarray:
     """Add up hashed trigrams of letters, which a word's other spellings share."""
     trigrams, counts = weight_matrix(
         [[(f"<{word}>"[i : i + 3], 1) for i in range(len(word))] for word in words]
     )
     sizes = np.diff(counts.indptr)
     counts.data /= np.sqrt(2 * _CODE_SIZE * sizes.repeat(sizes))
-    return weights @ counts @ _hashed(trigrams, 2 * _CODE_SIZE)
+    return counts @ _hashed(trigrams, 2 * _CODE_SIZE)
 
 
 def _turns(marks: Sequence[Sequence[Any]]) -> np.ndarray:

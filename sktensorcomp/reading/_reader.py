@@ -1,9 +1,9 @@
 """The first step: reading each distinct string of some phrases, once."""
 
-import gc
 import re
 import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import chain, compress, count
 from typing import Any, Self
@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from .._utils import check_option
+from .._utils import check_option, paused_collector
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
@@ -169,14 +169,8 @@ def read_phrases(
     reader = _reader(table, language, function_words, handle_unknown)
     if encoded:  # the table must not keep the user's encoder
         reader = _Reader(reader.lexicon, handle_unknown, encoded)
-    # So many new tuples would make the collector walk the whole heap again and again.
-    if pause := gc.isenabled() and not encoded:
-        gc.disable()
-    try:
+    with nullcontext() if encoded else paused_collector():
         return _with_known_verbs(reader.read(phrases), table.verbs)
-    finally:
-        if pause:
-            gc.enable()
 
 
 def with_model_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
