@@ -10,6 +10,7 @@ from ._arrays import (
     inverse_row_lengths,
     is_among,
     number_distinct,
+    paused_collector,
     projected,
     rescaled_rows,
     sum_blocks,
@@ -55,7 +56,6 @@ from ._parallel import (
     Run,
     check_polars_can_run,
     kernel,
-    paused_collector,
     thread_count,
     thread_pool,
 )

@@ -1,8 +1,10 @@
 """Small operations on arrays of rows."""
 
+import gc
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -78,6 +80,18 @@ def group_rows(labels: np.ndarray) -> list[tuple[int, Any]]:
     runs = [slice(*ends) for ends in pairwise(bounds)] if len(order) else []
     is_sorted = (ordered == labels).all()
     return [(ordered[run.start], run if is_sorted else order[run]) for run in runs]
+
+
+@contextmanager
+def paused_collector() -> Iterator[None]:
+    """Keep many new tuples from making the garbage collector walk the heap often."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def number_distinct(items: Iterable[Any]) -> tuple[list[Any], np.ndarray]:

@@ -1,6 +1,5 @@
 """Compiled kernels, and the threads and processes that run them."""
 
-import gc
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -20,18 +19,6 @@ Run = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 _limit_owner = threading.Lock()
 _blas = cache(lambda: ThreadpoolController().select(user_api="blas"))
 _first_polars_user = cache(os.getpid)
-
-
-@contextmanager
-def paused_collector() -> Iterator[None]:
-    """Keep many new tuples from making the garbage collector walk the heap often."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

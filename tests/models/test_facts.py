@@ -325,3 +325,10 @@ def test_a_refused_parameter_leaves_the_pretrained_verbs():
     with pytest.raises(ValueError, match="typo"):
         model.set_params(verbs__typo=1)
     assert model.verbs is None
+
+
+def test_a_search_over_the_words_of_pretrained_keeps_its_vectors():
+    model = SVOVectorizer.pretrained(composition="add").set_params(words="passthrough")
+    phrases = [("Google", "bought", "a startup")]
+    expected = SVOVectorizer(composition="add").fit_transform(phrases)
+    assert_array_equal(model.fit_transform(phrases), expected)
