@@ -4,22 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-import polars as pl
 import spacy
 
 from sktensorcomp import ABSENT, extract_phrases
 
-from .wikipedia import DATA
+from .tasks import development_set
 
 Phrase = Sequence[str]
 
 
 def read_gold() -> dict[str, list[Phrase]]:
     """The tuples that people found in each sentence."""
-    path = DATA / "judgements/dev/openie.tsv"
-    frame = pl.read_csv(path, separator="\t", quote_char=None, infer_schema=False)
     gold = defaultdict(list)
-    for sentence, *phrase in frame.fill_null("").rows():
+    for sentence, *phrase in development_set("openie").fill_null("").rows():
         gold[sentence].append(phrase)
     return gold
 

@@ -52,13 +52,7 @@ from ._output import (
     writable_target,
 )
 from ._packing import packed, quantized, unpacked
-from ._parallel import (
-    Run,
-    check_polars_can_run,
-    kernel,
-    thread_count,
-    thread_pool,
-)
+from ._parallel import Run, check_polars_can_run, kernel, thread_count, thread_pool
 from ._statistics import dense_ranks, spearman, spearman_of_ranks
 
 publish(globals())

@@ -81,7 +81,7 @@ def most_similar_verbs(
     >>> from sktensorcomp import SVOVectorizer, most_similar_verbs
     >>> model = SVOVectorizer().fit()
     >>> most_similar_verbs(model, "child draw picture", k=2)
-    [('sketch', 0.9...), ('paint', ...)]
+    [('sketch', 0.9...), ('paint', 0.9...)]
     """
     check_scalar(k, "k", Integral, min_val=1)
     view = view_of(model)

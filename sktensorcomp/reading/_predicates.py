@@ -248,14 +248,8 @@ def _parse(
     passive = lexicon.is_participle(form) and _is_passive(before, form, tail, lexicon)
     verbs = _verbs(before, form, tail, passive, lexicon)
     modality = _modality([*words[:start], *asides], lexicon)
-    is_ability = modality == "ability" or words[0] in grammar.modalities.get(
-        "ability", ()
-    )
-    if negated and is_ability:  # what cannot happen does not
-        modality = ""
-    if negated and modality == "necessity":  # "need not" is weaker than "must not"
-        modals = map(grammar.modality_of.get, grammar.modals.intersection(words))
-        modality = "necessity" if "necessity" in modals else "possibility"
+    if negated:
+        modality = _denied_modality(modality, words, grammar)
     return VerbGroup(form, verbs, tail, asides, passive, negated, modality)
 
 
@@ -272,6 +266,16 @@ def _modality(words: list[str], lexicon: Lexicon) -> str:
     forms = [*map("_".join, pairwise(words)), *words]  # "has to" is listed as has_to
     lemmas = (lexicon.verbs(word)[0] for word in words if word not in kind_of)
     return " ".join(sorted({kind_of[w] for w in (*forms, *lemmas) if w in kind_of}))
+
+
+def _denied_modality(modality: str, words: list[str], grammar: Grammar) -> str:
+    """Return the hedge that is left when the predicate is denied."""
+    if modality == "ability" or words[0] in grammar.modalities.get("ability", ()):
+        return ""  # what cannot happen does not
+    modals = map(grammar.modality_of.get, grammar.modals.intersection(words))
+    if modality == "necessity" and "necessity" not in modals:
+        return "possibility"  # "does not have to" is weaker than "must not"
+    return modality
 
 
 def has_verb_prefix(token: str, lexicon: Lexicon) -> bool:

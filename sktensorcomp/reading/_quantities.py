@@ -32,6 +32,10 @@ class Quantities:
             w for w, n in self._values.items() if n >= 1 and w in grammar.numerals
         )
         self._romans = _any_of(filter(re.compile("[ivx]+").fullmatch, self._values))
+        self._currencies = _any_of(_by_spelling(grammar.currencies))
+        scales = [word for word, value in self._values.items() if value >= 1000]
+        self._scales = _any_of(scales)
+        self._safe_scales = _any_of(w for w in scales if w[1:])  # "5m" may be metres
         self.may_be_in = _pattern(rf"\d|\b(?:{self._words}|{self._romans})\b").search
 
     def standardize(self, text: str) -> str:
@@ -55,8 +59,7 @@ class Quantities:
 
     @cached_property
     def _range(self) -> re.Pattern:
-        currencies = _any_of(_by_spelling(self._grammar.currencies))
-        scales = _any_of(w for w, n in self._values.items() if n >= 1000 and w[1:])
+        currencies, scales = self._currencies, self._safe_scales
         return _pattern(
             rf"{_BEFORE}(?<!-)({currencies}|)({_DIGITS})(?:[-\u2013]| to )(?!0\d)"
             rf"({_DIGITS})(?![-\d]|[.,:/]\d)( ?(?:{scales})\b|)"
@@ -64,14 +67,11 @@ class Quantities:
 
     @cached_property
     def _quantity(self) -> re.Pattern:
-        currencies = _any_of(_by_spelling(self._grammar.currencies))
-        scales = [word for word, value in self._values.items() if value >= 1000]
-        safe = _any_of(word for word in scales if word[1:])  # "5m" may be five metres
         return _pattern(
-            rf"{_BEFORE}(?:(?P<currency>{currencies}) ?)?"
+            rf"{_BEFORE}(?:(?P<currency>{self._currencies}) ?)?"
             rf"(?P<number>(?:{_DIGITS}|(?:half )?(?:a )?(?:{self._words})\b)"
             rf"(?:[ -](?:and )?(?:{self._words})\b){{0,{_MOST_WORDS}}})"
-            rf"(?: ?(?P<scale>(?(currency)(?:{_any_of(scales)})|(?:{safe}))))?"
+            rf"(?: ?(?P<scale>(?(currency){self._scales}|{self._safe_scales})))?"
             rf"(?:(?P<ordinal>st|nd|rd|th)|[ -]?(?P<unit>{_any_of(self._units)})s?)?"
             + _AFTER
         )
@@ -122,9 +122,8 @@ class Quantities:
             ordinals = {str(i): word for i, word in enumerate(grammar.ordinals, 1)}
             return ordinals.get(number, match[0])
         if number[0].isdigit() and not (units or words[1:]):
-            return re.sub(
-                r"\.0+$", "", number
-            )  # but 007 is not 7, nor 3.10 version 3.1
+            # 5.0 is 5, but 007 is not 7, nor version 3.10 version 3.1.
+            return re.sub(r"\.0+$", "", number)
         before, value = (
             match.string[: match.start()].lower().split()[-1:],
             self._value(words),

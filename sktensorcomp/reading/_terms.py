@@ -106,9 +106,8 @@ class TermReader:
             is_read = tokens[0] == reading.preposition and tokens[0].islower()
             is_read |= reading.negated and tokens[0].lower() in grammar.negations
             tokens = tokens[is_read:]
-        if (
-            tokens[1:] and tokens[0].lower() in self._articles and name[1] != "-"
-        ):
+        is_joined = name[1:2] == "-"
+        if tokens[1:] and tokens[0].lower() in self._articles and not is_joined:
             tokens = tokens[1:]
         if tokens[1:] and len(tokens[-1]) == 1:  # the "a" of "vitamin a" is no article
             tokens[-1] = tokens[-1].upper()
