@@ -69,7 +69,8 @@ def facts(P: Phrases) -> dict[str, np.ndarray]:
         o_code[rows] = _turns([[("<absent>", 2)]])
     for slot, codes in zip(ARGUMENTS, (s_code, o_code), strict=True):
         if (rows := P.flags("preposition", slot)).any():
-            codes[rows] *= _turns(_own_prepositions(P[rows], slot))
+            words = own_prepositions(P[rows], slot)
+            codes[rows] *= _turns([[(word, 1.0)] * bool(word) for word in words])
     if (rows := P.false_agents).any():
         # No more than a hedge: to be awarded a medal is to receive it.
         turns[rows] *= _turns([[("<no agent>", _HEDGE)]])
@@ -193,15 +194,21 @@ def _arguments(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
     return heads, codes
 
 
-def _predicates(P: Phrases) -> tuple[np.ndarray, ...]:
-    """Return each predicate's word vector, own unit vector and marks' turns."""
-    table, slots = P.word_table, P.predicates
+def predicate_axes(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
+    """Return each predicate's word vector, and its own unit vector."""
+    table = P.word_table
     shape = len(P), table.n_columns
     words = P.vectors("verb") if table.verbs else np.zeros(shape, table.dtype)
     own = projected(rescaled_rows(words, 1), "predicates", PREDICATE_AXES)
-    own = P.verb_model.predicate_vectors(P, own)
+    own = P.verb_model.predicate_vectors(P, own) if P.verb_model else own
     own[~own.any(axis=1)] = 1
-    marks, is_new = [], P.ids("verb", table.verbs) == UNKNOWN_ID
+    return words, unit_rows(own)
+
+
+def _predicates(P: Phrases) -> tuple[np.ndarray, ...]:
+    """Return each predicate's two vectors, and its marks' turns."""
+    (words, own), slots = predicate_axes(P), P.predicates
+    marks, is_new = [], P.ids("verb", P.word_table.verbs) == UNKNOWN_ID
     for code, new in zip(P.codes["verb"].tolist(), is_new.tolist(), strict=True):
         found, unknown = {}, [P.verbs[code]] * new
         if reading := slots.active[min(code, len(slots.readings))]:
@@ -214,20 +221,20 @@ def _predicates(P: Phrases) -> tuple[np.ndarray, ...]:
             for w in unknown * slots.has_stand_ins
         }
         marks.append(list(found.items()))
-    return words, unit_rows(own), _turns(marks).astype(np.result_type(own, 1j))
+    return words, own, _turns(marks).astype(np.result_type(own, 1j))
 
 
-def _own_prepositions(P: Phrases, slot: str) -> list[list[tuple[str, float]]]:
-    """Mark the *before* of (moved in, before 1950), which is not the predicate's."""
-    marks = []
+def own_prepositions(P: Phrases, slot: str) -> list[str]:
+    """Find the *before* of (moved in, before 1950), which is not the predicate's."""
+    words = []
     for code, verb in zip(
         P.codes[slot].tolist(), P.codes["verb"].tolist(), strict=True
     ):
         word = getattr(P.arguments.readings[code], "preposition", "")
         predicate = "".join(P.predicates.written[verb : verb + 1]).lower()
         is_own = word.islower() and predicate.split()[-1:] != [word]
-        marks.append([(word, 1.0)] * is_own)
-    return marks
+        words.append(word * is_own)
+    return words
 
 
 def _spellings(words: list[str]) -> np.ndarray:

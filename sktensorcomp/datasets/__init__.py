@@ -13,7 +13,7 @@ from ._judgements import (
 )
 from ._synthetic import make_corpus
 from ._wikipedia import load_wikipedia
-from ._wordnet import load_wordnet
+from ._wordnet import load_wordnet, read_synsets
 
 __all__ = [
     "fetch_gs2011",

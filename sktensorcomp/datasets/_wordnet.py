@@ -16,6 +16,7 @@ _PERSONS = 18  # the lexicographers' file of nouns for people
 _AGENT_ENDINGS = ("er", "or", "ant", "ent")
 
 Pair = tuple[str, str, bool, float]
+Key = tuple[str, str]  # a part of speech, and a synset's offset or a word
 
 
 class _Synset(NamedTuple):
@@ -51,8 +52,21 @@ def load_wordnet(folder: StrPath) -> pl.DataFrame:
     Traceback (most recent call last):
     FileNotFoundError: no such folder has no data.verb. Give the folder of WordNet's ...
     """
-    synsets: dict[tuple[str, str], _Synset] = {}
-    common: dict[tuple[str, str], list[str]] = {}
+    synsets, senses = read_synsets(folder)
+    common: dict[Key, list[str]] = {}
+    for (part, word), (n_attested, keys) in senses.items():
+        for key in keys[: max(min(n_attested, _SENSES), part != "a")]:
+            common.setdefault(key, []).append(word.replace("_", " "))
+    pairs = [*_verbs(synsets, common), *_comparisons(synsets, common)]
+    names = "first", "second", "crossed", "similarity"
+    return pl.DataFrame(list(dict.fromkeys(pairs)), names, orient="row")
+
+
+def read_synsets(
+    folder: StrPath,
+) -> tuple[dict[Key, _Synset], dict[Key, tuple[int, list[Key]]]]:
+    """Return the synsets; and by word, how many senses are attested, and all."""
+    synsets, senses = {}, {}
     for part, name in _PARTS.items():
         for offset, file, _, n, *rest in _lines(folder, f"data.{name}"):
             size = 2 * int(n, 16)
@@ -63,12 +77,8 @@ def load_wordnet(folder: StrPath) -> pl.DataFrame:
             )
         for word, _, n, *rest in _lines(folder, f"index.{name}"):
             n_attested, *offsets = rest[-int(n) - 1 :]
-            n_senses = max(min(int(n_attested), _SENSES), part != "a")
-            for offset in offsets[:n_senses]:
-                common.setdefault((part, offset), []).append(word.replace("_", " "))
-    pairs = [*_verbs(synsets, common), *_comparisons(synsets, common)]
-    names = "first", "second", "crossed", "similarity"
-    return pl.DataFrame(list(dict.fromkeys(pairs)), names, orient="row")
+            senses[part, word] = int(n_attested), [(part, each) for each in offsets]
+    return synsets, senses
 
 
 def _lines(folder: StrPath, name: str) -> Iterator[list[str]]:

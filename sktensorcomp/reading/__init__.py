@@ -1,7 +1,7 @@
 """From users' strings to weights over a table's rows, and flags."""
 
 from .._utils import publish
-from ._grammar import checked_function_words, make_grammar
+from ._grammar import Grammar, checked_function_words, make_grammar
 from ._input import (
     PAIR_COLUMNS,
     GivesPhrases,
@@ -22,7 +22,7 @@ from ._reader import (
     read_phrases,
     with_model_verbs,
 )
-from ._terms import term_vectors, weight_matrix
+from ._terms import Argument, term_vectors, weight_matrix
 from ._training_rows import as_training_rows, in_head_words
 from ._unknown import (
     Unknown,

@@ -39,6 +39,10 @@ class Term(NamedTuple):
     part: int = _UNKNOWN  # of speech, in PARTS
     row: int = 0
 
+    @property
+    def is_number(self) -> bool:
+        return self.key.lstrip("+-")[:1].isdigit()
+
 
 class Argument(NamedTuple):
     """A string's terms."""
@@ -95,7 +99,7 @@ class TermReader:
         address = host.lower().removeprefix("www.") + slash + path
         if address and " " not in text and not _ENCYCLOPEDIA.fullmatch(address):
             others.append(address)
-        marks = [*_marks(terms), *(Term(other, _CONTRAST) for other in others)]
+        marks = [*_marks(terms), *(Term(other, _CONTRAST, True) for other in others)]
         standard = " ".join([*(term.key for term in terms), *others])
         return Argument(standard, [term for term in terms if term.weight], marks)
 
@@ -168,11 +172,11 @@ def _marks(terms: Sequence[Term]) -> Iterator[Term]:
     """Yield each number with its position, contrasts, and links such as *to Paris*."""
     link, n_numbers = "", 0
     for term in terms:
-        if term.key.lstrip("+-")[:1].isdigit():
+        if term.is_number:
             n_numbers += 1
             yield Term(f"{term.key} as {n_numbers}", _CONTRAST)
         elif term.is_contrast:
-            yield Term(term.key, _CONTRAST)
+            yield Term(term.key, _CONTRAST, True)
         if not term.weight:
             link += term.key
         elif link:

@@ -2,11 +2,15 @@
 
 from .._utils import publish
 from ._logistic import LogisticVerbMatrix
+from ._paraphrases import ask_teacher
 from ._role_models import (
     FillerModel,
     SmoothedTensor,
     add_attested_neighbors,
     centred_rows,
+    predicate_inputs,
+    predicate_words,
+    word_counts,
 )
 from ._roles import RoleVectorBuilder
 from ._tucker import DistributionalVerbMatrix, TuckerCoreBuilder

@@ -16,7 +16,7 @@ from ..base import PREDICATE_AXES, SYMMETRIC_AXES
 from ..core import Phrases, Vocabulary
 from ..reading import with_model_verbs
 from ._paraphrases import Paraphrase, read_predicates
-from ._role_models import describe_predicates, word_counts
+from ._role_models import predicate_inputs, predicate_words, word_counts
 
 _HIDDEN, _MOST_WORDS = 512, 6_000
 _BATCH, _EPOCHS, _FEWEST_STEPS = 1024, 7, 100
@@ -36,14 +36,15 @@ def fit_network(
     texts, pairs = number_distinct(chain.from_iterable(p[:2] for p in paraphrases))
     pairs = pairs.reshape(-1, 2)
     read = with_model_verbs(read_predicates(texts, phrases), phrases.verbs)
-    inputs, words, signs = describe_predicates(read)
+    words, signs = predicate_words(read)
     signs *= np.where(read.flags("swapped"), -1, 1)
     crossed, labels = np.array([each[2:] for each in paraphrases], np.float32).T
     turns = (1 - 2 * crossed) * signs[pairs].prod(axis=1)
     labels *= np.where(read.negated, -1, 1)[pairs].prod(axis=1)
     totals = Counter(word for text in pairs.ravel() for word in words[text])
     known = Vocabulary(word for word, _ in totals.most_common(_MOST_WORDS))
-    counts, inputs = word_counts(words, known), inputs.astype(np.float32)
+    counts = word_counts(words, known)
+    inputs = predicate_inputs(read, words).astype(np.float32)
 
     rng, K = check_random_state(random_state), inputs.shape[1] // 3
     layers = {

@@ -297,7 +297,8 @@ class CompactRoles(SmoothedTensor):
         """Add the network's correction to what the predicates' word vectors give."""
         if self.known_words is None:
             return vectors
-        inputs, words, signs = describe_predicates(phrases)
+        words, signs = predicate_words(phrases)
+        inputs = predicate_inputs(phrases, words)
         hidden = inputs @ self.input_layer
         hidden += word_counts(words, self._known_words) @ self.word_layer
         own = inputs[:, : self.n_components]
@@ -353,14 +354,12 @@ class CompactRoles(SmoothedTensor):
         return sparse.csr_array(cells, self._pairs.shape)
 
 
-def describe_predicates(phrases: Phrases) -> tuple[np.ndarray, list[Any], np.ndarray]:
-    """Return each phrase's inputs to the network, its words, and its direction.
+def predicate_words(phrases: Phrases) -> tuple[list[list[str]], np.ndarray]:
+    """Return each predicate's words, and its direction as a sign.
 
-    The inputs are the unit vectors of the whole predicate, of its first word, and of
-    its other words together. A passive with no agent is taken as written, as a state.
+    A passive with no agent is taken as written, as a state.
     """
-    lexicon, slots = lexicon_of(phrases), phrases.predicates
-    tokens: list[Any] = []
+    slots = phrases.predicates
     words, signs = [], np.ones(len(phrases), np.float32)
     for row, code in enumerate(phrases.codes["verb"].tolist()):
         first, *others = [*filter(None, phrases.verbs[code].split("_"))] or ["_"]
@@ -369,6 +368,13 @@ def describe_predicates(phrases: Phrases) -> tuple[np.ndarray, list[Any], np.nda
             if reading.agentless and reading.rest:
                 first, others, signs[row] = "be", [first, *others], -1
         words.append([f"{first}_", *others])  # the first has a row apart
+    return words, signs
+
+
+def predicate_inputs(phrases: Phrases, words: list[list[str]]) -> np.ndarray:
+    """Join the unit vectors of each predicate, of its first word and of its others."""
+    lexicon, tokens = lexicon_of(phrases), list[Any]()
+    for first, *others in ([each[0][:-1], *each[1:]] for each in words):
         verb = lexicon.verb(first) if first not in lexicon.grammar.auxiliaries else None
         tokens.append(((lexicon.row("verb", verb), 1.0),) if verb else ())
         tokens.append(sum(map(lexicon.commonest_row, others), ()))
@@ -376,7 +382,7 @@ def describe_predicates(phrases: Phrases) -> tuple[np.ndarray, list[Any], np.nda
     arrays = cells[:, 1], cells[:, 0].astype(int), np.cumsum([0, *map(len, tokens)])
     weights = sparse.csr_array(arrays, (len(tokens), lexicon.n_rows))
     parts = phrases.word_table.space.combine(weights)[0].reshape(len(phrases), -1)
-    return np.hstack([unit_rows(phrases.vectors("verb")), parts]), words, signs
+    return np.hstack([unit_rows(phrases.vectors("verb")), parts])
 
 
 def word_counts(words: list[Any], known: Vocabulary) -> sparse.csr_array:
