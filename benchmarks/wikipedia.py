@@ -24,6 +24,7 @@ from sktensorcomp.reading import as_phrases
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("SKTENSORCOMP_BENCHMARK_DATA", ROOT.parent / "shared/data"))
+WORDNET = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
 BUNDLED_CONTEXTS = 5000
 
 

@@ -11,6 +11,8 @@ from .inspection import most_similar_phrases as most_similar_phrases
 from .inspection import most_similar_verbs as most_similar_verbs
 from .inspection import most_similar_words as most_similar_words
 from .inspection import top_factor_pairs as top_factor_pairs
+from .models import PhraseDeduplicator as PhraseDeduplicator
+from .models import PhrasePairClassifier as PhrasePairClassifier
 from .models import PhraseSimilarity as PhraseSimilarity
 from .models import PretrainedVerbs as PretrainedVerbs
 from .models import SVOVectorizer as SVOVectorizer

@@ -1,8 +1,5 @@
 """Rebuild the shipped arrays from the counts: ``python -m benchmarks.pretrained``."""
 
-import os
-from pathlib import Path
-
 import numpy as np
 
 from sktensorcomp import SVOVectorizer
@@ -11,11 +8,10 @@ from sktensorcomp.corpus import phrases_to_contents
 from sktensorcomp.datasets import load_wordnet
 from sktensorcomp.models import view_of, write_model
 
-from ..wikipedia import ROOT
+from ..wikipedia import ROOT, WORDNET
 from .counts import united_corpus
 from .teachers import Deberta, Encoder
 
-WORDNET = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))
 _SAMPLE_SIZE = 10_000
 
 

@@ -1,7 +1,9 @@
 """Whole models, their storage, and one way to look into any of them."""
 
 from .._utils import publish
+from ._deduplicator import PhraseDeduplicator
 from ._model_file import write_model
+from ._pair_classifier import PhrasePairClassifier
 from ._presets import PretrainedVerbs
 from ._similarity import PhraseSimilarity, as_similarity
 from ._storage import load_model, save_model

@@ -257,7 +257,7 @@ def as_similarity(model: Any) -> PhraseSimilarity:
     model = unwrapped(model)
     if isinstance(model, PhraseSimilarity):
         return model
-    if not hasattr(model, "transform"):
+    if not hasattr(model, "transform") or hasattr(model, "classes_"):
         raise TypeError(
             "Expected a fitted PhraseSimilarity, a fitted featurizer, or a search "
             f"over one, fitted with refit=True; got {type(model).__name__}."

@@ -9,13 +9,19 @@ from .._utils import StrPath, nested_estimators, overrides
 from ..base import BaseWordStep, StoredVerbs, weights_of
 from ..compose import SVOComposer
 from ..core import SLOTS
+from ..pairs import networks_from_contents, networks_to_contents
 from ..reading import TakesPhrases, WordLookup, checked_function_words
+from ._deduplicator import PhraseDeduplicator
 from ._model_file import read_model, write_model
+from ._pair_classifier import PhrasePairClassifier
 from ._similarity import PhraseSimilarity
 from ._text_vectorizer import TextVectorizer
 from ._view import fitted_steps, starts_with_words, unwrapped, view_of, walk_model
 
-_RUN_AFTER_FIT = ("transform", "predict", "score_samples", "compose", "blocks")
+_RUN_AFTER_FIT = ["transform", "predict", "score_samples", "compose", "blocks"]
+_RUN_AFTER_FIT += ["predict_proba", "explain", "find_conflicts"]
+# By their names in a file.
+_COMPARERS = {"classifier": PhrasePairClassifier, "deduplicator": PhraseDeduplicator}
 
 
 def save_model(model: Any, path: StrPath) -> None:
@@ -29,8 +35,9 @@ def save_model(model: Any, path: StrPath) -> None:
     ----------
     model : estimator
         A fitted :class:`SVOVectorizer`, a pipeline that ends in an
-        :class:`SVOComposer`, a :class:`PhraseSimilarity` of either, or a search over
-        any of them.
+        :class:`SVOComposer`, or a search over either. It may be the featurizer of a
+        :class:`PhraseSimilarity`, :class:`PhrasePairClassifier` or
+        :class:`PhraseDeduplicator`, which is then stored with all that it has learned.
     path : path
         Where to write.
 
@@ -86,14 +93,17 @@ def save_model(model: Any, path: StrPath) -> None:
         "composer": _settings(composer, "method", "normalize", "handle_unknown"),
     }
     settings["composer"]["block_weights"] = weights
-    if hasattr(model, "feature_names_in_"):
+    comparers = [part for part in parts if isinstance(part, (*_COMPARERS.values(),))]
+    if comparers:
+        settings |= _comparer_to_contents(comparers[0])
+    elif hasattr(model, "feature_names_in_"):
         settings["feature_names"] = model.feature_names_in_.tolist()
     if isinstance(model, PhraseSimilarity):
         settings["similarity"] = _settings(model, "contextualize_landmark", "metric")
     write_model(path, phrases.word_table, phrases.verb_model, settings)
 
 
-def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:
+def load_model(path: StrPath) -> Any:
     """Read a file that :func:`save_model` wrote. No code in it can run.
 
     Parameters
@@ -103,9 +113,9 @@ def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:
 
     Returns
     -------
-    Pipeline or PhraseSimilarity
-        A fitted pipeline, inside a :class:`PhraseSimilarity` if one was saved.
-        Cloning and fitting it change nothing, so it can precede any classifier.
+    estimator
+        A fitted pipeline, inside the estimator whose featurizer it was, if any. Cloning
+        and fitting the pipeline change nothing, so it can precede any classifier.
 
     See Also
     --------
@@ -142,7 +152,37 @@ def load_model(path: StrPath) -> Pipeline | PhraseSimilarity:
             reader = model if "similarity" in settings else steps["lookup"]
             reader.feature_names_in_ = np.array(names, dtype=object)
             reader.n_features_in_ = len(names)
-        return model
+        return _load_comparer(settings, model) if "comparer" in settings else model
+
+
+def _comparer_to_contents(model: Any) -> dict[str, Any]:
+    """Convert all its attributes but the featurizer to arrays and JSON values."""
+    state = dict(model.__getstate__())
+    kind = next(name for name, cls in _COMPARERS.items() if isinstance(model, cls))
+    contents = networks_to_contents(state.pop("_networks")) | {"comparer": kind}
+    for name, value in state.items():
+        if name.startswith(("featurizer", "_sklearn", "_metadata")):
+            continue
+        if isinstance(value, dict):  # whose keys JSON would turn to strings
+            value = {"items": [[*map(_plain, item)] for item in value.items()]}
+        elif isinstance(value, np.ndarray) and value.dtype == object:
+            value = {"objects": value.tolist()}
+        contents[f"comparer.{name}"] = _plain(value)
+    return contents
+
+
+def _load_comparer(contents: dict[str, Any], featurizer: Pipeline) -> Any:
+    model = _COMPARERS[contents["comparer"]](featurizer=featurizer)
+    state = {"featurizer_": featurizer, "_networks": networks_from_contents(contents)}
+    for name, value in contents.items():
+        if name.startswith("comparer."):
+            if isinstance(value, dict) and "items" in value:
+                value = dict(value["items"])
+            elif isinstance(value, dict):
+                value = np.array(value["objects"], object)
+            state[name.removeprefix("comparer.")] = value
+    vars(model).update(state)
+    return model
 
 
 def _check_is_no_container(model: Any) -> None:
@@ -172,5 +212,9 @@ def _lookup_settings(first_step: Any) -> dict[str, Any]:
 
 
 def _settings(estimator: Any, *names: str) -> dict[str, Any]:
-    # A search may have set NumPy scalars, which JSON does not take.
-    return {name: np.asarray(getattr(estimator, name)).item() for name in names}
+    return {name: _plain(getattr(estimator, name)) for name in names}
+
+
+def _plain(value: Any) -> Any:
+    """Convert a NumPy scalar, as a search may set, since JSON does not take it."""
+    return value.item() if isinstance(value, np.generic) else value

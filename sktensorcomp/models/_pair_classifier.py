@@ -1,0 +1,336 @@
+"""How two phrases relate: by the shipped networks, or by the user's own labels."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+from scipy.special import logit, softmax
+from sklearn.base import ClassifierMixin, TransformerMixin, clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import Tags, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from .._utils import DefaultSteps, check_number, check_polars_can_run, check_weights
+from ..base import PREDICATE_AXES
+from ..core import SLOTS, Phrases
+from ..pairs import RELATIONS, Comparison, Networks, Statements, chunks, load_networks
+from ..reading import TakesPhrases, as_phrase_pairs, check_fitted, check_lengths
+from ._vectorizer import SVOVectorizer
+from ._view import view_of
+
+_PAIRS_PER_CHUNK = 5_000
+_SUREST = 1e-3  # a probability's least distance from 0 and 1, in the features
+_AXES_WEIGHT = 3.0
+_FEATURES = [
+    *(f"{part}_{name}" for part in ("phrase", *SLOTS) for name in RELATIONS),
+    *("phrase_forward", "phrase_backward", "phrase_crossed", "phrase_cosine"),
+    *(f"verb_{name}{n}" for name in ("denied", "hedged", "words") for n in (1, 2)),
+    *(f"verb_{name}{i}" for name in ("change", "mean") for i in range(PREDICATE_AXES)),
+]
+
+
+class ComparesPhrases(DefaultSteps):
+    """An estimator that reads phrases with a featurizer, and compares their slots."""
+
+    _step_names = ("featurizer",)
+    featurizer: Any
+
+    def _step(self, name: str) -> Any:
+        return SVOVectorizer() if self.featurizer is None else self.featurizer
+
+    def _fit_featurizer(self, rows: Any) -> None:
+        if not hasattr(featurizer := self._step("featurizer"), "transform"):
+            raise TypeError(
+                "featurizer must be a model of phrases, such as SVOVectorizer(); got "
+                f"{featurizer!r:.200}."
+            )
+        featurizer = clone(featurizer).fit(rows, None)
+        view_of(featurizer)  # which refuses one that has no words
+        self.featurizer_, self._networks = featurizer, load_networks()
+
+    def _rows(self, phrases: Phrases) -> np.ndarray:
+        """Return the strings, once their unknown words and lengths are dealt with."""
+        check_lengths(phrases, view_of(self.featurizer_).read([SLOTS]).word_table)
+        return phrases.written_rows()
+
+    def _read(self, rows: np.ndarray, report: bool = False) -> Statements:
+        view = view_of(self.featurizer_)
+        phrases = view.read(rows.tolist())
+        if report:
+            view.report(phrases, SLOTS)
+        return Statements(phrases, Networks(self._networks))
+
+
+class PhrasePairClassifier(
+    TakesPhrases, ClassifierMixin, TransformerMixin, ComparesPhrases
+):
+    """Say whether two phrases are one fact, imply each other, or contradict each other.
+
+    It compares subject, predicate and object, straight and crossed, and joins their
+    relations. ``fit()`` only loads a shipped classifier, in which swapping the phrases
+    swaps ``entails`` and ``entailed`` and changes nothing else. ``fit(X, y)`` learns
+    your own classes, by logistic regression on the features of :meth:`transform`.
+
+    ``X`` is pairs of phrases, n x 6, as for :class:`PhraseSimilarity`.
+
+    Parameters
+    ----------
+    featurizer : estimator, default=None
+        The model that reads the phrases; None is ``SVOVectorizer()``. It is cloned and
+        fitted. The shipped classifier knows only the pretrained word vectors. With
+        others it goes by spelling, grammar and the model's ``paraphrases``.
+    C : float, default=0.3
+        With labels, the inverse strength of the L2 penalty.
+    class_weight : dict or "balanced", default=None
+        With labels, as in ``LogisticRegression``.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        Your labels; or ``contradicts``, ``entailed``, ``entails``, ``same`` and
+        ``unrelated``. ``entails`` means that the second phrase follows from the first,
+        but not the first from the second.
+    coef_, intercept_ : ndarray or None
+        With labels, each class's weights for the features, and its bias.
+    featurizer_ : estimator
+        The fitted clone.
+    n_features_in_, feature_names_in_ : int and ndarray of str
+        The number of columns of ``X`` in ``fit``, and their names if they had any.
+
+    See Also
+    --------
+    PhraseDeduplicator : Groups the rows of a whole table.
+    PhraseSimilarity : A cosine for each pair.
+
+    References
+    ----------
+    Joining the slots' relations: Bill MacCartney and Christopher Manning, 2009. *An
+    Extended Model of Natural Logic.* IWCS.
+
+    Examples
+    --------
+    >>> from sktensorcomp import PhrasePairClassifier
+    >>> fact = ("Google", "bought", "YouTube")
+    >>> others = [
+    ...     ("YouTube", "was acquired by", "Google Inc."),
+    ...     ("Google", "didn't buy", "YouTube"),
+    ...     ("Google", "bought", "Android"),
+    ... ]
+    >>> PhrasePairClassifier().fit().predict([fact + each for each in others]).tolist()
+    ['same', 'contradicts', 'unrelated']
+    """
+
+    def __init__(
+        self, featurizer: Any = None, *, C: float = 0.3, class_weight: Any = None
+    ) -> None:
+        self.featurizer = featurizer
+        self.C = C
+        self.class_weight = class_weight
+
+    def fit(
+        self,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Load the shipped classifier; or, given labels, learn them.
+
+        Parameters
+        ----------
+        X : pairs of phrases, of shape (n_pairs, 6), default=None
+            Needed only with ``y``.
+        y : array-like of shape (n_pairs,), default=None
+            Each pair's class.
+        sample_weight : array-like of shape (n_pairs,), default=None
+            Each pair's weight, with ``y``.
+
+        Returns
+        -------
+        self
+        """
+        check_number(self.C, "C", above=0)
+        if X is None and y is not None:
+            raise ValueError("y has no pairs. Give X as well, or call fit() alone.")
+        phrases = as_phrase_pairs([SLOTS * 2] if X is None else X)
+        if y is not None:
+            check_classification_targets(y := column_or_1d(y, warn=True))
+            if len(y) != (n := len(phrases) // 2):
+                raise ValueError(f"X has {n:,} pairs, but y has {len(y):,} labels.")
+        self._fit_featurizer(phrases.written_rows())
+        self.classes_ = np.array(RELATIONS)
+        self.coef_: Any = None
+        self.intercept_: Any = None
+        if y is not None:
+            features = np.vstack(
+                [self._features(*each) for each in self._compare(phrases)]
+            )
+            # Weights act as C, which scikit-learn 1.10 replaces by its inverse, alpha.
+            weights = self.C * check_weights(sample_weight, n)
+            learner = LogisticRegression(class_weight=self.class_weight, max_iter=2000)
+            learner.fit(features.astype(float), y, sample_weight=weights)
+            self.classes_ = learner.classes_
+            self.coef_, self.intercept_ = (
+                np.concatenate([-each, each]) / 2 if len(each) == 1 else each
+                for each in (learner.coef_, learner.intercept_)
+            )
+        self._note_columns(X)
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each pair's likeliest class.
+
+        Parameters
+        ----------
+        X : pairs of phrases, of shape (n_pairs, 6)
+            The pairs.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs,)
+        """
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probabilities of ``classes_``.
+
+        Parameters
+        ----------
+        X : pairs of phrases, of shape (n_pairs, 6)
+            The pairs.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs, n_classes)
+            With no labels, that the second phrase follows from the first is the sum of
+            ``entails`` and ``same``.
+        """
+        return np.vstack([self._decide(*each)[0] for each in self._check_pairs(X)])
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return features of each pair, for any classifier.
+
+        Parameters
+        ----------
+        X : pairs of phrases, of shape (n_pairs, 6)
+            The pairs.
+
+        Returns
+        -------
+        ndarray of shape (n_pairs, n_features)
+            The log odds of each relation, for the phrases and for each slot; whether
+            the roles are crossed; the featurizer's cosine; denials and hedges; and the
+            difference and the mean of the predicates' vectors. Labels change none.
+        """
+        return np.vstack([self._features(*each) for each in self._check_pairs(X)])
+
+    def explain(self, X: Any) -> pl.DataFrame:
+        """Show each pair's class, and the slot that decided it.
+
+        Parameters
+        ----------
+        X : pairs of phrases, of shape (n_pairs, 6)
+            The pairs.
+
+        Returns
+        -------
+        polars.DataFrame
+            A row for each pair. Slots are those of the first phrase, as it is written.
+
+            prediction, probability
+                The likeliest class, and how likely it is.
+            decided_by : {"subject", "verb", "object"}
+                The slot that most has that relation; for ``same``, the least sure.
+                With labels, the one whose features add most to the class's score.
+            crossed : bool
+                Whether the first phrase's subject is matched with the second's object.
+            subject, verb, object : str
+                Each slot's likeliest relation. A denial or a hedge counts for the verb.
+
+        Examples
+        --------
+        >>> from sktensorcomp import PhrasePairClassifier
+        >>> pair = ("North Korea", "tested", "a bomb", "South Korea", "tests", "bombs")
+        >>> PhrasePairClassifier().fit().explain([pair]).drop("probability").row(0)
+        ('unrelated', 'subject', False, 'unrelated', 'same', 'same')
+        """
+        check_polars_can_run()
+        frames = []
+        for statements, found in self._check_pairs(X):
+            probabilities, support = self._decide(statements, found)
+            best = probabilities.argmax(axis=1)
+            slots = support[np.arange(len(best)), :, best].argmax(axis=1)
+            relations = np.array(RELATIONS)[found.slots.argmax(axis=2)]
+            columns = {
+                "prediction": self.classes_[best].tolist(),
+                "probability": probabilities.max(axis=1),
+                "decided_by": np.array(SLOTS)[slots],
+                "crossed": found.crossed,
+            }
+            frames.append(
+                pl.DataFrame(columns | dict(zip(SLOTS, relations.T, strict=True)))
+            )
+        return pl.concat(frames)
+
+    def get_feature_names_out(
+        self, input_features: ArrayLike | None = None
+    ) -> np.ndarray:
+        """Return the features' names, each of which opens with its slot or "phrase"."""
+        check_fitted(self, "classes_")
+        return np.array(_FEATURES, dtype=object)
+
+    def _check_pairs(self, X: Any) -> Iterator[tuple[Statements, Comparison]]:
+        check_fitted(self, "classes_")
+        return self._compare(as_phrase_pairs(X, self))
+
+    def _compare(self, phrases: Phrases) -> Iterator[tuple[Statements, Comparison]]:
+        """Yield chunks that have the first phrases of some pairs, then the second."""
+        first, second = np.split(self._rows(phrases), 2)
+        for rows in chunks(len(first), _PAIRS_PER_CHUNK):
+            statements = self._read(np.vstack([first[rows], second[rows]]), report=True)
+            yield statements, statements.compare(*np.split(np.arange(2 * len(rows)), 2))
+
+    def _decide(
+        self, statements: Statements, found: Comparison
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the classes' probabilities, and each slot's support for each class."""
+        if self.coef_ is None:
+            signs = np.where(self.classes_ == "same", -1, 1)
+            return found.phrases, found.slots * signs
+        features = self._features(statements, found)
+        own = ([name.startswith(slot) for name in _FEATURES] for slot in SLOTS)
+        support = np.stack([(features * each) @ self.coef_.T for each in own], axis=1)
+        return softmax(features @ self.coef_.T + self.intercept_, axis=1), support
+
+    def _features(self, statements: Statements, found: Comparison) -> np.ndarray:
+        n, predicates, verbs = (
+            len(found.crossed),
+            statements.predicates,
+            statements.verbs,
+        )
+        _, entailed, entails, same, _ = found.phrases.T
+        odds = [
+            found.phrases,
+            found.slots.reshape(n, -1),
+            same + entails,
+            same + entailed,
+        ]
+        odds = logit(np.column_stack(odds).clip(_SUREST, 1 - _SUREST))
+        composed = view_of(self.featurizer_).compose(statements.phrases, unit=True)
+        own = (
+            statements.is_denied,
+            np.array(list(map(bool, predicates.hedges)))[verbs],
+            np.log([len(words) for words in predicates.words])[verbs],
+        )
+        first, second = np.split(_AXES_WEIGHT * predicates.axes[verbs], 2)
+        columns = [odds / 4, found.crossed, np.vecdot(*np.split(composed, 2))]
+        columns += [each.reshape(2, n).T for each in own]
+        columns += second - first, (first + second) / 2
+        return np.column_stack(columns).astype(np.float32)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        return tags
