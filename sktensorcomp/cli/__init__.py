@@ -16,11 +16,14 @@ import typer
 from ._build import cache, count, fit, merge
 from ._common import printable
 from ._query import complete, demo, evaluate, similar
-from ._tables import embed, score
+from ._tables import compare, dedupe, embed, score
 
 __all__ = ["main"]
 
-_COMMANDS = demo, embed, score, complete, similar, evaluate, count, merge, fit, cache
+_COMMANDS = (
+    *(demo, embed, score, dedupe, compare, complete, similar, evaluate),
+    *(count, merge, fit, cache),
+)
 # The library's messages name its parameters; these are the options that set them.
 _OPTIONS = {
     "header=": "--header or --no-header",

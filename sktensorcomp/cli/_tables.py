@@ -1,19 +1,13 @@
-"""The commands that add columns to a table of phrases, and how tables are written."""
+"""The commands that add columns to a table of phrases."""
 
-import codecs
-import json
 import os
-import re
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ._common import (
-    ESCAPES,
     Columns,
     Encoding,
     Header,
@@ -30,20 +24,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _FORMATS = (".csv", ".jsonl")
-# English names, and the abbreviations of other European languages.
-_CALENDAR = (
-    "jan(?:uary?|v)?|feb(?:ruary?)?|mar(?:ch|s|z)?|apr(?:il)?|ma[yi]|ju[nl][eiy]?|"
-    "aug(?:ust)?|sep(?:t|tember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?|"
-    "f[eé]vr?|m[äa]?rz?|mrt|a[vb]r|mag|mei|juin|juil|giu|lug|ago|ao[uû]t|set|ott|out|"
-    "d[éi]c|ene|gen|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
-)
-# What a spreadsheet may take for a formula, a truth value, a date or a number.
-_CONVERTED = (
-    r"(?is)^(|\P{L}.*|"
-    "true|false|wahr|falsch|vrai|faux|verdadero|verdadeiro|vero|falso|(?:on)?waar|"
-    rf"(?:(?:{_CALENDAR})[\s,./-]*){{1,2}}\d(?:[\d\s,.:/'-]|[ap]m|st|[nr]d|th)*|"
-    r"(?:e|r|kr|rs|usd|eur|gbp|chf|[a-z]{1,2}\$)[\s.+-]*\d[\d\s,.]*)$"
-)
 
 PhraseTable = Annotated[Path, Argument(help="A table of subject, verb and object.")]
 TableOutput = Annotated[
@@ -73,6 +53,7 @@ def embed(
     from .._utils import batches, progress
     from ..io import read_triples
     from ..models import view_of
+    from ._output import write_features, write_table
 
     view = view_of(open_model(model))
     options = table_options(columns, header, encoding)
@@ -88,9 +69,9 @@ def embed(
     verbose = not quiet and (output is not None or not os.isatty(1))
     with progress("Composing", len(words), verbose) as advance:
         if output and output.suffix.lower() == ".npy":
-            _write_features(frames(), output, (len(words), len(names)))
+            write_features(frames(), output, (len(words), len(names)))
         else:
-            _write_table(frames(), output, as_json, [*words.columns, *names])
+            write_table(frames(), output, as_json, [*words.columns, *names])
     show_written(output, {"phrases": len(words), "features": len(names)}, as_json)
 
 
@@ -107,74 +88,130 @@ def score(
     check_output(output, model, phrases, suffixes=_FORMATS)
 
     from ..io import read_triples
+    from ..models import plausibility_of
+    from ._output import write_table
 
     options = table_options(columns, header, encoding)
     words = read_triples(phrases, "the phrases", counts=False, **options)
-    scores = open_model(model).score_samples(words).round(4)
-    _write_table([words.with_columns(plausibility=scores)], output, as_json)
+    scores = plausibility_of(open_model(model), words).round(4)
+    write_table([words.with_columns(plausibility=scores)], output, as_json)
     show_written(output, {"phrases": len(words)}, as_json)
 
 
-def _write_table(
-    frames: Iterable["pl.DataFrame"],
+def dedupe(
+    model: Model,
+    phrases: PhraseTable,
+    output: TableOutput = None,
+    threshold: Annotated[
+        float | None,
+        Option(
+            help="The least probability that two merged rows state one fact.",
+            show_default="that of PhraseDeduplicator",
+        ),
+    ] = None,
+    columns: Columns = None,
+    header: Header = None,
+    encoding: Encoding = "utf-8",
+    quiet: Quiet = False,
+    as_json: Json = False,
+) -> None:
+    """Add to each row its fact's group, and the groups that contradict it."""
+    check_output(output, model, phrases, suffixes=_FORMATS)
+
+    import numpy as np
+    import polars as pl
+
+    from ..core import SLOTS
+    from ..models import PhraseDeduplicator
+
+    words, rows = _read_whole(phrases, SLOTS, table_options(columns, header, encoding))
+    found = open_model(model)
+    if not isinstance(found, PhraseDeduplicator):
+        found = PhraseDeduplicator(featurizer=getattr(found, "featurizer_", found))
+    found.set_params(**{} if threshold is None else {"threshold": threshold})
+    found.set_params(verbose=not quiet).fit(words)
+    conflicts: list[list[int]] = [[] for _ in found.representatives_]
+    for group, other in sorted(
+        [*found.conflicts_.tolist(), *found.conflicts_[:, ::-1].tolist()]
+    ):
+        conflicts[group].append(other)
+    added = {
+        "group": found.labels_,
+        "representative": np.isin(np.arange(len(words)), found.representatives_),
+        "conflicts": pl.Series(conflicts, dtype=pl.List(int)).gather(found.labels_),
+    }
+    for slot in SLOTS:
+        names = (
+            found.canonical_predicates_
+            if slot == "verb"
+            else found.canonical_arguments_
+        )
+        added[f"canonical_{slot}"] = [names.get(text, text) for text in words[slot]]
+    _write_added(rows, words, added, output, as_json)
+    sizes = {"phrases": len(words), "groups": len(conflicts)}
+    show_written(output, sizes | {"conflicts": len(found.conflicts_)}, as_json)
+
+
+def compare(
+    model: Model,
+    pairs: Annotated[
+        Path, Argument(help="A table of subject1, verb1, object1, subject2 and so on.")
+    ],
+    output: TableOutput = None,
+    columns: Columns = None,
+    header: Header = None,
+    encoding: Encoding = "utf-8",
+    as_json: Json = False,
+) -> None:
+    """Add to each pair of phrases how they relate, and which slot decided."""
+    check_output(output, model, pairs, suffixes=_FORMATS)
+
+    from ..models import PhrasePairClassifier
+    from ..reading import PAIR_COLUMNS
+
+    options = table_options(columns, header, encoding)
+    words, rows = _read_whole(pairs, PAIR_COLUMNS, options)
+    found = open_model(model)
+    if not isinstance(found, PhrasePairClassifier):
+        found = PhrasePairClassifier(getattr(found, "featurizer_", found)).fit()
+    added = found.explain(words).select("prediction", "decided_by").to_dict()
+    probabilities = found.predict_proba(words).round(4).T
+    added |= {f"p_{c}": p for c, p in zip(found.classes_, probabilities, strict=True)}
+    _write_added(rows, words, added, output, as_json)
+    show_written(output, {"pairs": len(words)}, as_json)
+
+
+def _read_whole(
+    path: Path, names: Sequence[str], options: dict[str, Any]
+) -> list["pl.DataFrame"]:
+    """Return a table's words, and all its columns."""
+    import polars as pl
+
+    from ..io import COUNT, SLOTS, ColumnRule, Table
+
+    count = COUNT if names == SLOTS else None
+    rule = ColumnRule([names], count, False, options.pop("columns"), "columns={}")
+    blocks = Table(path, "the table", rule, **options).blocks_beside_rows()
+    return [
+        pl.concat(each, how="vertical_relaxed") for each in zip(*blocks, strict=True)
+    ]
+
+
+def _write_added(
+    rows: "pl.DataFrame",
+    words: "pl.DataFrame",
+    added: dict[str, Any],
     output: Path | None,
     as_json: bool,
-    header: Sequence[str] = (),
 ) -> None:
-    """Write batches of rows as CSV or JSON Lines, to a file or to standard output.
-
-    In CSV a column of arrays fills many cells, so it needs a ``header``.
-    """
+    """Write a table with more columns, none of which replaces one of its own."""
     import polars as pl
 
-    from .._utils import atomic_write
+    from ..io import unused_name
+    from ._output import holds_numbers, write_table
 
-    is_csv = output.suffix.lower() == ".csv" if output else not as_json
-    with atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
-        if is_csv and output:
-            file.write(codecs.BOM_UTF8)  # or a spreadsheet garbles accented words
-        for number, frame in enumerate(frames):
-            if is_csv and number == 0:
-                names = _csv_cells(pl.Series(header or frame.columns))
-                file.write(f"{','.join(names)}\n".encode())
-            file.write((_csv(frame) if is_csv else _json_lines(frame)).encode())
-        file.flush()
-
-
-def _write_features(
-    frames: Iterable["pl.DataFrame"], output: Path, shape: tuple[int, int]
-) -> None:
-    from numpy.lib.format import write_array_header_1_0
-
-    from .._utils import atomic_write
-
-    with atomic_write(output) as file:
-        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-        write_array_header_1_0(file, header)
-        for frame in frames:
-            file.write(frame["features"].to_numpy().astype("<f4").tobytes())
-
-
-def _csv(frame: "pl.DataFrame") -> str:
-    cells = frame.with_columns(map(_csv_cells, frame))
-    return cells.write_csv(include_header=False, quote_style="never")
-
-
-def _csv_cells(column: "pl.Series") -> "pl.Series":
-    """Quote words, marking as text any that a spreadsheet would compute or convert."""
-    import polars as pl
-
-    if column.dtype == pl.Array:  # as 90,000 columns, it would be written far slower
-        return column.cast(pl.List(pl.String)).list.join(",")
-    if column.dtype != pl.String:
-        return column
-    text = column.str.replace(_CONVERTED, "'$1").str.replace_many(ESCAPES | {'"': '""'})
-    return ('"' + text + '"').alias(column.name)
-
-
-def _json_lines(frame: "pl.DataFrame") -> str:
-    text = frame.write_ndjson()
-    if text.isascii():
-        return text
-    controls = "".join(each for each in ESCAPES if each > "~")  # polars leaves these
-    return re.sub(f"[{controls}]", lambda match: json.dumps(match[0])[1:-1], text)
+    others = (c for c in rows if not any(c.alias("").equals(own) for own in words))
+    numbers = [column.name for column in others if holds_numbers(column)]
+    for name, values in added.items():
+        rows = rows.hstack([pl.Series(unused_name(name, rows.columns), values)])
+    write_table(rows.iter_slices(), output, as_json, numbers=numbers)

@@ -15,5 +15,5 @@ from ._columns import (
     without_row_ids,
 )
 from ._streams import open_stream, read_strings
-from ._table import Table, read_triples
+from ._table import Table, read_triples, unused_name
 from ._vectors import encode, loaded_encoder, read_vectors

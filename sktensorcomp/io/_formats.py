@@ -19,7 +19,7 @@ from ._columns import SLOTS, ColumnRule, fields_of, named_columns
 from ._grid import Grid, first_rows, grid_of_rows, grid_of_text
 from ._streams import Stream, damage_named, open_stream, read_text
 
-NESTED = "[...]"  # stands for an array or an object in a cell
+NESTED = "\0"  # opens the JSON of an array or an object in a cell
 _BLOCK_ROWS = 2**19  # so many are held as plain text at a time
 # Text above it is no JSON, but the error should say so.
 _JSON = re.compile(r'\s*+\[[\s\[]*+[\]{"]|([^"]{0,500}\n)?[\s\[]*+\{\s*"[^"]*"\s*:')
@@ -139,9 +139,19 @@ def _sheet_rows(book: Any, title: str) -> pl.DataFrame:
     return pl.DataFrame(columns).select(cells=cells).with_row_index("line", 1)
 
 
+class _Written(float):
+    """A number that keeps its spelling."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> Grid:
     """Read one value or one on each line, with numbers kept as they are written."""
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
+    decoder = json.JSONDecoder(parse_float=_Written)
     filled, values, end = re.compile(r"\S"), [], 0
     try:
         while start := filled.search(text, end):
@@ -162,6 +172,7 @@ def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> 
     else:
         columns = (named_columns(rows) or {}).items()
         grid = _grid_of_columns({n: _json_texts(c) for n, c in columns}, first=1)
+        grid = grid._replace(typed=(_typed(cells) for _, cells in columns))
     return grid._replace(decimal_marks=".")
 
 
@@ -204,11 +215,21 @@ def _has_names(row: Any, rule: ColumnRule) -> bool:
     return isinstance(row, list) or rule.is_header(list(fields_of(row) or ()))
 
 
+def _typed(cells: list[Any]) -> pl.Series | None:
+    """Return a JSON column's truth values or numbers, if that is all that it holds."""
+    kinds = set(map(type, cells)) - {type(None)}
+    if kinds == {bool} or (kinds == {int} and all(abs(c or 0) < 2**63 for c in cells)):
+        return pl.Series(cells)
+    return pl.Series(cells, dtype=pl.Float64) if kinds - {int} == {_Written} else None
+
+
 def _json_texts(cells: list[Any]) -> list[str | None]:
-    return [
-        NESTED if isinstance(cell, list | dict) else None if cell is None else str(cell)
-        for cell in cells
-    ]
+    def text(cell: Any) -> str:
+        if isinstance(cell, list | dict):
+            return NESTED + json.dumps(cell, ensure_ascii=False)
+        return str(cell)
+
+    return [None if cell is None else text(cell) for cell in cells]
 
 
 def _read_rdf(path: Path, text: str) -> Grid:

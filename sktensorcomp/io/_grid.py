@@ -45,6 +45,7 @@ class Grid(NamedTuple):
     blocks: Iterator[tuple[pl.Series, Sequence[Any]]]  # the rows' places, and columns
     unit: str = "row"
     decimal_marks: str = ".,"
+    typed: Iterable[Any] = ()  # each whole column in its own type, if that is not text
 
 
 def grid_of_text(

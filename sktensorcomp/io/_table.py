@@ -2,7 +2,7 @@
 
 import os
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -78,8 +78,15 @@ class Table:
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         """Yield the same some rows at a time."""
+        return (words for words, _ in self.blocks_beside_rows(whole=False))
+
+    def blocks_beside_rows(
+        self, whole: bool = True
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        """Yield each block; and, if `whole`, all the columns of its rows."""
         found, is_empty, text = dict[str, int](), True, pl.col(pl.String)
-        with self._opened as (labels, blocks, self._unit, self._marks):
+        with self._opened as (labels, blocks, self._unit, self._marks, typed):
+            own = {i: c for i, c in enumerate(typed if whole else ()) if c is not None}
             for places, columns in (block for block in blocks if len(block[0])):
                 if not found:
                     self.names, found = self._rule.choose(self.origin, labels, columns)
@@ -87,17 +94,21 @@ class Table:
                     if not self._rule.needs_counts and any(labels):
                         found.pop("count", None)
                 cells = [self._series(columns[i], name) for name, i in found.items()]
-                self._rows = (
-                    pl.DataFrame([*cells, places.alias("place")])
-                    .with_columns(
-                        pl.when(text.str.strip_chars_start() != "").then(text)
-                    )
-                    .filter(pl.any_horizontal(pl.exclude("place").is_not_null()))
-                )
+                rows = pl.DataFrame([*cells, places.alias("place")])
+                every = rows.drop("place")
+                if whole:
+                    every = _whole(columns, {i: c[places - 1] for i, c in own.items()})
+                filled = pl.when(text.str.strip_chars_start() != "").then(text)
+                has_any = pl.any_horizontal(pl.all().is_not_null())
+                is_row = every.with_columns(filled).select(has_any).to_series()
+                self._rows = rows.with_columns(filled).filter(is_row)
                 self._drop_repeated_headers(labels, [labels[i] for i in found.values()])
                 if len(self._rows):
                     is_empty = False
-                    yield self._checked()
+                    is_kept = places.is_in(self._rows["place"].implode())
+                    every = every.filter(is_kept)
+                    every.columns = _names(labels, found) if whole else every.columns
+                    yield self._checked(), every
         if is_empty:
             raise ValueError(f"{self.origin} has no rows.")
 
@@ -171,7 +182,7 @@ class Table:
             self._refuse(column.is_null(), _MISSING + self._hint)
             if column.dtype == pl.String:
                 self._refuse(column.is_in(_ERRORS), _IS_ERROR)
-                self._refuse(column == NESTED, "must be one value.")
+                self._refuse(column.str.starts_with(NESTED), "must be one value.")
                 if self._unit == "line":
                     self._refuse(column.str.contains("\n", literal=True), _HAS_BREAK)
         words = rows.select(*dict.fromkeys(self.names))
@@ -211,8 +222,29 @@ class Table:
         """Raise for the first `wrong` cell in the column of the same name."""
         if wrong.any():
             place, cell = self._rows.filter(wrong).select("place", wrong.name).row(0)
+            cell = cell.removeprefix(NESTED) if isinstance(cell, str) else cell
             what = wrong.name if cell is None else f"{wrong.name} {reprlib.repr(cell)}"
             raise ValueError(f"{self.origin}, {self._unit} {place}: the {what} {cause}")
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """Add underscores to a column's name until no other has it."""
+    return unused_name(name + "_", taken) if name in taken else name
+
+
+def _names(labels: Sequence[Any], found: dict[str, int]) -> list[str]:
+    """Name a file's columns, also those that have no name of their own."""
+    names, slots = list[str](), {position: name for name, position in found.items()}
+    for i, label in enumerate(labels):
+        names.append(unused_name(str(label or slots.get(i, f"column_{i}")), names))
+    return names
+
+
+def _whole(columns: Sequence[Any], typed: dict[int, pl.Series]) -> pl.DataFrame:
+    every = pl.DataFrame({str(i): typed.get(i, c) for i, c in enumerate(columns)})
+    return every.cast({pl.Null: pl.String}).with_columns(
+        pl.col(pl.String).str.strip_prefix(NESTED), pl.col(pl.Binary).bin.encode("hex")
+    )
 
 
 def _letters(names: pl.Series) -> pl.Series:
