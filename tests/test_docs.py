@@ -46,7 +46,7 @@ def small_wikipedia(monkeypatch, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/reading.md", "docs/plausibility.md"]
+    "page", ["README.md", "docs/reading.md", "docs/facts.md", "docs/plausibility.md"]
 )
 def test_a_page_shows_real_output(page):
     assert_shows_real_output(page)

@@ -24,6 +24,7 @@ PUBLISHED = [
     "KLNMF",
     "LogisticVerbMatrix",
     "PMIWeighter",
+    "PhrasePairClassifier",
     "PhraseSimilarity",
     "RoleVectorBuilder",
     "SVOComposer",

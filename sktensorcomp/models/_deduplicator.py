@@ -60,7 +60,7 @@ class PhraseDeduplicator(TakesPhrases, ClusterMixin, ComparesPhrases):
         Each row's group, from 0. A row with no duplicate has a group of its own.
     representatives_ : ndarray of shape (n_groups,)
         For each group, the position in ``X`` of its commonest row. Among equals, that
-        is the one with the fullest arguments, and then the shortest predicate.
+        is the longest, which mostly has the most detail.
     conflicts_ : ndarray of shape (n_conflicts, 2)
         The pairs of groups that contradict each other.
     canonical_arguments_, canonical_predicates_ : dict of str to str
@@ -143,9 +143,8 @@ class PhraseDeduplicator(TakesPhrases, ClusterMixin, ComparesPhrases):
         scores = self._score(rows[kept], pairs := distinct_pairs(pairs))
         groups = self._cliques(rows[kept], pairs, scores.same)
 
-        subjects, verbs, objects = np.vectorize(len)(rows).T
         totals = np.bincount(distinct.ravel(), weights)
-        best = best_of_each(groups[facts], totals, subjects + objects, -verbs)
+        best = best_of_each(groups[facts], totals, np.vectorize(len)(rows).sum(axis=1))
         self.labels_, self.representatives_ = (
             groups[facts][distinct.ravel()],
             first[best],

@@ -45,6 +45,7 @@ class Predicates:
         self.keys = list(zip(map(tuple, self.words), marks, is_state, strict=True))
         self._ids, self._is_state = number_distinct(self.keys)[1], np.array(is_state)
         self._verbs = number_distinct(words[0] for words in self.words)[1]
+        self._bases = number_distinct(P.words("verb"))[1]
         self._lemmas = number_distinct(
             tuple(word.rstrip("_") for word in words if word != "be_")
             for words in self.words
@@ -70,6 +71,11 @@ class Predicates:
         has_other_voice = self._is_state[a] != self._is_state[b]
         factors[:, has_other_voice & (self._lemmas[a] == self._lemmas[b])] *= ONE_LACKS
         found[:2, rows] = related * (shares[:2] + shares[2]) * factors
+        # The network confuses "the oldest city in" with "the busiest city in".
+        is_variant = self._bases[a] == self._bases[b]
+        for ends in (a, b), (b, a):
+            is_variant &= share_within(self._words, *ends) < 1
+        found[:2, rows] /= 1 + is_variant
         found[2, rows] = expit((opposes + opposed) / 2) * factors.min(axis=0)
         return found
 

@@ -118,6 +118,7 @@ def test_the_relation_and_the_slot_that_decides_it(shipped, case):
         (1, "paid $5 to", "paid €5 to"),
         (1, "is not not", "is not"),
         (1, "http://a.org/o#label", "http://b.org/o#label"),
+        (1, "is the most populous city in", "is the most cosmopolitan city in"),
         (1, "P31", "P13"),
         (1, "plans to buy", "bought"),
         (1, "was awarded", "was awarded by"),
