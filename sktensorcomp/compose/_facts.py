@@ -173,11 +173,8 @@ def _arguments(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
     openness = np.where(precision > 0, _MOST_OPEN * (1 - precision), 1)
     weights.data **= _FLATTENING
 
-    vectors = term_vectors(terms, table)
-    vectors -= vectors.any(axis=1, keepdims=True) * table.mean_noun
-    meanings = unit_rows(weights @ unit_rows(vectors)) + rescaled_rows(
-        heads, head_weights
-    )
+    meanings = unit_rows(weights @ term_vectors(terms, table))
+    meanings += rescaled_rows(heads, head_weights)
     initials, ids = number_distinct(
         "".join([word.key[:1] for word in each.words]) if each.words[1:] else ""
         for each in read

@@ -85,6 +85,7 @@ class Table:
     ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Yield each block; and, if `whole`, all the columns of its rows."""
         found, is_empty, text = dict[str, int](), True, pl.col(pl.String)
+        every = pl.DataFrame()
         with self._opened as (labels, blocks, self._unit, self._marks, typed):
             own = {i: c for i, c in enumerate(typed if whole else ()) if c is not None}
             for places, columns in (block for block in blocks if len(block[0])):
@@ -95,19 +96,21 @@ class Table:
                         found.pop("count", None)
                 cells = [self._series(columns[i], name) for name, i in found.items()]
                 rows = pl.DataFrame([*cells, places.alias("place")])
-                every = rows.drop("place")
-                if whole:
-                    every = _whole(columns, {i: c[places - 1] for i, c in own.items()})
                 filled = pl.when(text.str.strip_chars_start() != "").then(text)
-                has_any = pl.any_horizontal(pl.all().is_not_null())
-                is_row = every.with_columns(filled).select(has_any).to_series()
-                self._rows = rows.with_columns(filled).filter(is_row)
+                rows = rows.with_columns(filled)
+                is_row = pl.any_horizontal(pl.exclude("place").is_not_null())
+                if whole:  # then any cell makes a row
+                    every = _whole(columns, {i: c[places - 1] for i, c in own.items()})
+                    is_row = pl.lit(every.with_columns(filled).select(is_row)[:, 0])
+                self._rows = rows.filter(is_row)
                 self._drop_repeated_headers(labels, [labels[i] for i in found.values()])
                 if len(self._rows):
                     is_empty = False
-                    is_kept = places.is_in(self._rows["place"].implode())
-                    every = every.filter(is_kept)
-                    every.columns = _names(labels, found) if whole else every.columns
+                    if whole:
+                        every = every.filter(
+                            places.is_in(self._rows["place"].implode())
+                        )
+                        every.columns = _names(labels, found)
                     yield self._checked(), every
         if is_empty:
             raise ValueError(f"{self.origin} has no rows.")

@@ -140,8 +140,9 @@ class PhraseDeduplicator(TakesPhrases, ClusterMixin, ComparesPhrases):
         kept, facts = _first_of_each(digests)
         index = Neighbors(sketches := sketches[kept])
         pairs = index.search(sketches, self.n_neighbors + 1, self.verbose)
-        scores = self._score(rows[kept], pairs := distinct_pairs(pairs))
-        groups = self._cliques(rows[kept], pairs, scores.same)
+        known, pairs = rows[kept], distinct_pairs(pairs)
+        scores = self._score(known, pairs)
+        groups = self._cliques(known, pairs, scores.same)
 
         totals = np.bincount(distinct.ravel(), weights)
         best = best_of_each(groups[facts], totals, np.vectorize(len)(rows).sum(axis=1))
@@ -152,7 +153,7 @@ class PhraseDeduplicator(TakesPhrases, ClusterMixin, ComparesPhrases):
         self.conflicts_ = distinct_pairs(groups[pairs[scores.contradicts > _CONFLICT]])
         merged = np.equal(*groups[pairs].T)
         self._name(phrases, weights, first[kept[pairs[merged]]], scores.crossed[merged])
-        self._facts, self._groups = rows[kept], groups  # each way to read a fact
+        self._facts, self._groups = known, groups  # each way to read a fact
         self._index = digests[kept], index
         self._note_columns(X)
         return self

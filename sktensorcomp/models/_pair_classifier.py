@@ -51,7 +51,7 @@ class ComparesPhrases(DefaultSteps):
         self.featurizer_, self._networks = featurizer, load_networks()
 
     def _rows(self, phrases: Phrases) -> np.ndarray:
-        """Return the strings, once their unknown words and lengths are dealt with."""
+        """Return the strings as written, and refuse any that is too long."""
         check_lengths(phrases, view_of(self.featurizer_).read([SLOTS]).word_table)
         return phrases.written_rows()
 

@@ -180,9 +180,7 @@ class Arguments:
 
     @cached_property
     def _centred(self) -> np.ndarray:
-        vectors = term_vectors(self._terms, self._table)
-        vectors -= vectors.any(axis=1, keepdims=True) * self._table.mean_noun
-        return unit_rows(vectors)
+        return term_vectors(self._terms, self._table)
 
     @cached_property
     def _vectors(self) -> np.ndarray:

@@ -90,21 +90,19 @@ def cliques(
     ``pairs`` are distinct, with their ``scores``. For any others, ``score`` gives those
     and the probabilities that their rows state different facts.
     """
-    pairs = pairs[np.argsort(-scores, kind="stable")][: np.sum(scores >= threshold)]
+    pairs = _matches(pairs, scores, threshold)
     pairs = pairs[(_ranks(pairs.ravel()) < _MOST_MATCHES).reshape(-1, 2).all(axis=1)]
     # Score the ends of each chain of two matches too.
     graph = _graph(n, pairs)
     pairs = np.transpose(sparse.triu(graph + graph @ graph, 1).nonzero())
     scores, differ = score(pairs := distinct_pairs(pairs))
+    found = _matches(pairs, scores, threshold)
     # "Obama" matches both Barack and Michelle, and so joins neither.
-    doubts = _graph(n, pairs[scores >= threshold]) @ _graph(
-        n, pairs[differ > _DIFFERENT]
-    )
+    doubts = _graph(n, found) @ _graph(n, pairs[differ > _DIFFERENT])
     doubtful = {
         *zip(*(each.tolist() for each in (doubts + doubts.T).nonzero()), strict=True)
     }
-    order = np.argsort(-scores, kind="stable")[: np.sum(scores >= threshold)]
-    matches = [(a, b) for a, b in pairs[order].tolist() if (a, b) not in doubtful]
+    matches = [(a, b) for a, b in found.tolist() if (a, b) not in doubtful]
 
     allowed, labels = {*matches, *(pair[::-1] for pair in matches)}, np.arange(n)
     members: dict[int, list[int]] = {}
@@ -120,6 +118,11 @@ def best_of_each(labels: np.ndarray, *preferences: np.ndarray) -> np.ndarray:
     """Return each label's row with the highest preferences; else its first."""
     order = np.lexsort([*(-each for each in preferences[::-1]), labels])
     return order[np.unique(labels[order], return_index=True)[1]]
+
+
+def _matches(pairs: np.ndarray, scores: np.ndarray, threshold: float) -> np.ndarray:
+    """Return the pairs that reach the threshold, the surest first."""
+    return pairs[np.argsort(-scores, kind="stable")[: np.sum(scores >= threshold)]]
 
 
 def _graph(n: int, pairs: np.ndarray) -> sparse.csr_array:

@@ -61,7 +61,7 @@ def weight_matrix(rows: Sequence[Sequence[Any]]) -> tuple[list[Any], sparse.csr_
 
 
 def term_vectors(terms: list[Term], table: Any) -> np.ndarray:
-    """Return each term's unit row; an unknown word's is that of its pieces."""
+    """Return each term's centred unit row; an unknown word's is that of its pieces."""
     vectors = np.zeros((len(terms), table.n_columns), table.dtype)
     parts, rows = np.array([term[-2:] for term in terms], int).reshape(-1, 2).T
     for part in set(parts.tolist()):
@@ -70,7 +70,8 @@ def term_vectors(terms: list[Term], table: Any) -> np.ndarray:
             vectors[which] = table.subword_vectors([terms[i].key for i in which])
         else:
             vectors[which] = dense_floats(table.space.matrices[part][rows[which]])
-    return unit_rows(vectors)
+    vectors = unit_rows(vectors)
+    return unit_rows(vectors - vectors.any(axis=1, keepdims=True) * table.mean_noun)
 
 
 class TermReader:
