@@ -4,6 +4,7 @@ from .core import ABSENT as ABSENT
 from .core import Phrases as Phrases
 from .core import WordTable as WordTable
 from .corpus import Corpus as Corpus
+from .graphs import GraphAdapter as GraphAdapter
 from .inspection import complete_phrase as complete_phrase
 from .inspection import describe_phrases as describe_phrases
 from .inspection import explain_similarity as explain_similarity

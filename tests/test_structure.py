@@ -12,8 +12,8 @@ import sktensorcomp
 ROOT = Path(sktensorcomp.__file__).parent
 LAYERS = [
     *("_migrations", "_utils", "io", "core", "reading", "corpus", "base", "text"),
-    *("words", "verbs", "compose", "datasets", "pairs", "models", "evaluation"),
-    *("inspection", "cli"),
+    *("words", "verbs", "graphs", "compose", "datasets", "pairs", "models"),
+    *("evaluation", "inspection", "cli"),
 ]
 SOURCES = {
     path.relative_to(ROOT).with_suffix("").parts: ast.parse(path.read_text("utf-8"))

@@ -20,7 +20,7 @@ _DEFAULTS: dict[str, State] = {
     "DistributionalVerbMatrix": {"rank": None},
     "LogisticVerbMatrix": {"rank": None},
     "TuckerCoreBuilder": {"rank": None},
-    "SVOVectorizer": {"function_words": None, "encoder": None},
+    "SVOVectorizer": {"function_words": None, "encoder": None, "adapt": False},
     "TextVectorizer": {"units": "triples"},
     "Corpus": {"_intransitives": None},
 }
@@ -94,7 +94,7 @@ def _phrases(state: State) -> State:
         state = {k: v for k, v in state.items() if k not in ("reported", "in_bulk")}
         state["arguments"] = _slots(*vars(state["nouns"]).get("strings", ()))
         state["predicates"] = _slots(*vars(state["verbs"]).get("strings", ()))
-    return {"slot_vectors": {}} | state
+    return {"slot_vectors": {}, "graph": None} | state
 
 
 def _slots(written: Any = (), readings: Any = (), filled: bool = False) -> State:

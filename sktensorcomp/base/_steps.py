@@ -218,7 +218,7 @@ class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-a
         return rows
 
     def _check_phrases(self, X: Any) -> Phrases:
-        phrases = as_phrases(X, self)
+        phrases = _before_any_graph(self, as_phrases(X, self))
         if phrases.verb_model is not None:
             raise ValueError(
                 f"{type(self).__name__} comes after a verb step, whose matrices fit "
@@ -404,7 +404,7 @@ class BaseVerbStep(GivesPhrases):
         return self
 
     def _check_phrases(self, X: Any) -> tuple[Phrases, WordTable]:
-        phrases, name = as_phrases(X), type(self).__name__
+        phrases, name = _before_any_graph(self, as_phrases(X)), type(self).__name__
         if phrases.verb_model is not None:
             raise ValueError(
                 f"{name} comes after another verb step. Keep one, or join two "
@@ -654,6 +654,7 @@ class BaseComposition(TakesPhrases, _Wrapped, auto_wrap_output_keys=None):  # ty
         and is never an attested triple. The verb model's own ``score`` judges
         them, whatever the composition. Triples seen in ``fit`` are left out, so
         repeated rows do not leak. Ties and triples with unknown words score a half.
+        After a :class:`~sktensorcomp.GraphAdapter`, this is that step's score instead.
 
         Parameters
         ----------
@@ -679,6 +680,8 @@ class BaseComposition(TakesPhrases, _Wrapped, auto_wrap_output_keys=None):  # ty
             )
         counts = phrases.counts * check_weights(sample_weight, len(phrases))
         weighted = replace(phrases, counts=counts * ~phrases.negated)
+        if phrases.graph is not None:
+            return phrases.graph.mean_reciprocal_rank(weighted)
         return held_out_accuracy(weighted, self._training, self.random_state)
 
     def score_samples(self, X: Phrases) -> np.ndarray:
@@ -779,13 +782,13 @@ def plausibilities(
     """Score phrases by their verb model. A denial has the opposite sign."""
 
     def start(first: Phrases) -> tuple[np.ndarray, int, Fill]:
-        model, out = verb_model_of(first), np.empty(len(phrases))
+        model, out = first.graph or verb_model_of(first), np.empty(len(phrases))
 
         def fill(rows: np.ndarray, batch: Phrases) -> None:
-            batch = batch.without_false_agents()
+            batch = batch if batch.graph else batch.without_false_agents()
             out[rows] = model.plausibility(batch) * np.where(batch.negated, -1, 1)
 
-        return out, 4 * model.n_components, fill
+        return out, 4 * first.word_table.n_columns, fill
 
     return _map_chunks(phrases, read, start, None, handle_unknown, n_jobs)
 
@@ -887,6 +890,15 @@ def _join(
             factors = np.array([weights.get(name, 1) for name in blocks], joined.dtype)
             joined *= factors.repeat([part.shape[1] for part in flat])
         features[rows] = unit_rows(joined) if normalize else joined
+
+
+def _before_any_graph(step: Any, phrases: Phrases) -> Phrases:
+    if phrases.graph is not None:
+        raise ValueError(
+            f"{type(step).__name__} comes after a GraphAdapter, which builds on the "
+            "word and verb steps. Put it before."
+        )
+    return phrases
 
 
 def read_ids(composition: Any, phrases: Phrases) -> dict[str, np.ndarray]:

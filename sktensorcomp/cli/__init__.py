@@ -13,7 +13,7 @@ from typing import NoReturn
 
 import typer
 
-from ._build import cache, count, fit, merge
+from ._build import adapt, cache, count, fit, merge
 from ._common import printable
 from ._query import complete, demo, evaluate, similar
 from ._tables import compare, dedupe, embed, score
@@ -22,10 +22,11 @@ __all__ = ["main"]
 
 _COMMANDS = (
     *(demo, embed, score, dedupe, compare, complete, similar, evaluate),
-    *(count, merge, fit, cache),
+    *(adapt, count, merge, fit, cache),
 )
 # The library's messages name its parameters; these are the options that set them.
 _OPTIONS = {
+    "adapt=True": "the command adapt",
     "header=": "--header or --no-header",
     "columns=": "--columns (as in 1,2,3 or count=4, or count= for None)",
     "encoding=": "--encoding",

@@ -13,8 +13,10 @@ from ._common import (
     Encoding,
     Header,
     Json,
+    Model,
     Quiet,
     check_output,
+    open_model,
     printable,
     show,
     show_written,
@@ -226,6 +228,58 @@ def fit(
     save_model(vectorizer, output)
     n_features = len(vectorizer.get_feature_names_out())
     show_written(output, _sizes(corpus) | {"features": n_features}, as_json)
+
+
+def adapt(
+    model: Model,
+    triples: Annotated[
+        Path, Argument(help="A table of subject, verb, object and any count.")
+    ],
+    output: Output,
+    n_components: Annotated[
+        int | None, Option(min=1, help="The tensor's rank.", show_default="128")
+    ] = None,
+    max_iter: Annotated[
+        int | None, Option(min=1, help="The most epochs.", show_default="200")
+    ] = None,
+    random_state: Annotated[int, Option(min=0, help="The seed.")] = 0,
+    columns: Columns = None,
+    header: Header = None,
+    encoding: Encoding = "utf-8",
+    n_jobs: Jobs = None,
+    quiet: Quiet = False,
+    as_json: Json = False,
+) -> None:
+    """Teach a model your own triples, beside any that it has, and save it."""
+    check_output(output, model, triples)
+
+    from sklearn.pipeline import make_pipeline
+
+    from ..graphs import GraphAdapter
+    from ..io import read_triples
+    from ..models import save_model, view_of
+
+    options = table_options(columns, header, encoding)
+    rows = read_triples(triples, "the triples", counts=True, **options)
+    found = open_model(model)
+    if hasattr(found, "featurizer"):
+        raise ValueError(
+            f"{model} holds a {type(found).__name__}, which adapting would lose. Save "
+            "its featurizer_ alone, and adapt that."
+        )
+    view = view_of(found)
+    steps = [step for step in view.readers if not isinstance(step, GraphAdapter)]
+    adapter = view.readers[-1] if steps != view.readers else GraphAdapter()
+    sizes = {"n_components": n_components, "max_iter": max_iter}
+    adapter.set_params(**{name: size for name, size in sizes.items() if size})
+    adapter.set_params(random_state=random_state, n_jobs=n_jobs, verbose=not quiet)
+    adapter.partial_fit(view._replace(readers=steps).read(rows))
+    adapter.set_params(n_jobs=None, verbose=False)
+    save_model(make_pipeline(*steps, adapter, view.composition), output)
+    learned = {"entities": adapter.entities_, "predicates": adapter.predicates_}
+    counts = {name: len(each) for name, each in learned.items()}
+    counts |= {"facts": len(adapter.graph_.facts), "epochs": adapter.n_iter_}
+    show_written(output, counts, as_json)
 
 
 def cache(

@@ -57,6 +57,9 @@ def complete(
         Path | None,
         Option(metavar="FILE", help="Try only these strings, one on each line."),
     ] = None,
+    exclude_known: Annotated[
+        bool, Option("--exclude-known", help="Leave out the facts that adapt learned.")
+    ] = False,
     encoding: Encoding = "utf-8",
     as_json: Json = False,
 ) -> None:
@@ -76,7 +79,9 @@ def complete(
         strings = read_strings(candidates, "the candidates", encoding)
         if not strings:
             raise ValueError(f"{candidates} is empty. Put one candidate on each line.")
-    found = complete_phrase(open_model(model), words, k, candidates=strings)
+    found = complete_phrase(
+        open_model(model), words, k, candidates=strings, exclude_known=exclude_known
+    )
     _show_ranking(found, "word", as_json)
 
 

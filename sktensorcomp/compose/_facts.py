@@ -3,7 +3,7 @@
 docs/model.md has its formulas and reasons.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,6 @@ import numpy as np
 from .._utils import (
     hashed_integers,
     number_distinct,
-    paused_collector,
     projected,
     rescaled_rows,
     unit_rows,
@@ -33,6 +32,7 @@ _FLATTENING = 0.25  # of the words' weights: the common "north" still makes Nort
 # The weights of a predicate's marks.
 _HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER = 0.8, 0.35, 0.7, 1.4
 _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
+_GRAPH_SHARE = 0.35  # of a string's code, at most, for what a GraphAdapter learned
 
 
 def fact_blocks(P: Phrases) -> dict[str, Block]:
@@ -62,8 +62,8 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
 
 def facts(P: Phrases) -> dict[str, np.ndarray]:
     """Compute the blocks, before they are weighted. Absent nouns add nothing."""
-    (s, s_code), (o, o_code) = (_of_strings(P, slot, _arguments) for slot in ARGUMENTS)
-    v, predicate, turns = _of_strings(P, "verb", _predicates)
+    (s, s_code), (o, o_code) = (P.by_string(slot, _arguments) for slot in ARGUMENTS)
+    v, predicate, turns = P.by_string("verb", _predicates)
     # Two equal codes would leave a bare verb no direction.
     if (rows := P.codes["object"] == ABSENT_ID).any():
         o_code[rows] = _turns([[("<absent>", 2)]])
@@ -112,7 +112,11 @@ def context(
         roles += rescaled_rows(role, length * trust)
         parts[slot] = rescaled_rows(nouns[:, :n_axes], 1)
         fits.append(fit)
-    fits.append(np.tanh(P.verb_model.plausibility(fillers) / _PLAUSIBILITY_SCALE))
+    if (model := P.verb_model) and P.graph is not None:
+        scores = P.graph.plausibility(P) / model.log_odds_per_unit + model.even_odds
+    else:
+        scores = model.plausibility(fillers)
+    fits.append(np.tanh(scores / _PLAUSIBILITY_SCALE))
     s, v, o = (rescaled_rows(x, 1) for x in (s, v, o))
     cosines = np.stack([np.vecdot(s, v), np.vecdot(v, o), np.vecdot(s, o)], axis=1)
     parts["affinities"] = np.tanh(_COSINE_SLOPE * cosines)
@@ -135,33 +139,10 @@ def _product(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> np.ndarray:
     return unit_rows(pairs.view(s.real.dtype))
 
 
-def _of_strings(
-    P: Phrases, slot: str, compute: Callable[[Phrases], Sequence[np.ndarray]]
-) -> list[np.ndarray]:
-    """Give each phrase the rows of its string, which all of a call's batches share."""
-    slots, codes = P.slots(slot), P.codes[slot]
-    own = "verb" if slot == "verb" else "subject"
-
-    def computed(codes: np.ndarray) -> Sequence[np.ndarray]:
-        each = P[np.zeros(len(codes), int)].with_codes(**{own: codes})
-        with paused_collector():
-            return compute(replace(each, slot_vectors={}))
-
-    if not 0 < len(slots.written) == len(P.vocabulary(slot)):  # a model's own words
-        used, codes = np.unique(codes, return_inverse=True)
-        return [rows[codes] for rows in computed(used)]
-    if (key := (compute, P.table, P.verb_model)) not in slots.memo:
-        every = np.arange(len(slots.written))
-        slots.memo[key] = computed(
-            every if slot == "verb" else np.append(every, ABSENT_ID)
-        )
-    return [rows[codes] for rows in slots.memo[key]]
-
-
-def _arguments(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
-    """Return each subject's word vector, and the complex code of all its words."""
-    table, heads = P.word_table, P.vectors("subject", absent=0)
-    read = argument_terms(P, P.codes["subject"].tolist())
+def _arguments(P: Phrases, slot: str) -> tuple[np.ndarray, np.ndarray]:
+    """Return each argument's word vector, and the complex code of all its words."""
+    table, heads = P.word_table, P.vectors(slot, absent=0)
+    read = argument_terms(P, P.codes[slot].tolist())
     terms, weights = weight_matrix([each.words for each in read])
     is_known = np.array([term.part >= 0 for term in terms], bool)
     # The head's vector may know what the words do not: an encoder's, or a whole name's.
@@ -188,6 +169,11 @@ def _arguments(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
     codes = codes.view(np.result_type(codes, 1j))
     if len(marked := np.flatnonzero([len(each.marks) for each in read])):
         codes[marked] *= _turns([read[i].marks for i in marked])
+    if P.graph is not None:  # after the marks, which leave two ids nothing in common
+        learned = _GRAPH_SHARE**0.5 * P.graph.directions(P, slot)
+        codes *= np.sqrt(1 - np.vecdot(learned, learned))[:, None]
+        learned = projected(learned, "entities", 2 * _CODE_SIZE) * _CODE_SIZE**0.5
+        codes += learned.view(np.complex64)
     return heads, codes
 
 
@@ -202,22 +188,38 @@ def predicate_axes(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
     return words, unit_rows(own)
 
 
-def _predicates(P: Phrases) -> tuple[np.ndarray, ...]:
+def _predicates(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
     """Return each predicate's two vectors, and its marks' turns."""
-    (words, own), slots = predicate_axes(P), P.predicates
+    (words, own), slots = predicate_axes(replace(P, graph=None)), P.predicates
+    doubts = np.ones(len(P))
+    if P.graph is not None:
+        words = P.vectors(slot) if P.word_table.verbs else words
+        learned = P.graph.directions(P, slot)
+        doubts -= np.sqrt(np.vecdot(learned, learned))
     marks, is_new = [], P.ids("verb", P.word_table.verbs) == UNKNOWN_ID
-    for code, new in zip(P.codes["verb"].tolist(), is_new.tolist(), strict=True):
-        found, unknown = {}, [P.verbs[code]] * new
+    for row, code in enumerate(P.codes[slot].tolist()):
+        found, unknown = {}, [P.verbs[code]] * int(is_new[row])
         if reading := slots.active[min(code, len(slots.readings))]:
             found = dict.fromkeys(reading.rest, _OTHER_WORD)
             found |= {f"<{kind}>": _HEDGE for kind in reading.modality.split()}
             unknown += reading.unknown
         # The pieces of an identifier, such as P31, mean nothing.
         found |= {
-            w: _IDENTIFIER if any(map(str.isdigit, w)) else _UNKNOWN_WORD
+            w: doubts[row]
+            * (_IDENTIFIER if any(map(str.isdigit, w)) else _UNKNOWN_WORD)
             for w in unknown * slots.has_stand_ins
         }
         marks.append(list(found.items()))
+        is_new[row] = bool(unknown)
+    if P.graph is not None:
+        # A converse is the conjugate. Where the words say nothing, the graph says all.
+        real = projected(learned[:, ::2], "real", SYMMETRIC_AXES)
+        others = projected(
+            learned[:, 1::2], "imaginary", PREDICATE_AXES - SYMMETRIC_AXES
+        )
+        shares = np.where(is_new, 1, _GRAPH_SHARE)[:, None]
+        own += shares * (np.hstack([real, others]) - (1 - doubts[:, None]) * own)
+        unit_rows(own)
     return words, own, _turns(marks).astype(np.result_type(own, 1j))
 
 

@@ -1,6 +1,6 @@
 """What passes between the steps of a pipeline."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
@@ -8,7 +8,14 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from .._migrations.pickles import Migrating
-from .._utils import check_option, fingerprint, freeze, group_rows, unit_rows
+from .._utils import (
+    check_option,
+    fingerprint,
+    freeze,
+    group_rows,
+    paused_collector,
+    unit_rows,
+)
 from ..io import SLOTS
 from ._words import ABSENT, ABSENT_ID, StackedRows, Vocabulary, WordTable
 
@@ -63,6 +70,7 @@ class Slots:
     weights: Any = None
     tokens: Any = None
     spellings: tuple[str, ...] = ()  # of each token, or empty if it is known
+    given: tuple[str, ...] = ()  # the first strings before any cleaning, once read
 
     @cached_property
     def active(self) -> list[Reading | None]:
@@ -165,6 +173,7 @@ class Phrases(Migrating):
     arguments: Slots = Slots()  # the users' strings behind the nouns
     predicates: Slots = Slots()
     function_words: Any = None  # with which they were read
+    graph: Any = None  # what a GraphAdapter learned, once they have passed it
 
     def words(self, slot: str) -> np.ndarray:
         """Return the n words in a slot, as they are looked up, or ``ABSENT``.
@@ -181,8 +190,8 @@ class Phrases(Migrating):
         Parameters
         ----------
         slot : {"subject", "verb", "object"}
-            A head's vector is moved by its modifiers. An unknown word gets the mean
-            vector, unless it was given one.
+            A head's vector is moved by its modifiers, and by any ``GraphAdapter``. An
+            unknown word gets the mean vector, unless it was given one.
         absent : float, default=1.0
             Fills the row of an ``ABSENT`` argument. Ones suit a product; give 0 for a
             sum.
@@ -197,6 +206,8 @@ class Phrases(Migrating):
             if (slots := self.slots(slot)).readings:
                 spaces = table.space, table.subword_vectors
                 slots.add_modifiers(vectors, self.codes[slot], *spaces)
+            if self.graph is not None:
+                self.graph.move(vectors, self, slot)
         else:
             raise ValueError("The table has nouns only. Add rows for verbs to it.")
         vectors[ids == ABSENT_ID] = absent
@@ -325,6 +336,33 @@ class Phrases(Migrating):
             if reading and reading.stood_in_for:
                 words[code] = reading.stood_in_for
         return Vocabulary(words)
+
+    def each(self, slot: str, codes: np.ndarray) -> "Phrases":
+        """Make a phrase for each of these codes, in which only that slot matters."""
+        repeated = replace(self, slot_vectors={})[np.zeros(len(codes), int)]
+        return repeated.with_codes(**{slot: codes})
+
+    def by_string(
+        self, slot: str, compute: Callable[["Phrases", str], Sequence[np.ndarray]]
+    ) -> list[np.ndarray]:
+        """Give each phrase the rows of its string, which a call's batches share."""
+        slots, codes = self.slots(slot), self.codes[slot]
+        own = "verb" if slot == "verb" else "subject"
+
+        def computed(codes: np.ndarray) -> Sequence[np.ndarray]:
+            with paused_collector():
+                return compute(self.each(own, codes), own)
+
+        if not 0 < len(slots.written) == len(self.vocabulary(slot)):  # a model's words
+            used, codes = np.unique(codes, return_inverse=True)
+            return [rows[codes] for rows in computed(used)]
+        if (
+            key := (compute, self.table, self.verb_model, self.graph)
+        ) not in slots.memo:
+            every = np.arange(len(slots.written))
+            every = every if slot == "verb" else np.append(every, ABSENT_ID)
+            slots.memo[key] = computed(every)
+        return [rows[codes] for rows in slots.memo[key]]
 
     def with_codes(self, **codes: np.ndarray) -> "Phrases":
         return replace(self, codes=self.codes | codes)

@@ -1,6 +1,7 @@
 """Scorers, intervals and significance."""
 
 from .._utils import publish
+from ._completion import evaluate_completion, filtered_rank_scorer
 from ._pairs import (
     compare_similarity,
     evaluate_contrasts,
@@ -15,11 +16,13 @@ __all__ = [
     "EvaluationResult",
     "SimilarityResult",
     "compare_similarity",
+    "evaluate_completion",
     "evaluate_contrasts",
     "evaluate_features",
     "evaluate_labelled_pairs",
     "evaluate_plausibility",
     "evaluate_similarity",
+    "filtered_rank_scorer",
     "plausibility_scorer",
 ]
 

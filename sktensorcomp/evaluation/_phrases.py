@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 from ..base import BaseComposition
 from ..models import (
     SVOVectorizer,
+    adapts,
     known_words,
     plausibility_of,
     starts_with_words,
@@ -70,19 +71,21 @@ def evaluate_plausibility(
     resampler = Resampler(confidence_level, n_resamples, random_state)
     words = (phrases := as_phrases(X, model)).written_rows()
     target, metric = check_target(y, len(words))
-    if hasattr(model, "score_samples") or starts_with_words(model):
-        answers = plausibility_of(model, words)
-    elif callable(model):
-        answers = model(words)
-    else:
-        raise TypeError(
-            f"A {type(model).__name__} has no score_samples. Pass a fitted model that "
-            "has, or a function; to train on a featurizer's output, use "
-            "evaluate_features."
-        )
-    statistic = agreement(metric, check_answers(answers, words), target)
+    statistic = agreement(metric, scores_of(model, words), target)
     known = known_words(phrases, model, every_slot=True)
     return resampler.summarize(metric, statistic, words, known)
+
+
+def scores_of(model: Any, words: np.ndarray) -> np.ndarray:
+    """Ask a model or a function how plausible each row of strings is."""
+    if hasattr(model, "score_samples") or starts_with_words(model):
+        return check_answers(plausibility_of(model, words), words)
+    if callable(model):
+        return check_answers(model(words), words)
+    raise TypeError(
+        f"A {type(model).__name__} has no score_samples. Pass a fitted model that has, "
+        "or a function; to train on a featurizer's output, use evaluate_features."
+    )
 
 
 def evaluate_features(
@@ -224,7 +227,8 @@ def plausibility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
     0.7
     """
     nested = estimator.get_params().values()
-    if any(isinstance(part, SVOVectorizer) for part in (estimator, *nested)):
+    is_fixed = not adapts(estimator)
+    if is_fixed and any(isinstance(p, SVOVectorizer) for p in (estimator, *nested)):
         raise ValueError(
             "An SVOVectorizer learns from its whole corpus, so no triple of it is held "
             "out. Search over the pipeline of its steps instead."

@@ -72,8 +72,8 @@ class EvaluationResult:
 
     Attributes
     ----------
-    metric : {"rho", "ROC AUC", "accuracy"}
-        What was measured. Rho is Spearman's.
+    metric : {"rho", "ROC AUC", "accuracy", "MRR"}
+        What was measured. Rho is Spearman's, and MRR is the mean reciprocal rank.
     score : float
         Its value.
     interval : tuple of (float, float)
@@ -90,8 +90,8 @@ class EvaluationResult:
 
     See Also
     --------
-    evaluate_plausibility, evaluate_features : Return it for single phrases.
-    evaluate_labelled_pairs, evaluate_contrasts : Return it for pairs.
+    evaluate_plausibility, evaluate_features, evaluate_completion : For single phrases.
+    evaluate_labelled_pairs, evaluate_contrasts : For pairs.
 
     Examples
     --------

@@ -1,6 +1,7 @@
 """The words that best fill a phrase's empty slot."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,17 +10,23 @@ from sklearn.utils import check_scalar
 
 from .._utils import overrides
 from ..base import verb_model_of
-from ..core import ABSENT, SLOTS, Vocabulary
+from ..core import ABSENT, ARGUMENTS, SLOTS, Vocabulary
 from ..models import View, view_of, walk_model
 from ..reading import checked_function_words, make_grammar
 from ._neighbors import Phrase, best
 
 _BLANK = "?"
+_SHORTLIST = 3000
 _FEW_CANDIDATES = 64  # reading as many takes about as long as scoring every word
 
 
 def complete_phrase(
-    model: Any, phrase: Phrase, k: int = 10, *, candidates: Iterable[str] | None = None
+    model: Any,
+    phrase: Phrase,
+    k: int = 10,
+    *,
+    candidates: Iterable[str] | None = None,
+    exclude_known: bool = False,
 ) -> list[tuple[str, float]]:
     """Rank the words that could stand in a phrase's empty slot, by plausibility.
 
@@ -34,7 +41,11 @@ def complete_phrase(
         How many words to return.
     candidates : iterable of str, default=None
         The only strings to try, which may have several words. None is every noun or
-        every verb that the model knows, but for denials such as *nothing*.
+        every verb that the model knows, but for denials such as *nothing*. An adapted model
+        offers its own entities for one of its own predicates, and its own predicates
+        for one of its own entities. Of those, it tries the 3,000 most promising.
+    exclude_known : bool, default=False
+        Whether to leave out the facts that an adapted model was fitted on.
 
     Returns
     -------
@@ -74,14 +85,26 @@ def complete_phrase(
             f"{row!r:.200} is a denial, which almost any word makes true. Complete the "
             "assertion instead, or rank whole denials with score_samples."
         )
-    if words is not None and len(words) <= _FEW_CANDIDATES:
+    slot, graph = SLOTS[2 - blank if query.flags("swapped")[0] else blank], query.graph
+    if exclude_known and graph is None:
+        raise ValueError(
+            "This model knows no facts to exclude. Fit it on yours, with adapt=True."
+        )
+    given = ARGUMENTS if slot == "verb" else ["verb"]
+    if graph and words is None and any(graph.ids(query, s)[0] >= 0 for s in given):
+        words = Vocabulary(
+            graph.shortlist(query, slot, max(k, _SHORTLIST), exclude_known)
+        )
+    if words is not None and (graph or len(words) <= _FEW_CANDIDATES):
+        if words and exclude_known:
+            is_known = graph.knows(view.read(list(map(filled, words))))
+            words = words.take(np.flatnonzero(~is_known))
         return best(words, read_and_score(words), k) if words else []
     verb_model = verb_model_of(query)
-    slot = SLOTS[2 - blank if query.flags("swapped")[0] else blank]
     known = verb_model.verbs if slot == "verb" else query.word_table.nouns
     denials = frozenset() if slot == "verb" else _denials(view)
     # An object such as "to the city" lends its preposition to each verb.
-    if overriding or (slot == "verb" and len(query.verbs) > 1):
+    if overriding or (slot == "verb" and (graph or len(query.verbs) > 1)):
         words = words or Vocabulary(word for word in known if word not in denials)
         return best(words, read_and_score(words), k)
     if slot == "subject" and query.flags("agentless")[0]:
@@ -92,7 +115,10 @@ def complete_phrase(
         )
 
     # The verb model scores all its words at once. Any other candidate must be read.
-    scores = verb_model.completions(query.without_false_agents(), slot).astype(float)
+    plain = replace(query, graph=None).without_false_agents()
+    scores = verb_model.completions(plain, slot).astype(float)
+    if graph:
+        scores = (scores - verb_model.even_odds) * verb_model.log_odds_per_unit
     scores[[known.find(word) for word in denials if known.find(word) >= 0]] = -np.inf
     if words is not None:
         ids = known.ids(words)

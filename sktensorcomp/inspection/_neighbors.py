@@ -97,13 +97,28 @@ def most_similar_verbs(
         contextualize_landmark = getattr(view.composition, "verb_as", None) == "roles"
     context = query if contextualize_landmark else query.without(ARGUMENTS)
     candidates = context.with_each_word("verb", verbs)[others]
-    return best(verbs.take(others), _cosines(view, candidates, target), k)
+    names, cosines = [*verbs.take(others)], _cosines(view, candidates, target)
+    if graph := query.graph:  # its predicates come as the user wrote them
+        cosines[graph.ids(candidates, "verb") >= 0] = -np.inf
+        subject, _, object_ = context.written_rows()[
+            0, :: -1 if query.flags("swapped")[0] else 1
+        ]
+        fitted = view.read(
+            [(subject, name, object_) for name in graph.predicates.names]
+        )
+        more = _cosines(view, fitted, target)
+        more[fitted.words("verb") == query.words("verb")[0]] = -np.inf
+        names, cosines = [*names, *graph.predicates.names], np.append(cosines, more)
+    return best(names, cosines, k)
 
 
 def most_similar_words(
     model: Any, word: str, k: int = 10, *, part: str = "noun"
 ) -> list[tuple[str, float]]:
     """Rank the model's words by their cosine with a word, leaving that one out.
+
+    For an entity or a predicate of an adapted model, the neighbours are its other ones,
+    by how alike the graph uses them.
 
     Parameters
     ----------
@@ -139,6 +154,12 @@ def most_similar_words(
     view, slot = view_of(model), "subject" if part == "noun" else "verb"
     row = (word, "be", ABSENT) if part == "noun" else (ABSENT, word, ABSENT)
     query = view.report(replace(view.read([row]), verb_model=None), [slot])
+    if query.graph and (own := query.graph.ids(query, slot)[0]) >= 0:
+        side = query.graph.side(slot)
+        directions = unit_rows(side.directions(np.arange(len(side.names))))
+        cosines = directions @ directions[own]
+        cosines[own] = -np.inf
+        return best(side.names, cosines, k)
     table = query.word_table
     words = table.nouns if part == "noun" else table.verbs
     (own,), (vector,) = query.ids(slot, words), unit_rows(query.vectors(slot, absent=0))

@@ -11,6 +11,7 @@ from ._text_vectorizer import TextVectorizer
 from ._vectorizer import SVOVectorizer
 from ._view import (
     View,
+    adapts,
     fitted_steps,
     known_words,
     plausibility_of,

@@ -1,6 +1,7 @@
 """How two phrases relate: by the shipped networks, or by the user's own labels."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.base import ClassifierMixin, TransformerMixin, clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
 
 from .._utils import DefaultSteps, check_number, check_polars_can_run, check_weights
 from ..base import PREDICATE_AXES
@@ -18,11 +20,15 @@ from ..core import SLOTS, Phrases
 from ..pairs import RELATIONS, Comparison, Networks, Statements, chunks, load_networks
 from ..reading import TakesPhrases, as_phrase_pairs, check_fitted, check_lengths
 from ._vectorizer import SVOVectorizer
-from ._view import view_of
+from ._view import adapts, view_of
 
 _PAIRS_PER_CHUNK = 5_000
 _SUREST = 1e-3  # a probability's least distance from 0 and 1, in the features
 _AXES_WEIGHT = 3.0
+_NOT_ADAPTED = (
+    "The featurizer adapts to triples, and has seen none. Fit it on them first, or give "
+    "pairs as X."
+)
 _FEATURES = [
     *(f"{part}_{name}" for part in ("phrase", *SLOTS) for name in RELATIONS),
     *("phrase_forward", "phrase_backward", "phrase_crossed", "phrase_cosine"),
@@ -46,7 +52,11 @@ class ComparesPhrases(DefaultSteps):
                 "featurizer must be a model of phrases, such as SVOVectorizer(); got "
                 f"{featurizer!r:.200}."
             )
-        featurizer = clone(featurizer).fit(rows, None)
+        if rows is None and adapts(featurizer):
+            check_is_fitted(featurizer, msg=_NOT_ADAPTED)
+            featurizer = deepcopy(featurizer)
+        else:
+            featurizer = clone(featurizer).fit([SLOTS] if rows is None else rows, None)
         view_of(featurizer)  # which refuses one that has no words
         self.featurizer_, self._networks = featurizer, load_networks()
 
@@ -80,7 +90,9 @@ class PhrasePairClassifier(
     featurizer : estimator, default=None
         The model that reads the phrases; None is ``SVOVectorizer()``. It is cloned and
         fitted. The shipped classifier knows only the pretrained word vectors. With
-        others it goes by spelling, grammar and the model's ``paraphrases``.
+        others it goes by spelling, grammar and the model's ``paraphrases``. One with
+        ``adapt`` learns from the phrases of ``X``, and adds which strings they use alike.
+        With no ``X``, or inside a ``FrozenEstimator``, it stays as you fitted it.
     C : float, default=0.3
         With labels, the inverse strength of the L2 penalty.
     class_weight : dict or "balanced", default=None
@@ -158,7 +170,7 @@ class PhrasePairClassifier(
             check_classification_targets(y := column_or_1d(y, warn=True))
             if len(y) != (n := len(phrases) // 2):
                 raise ValueError(f"X has {n:,} pairs, but y has {len(y):,} labels.")
-        self._fit_featurizer(phrases.written_rows())
+        self._fit_featurizer(None if X is None else phrases.written_rows())
         self.classes_ = np.array(RELATIONS)
         self.coef_: Any = None
         self.intercept_: Any = None

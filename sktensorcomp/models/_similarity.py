@@ -26,6 +26,7 @@ from ..core import ARGUMENTS, Phrases
 from ..reading import TakesPhrases, WordLookup, as_phrase_pairs
 from ._vectorizer import SVOVectorizer
 from ._view import (
+    adapts,
     fitted_steps,
     known_words,
     plausibility_of,
@@ -287,6 +288,8 @@ def _learns_from_input(model: Any, has_table: bool = False) -> bool:
         return any(_learns_from_input(step, has_table) for _, step in model.steps)
     if isinstance(model, BaseWordStep):
         return not has_table
+    if adapts(model):
+        return True
     fixed = (FrozenEstimator, SVOVectorizer, WordLookup, BaseComposition, str)
     if model is None or isinstance(model, fixed):
         return False

@@ -3,12 +3,14 @@
 from typing import Any
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
 from .._utils import StrPath, nested_estimators, overrides
 from ..base import BaseWordStep, StoredVerbs, weights_of
 from ..compose import SVOComposer
 from ..core import SLOTS
+from ..graphs import Graph, GraphAdapter
 from ..pairs import networks_from_contents, networks_to_contents
 from ..reading import TakesPhrases, WordLookup, checked_function_words
 from ._deduplicator import PhraseDeduplicator
@@ -20,6 +22,7 @@ from ._view import fitted_steps, starts_with_words, unwrapped, view_of, walk_mod
 
 _RUN_AFTER_FIT = ["transform", "predict", "score_samples", "compose", "blocks"]
 _RUN_AFTER_FIT += ["predict_proba", "explain", "find_conflicts"]
+_CURVES = "loss_curve_", "validation_scores_"
 # By their names in a file.
 _COMPARERS = {"classifier": PhrasePairClassifier, "deduplicator": PhraseDeduplicator}
 
@@ -27,9 +30,10 @@ _COMPARERS = {"classifier": PhrasePairClassifier, "deduplicator": PhraseDeduplic
 def save_model(model: Any, path: StrPath) -> None:
     """Write what ``transform`` and the neighbour search need, atomically.
 
-    That is the final word vectors, the verb model and the composer's settings. The
-    corpus and the steps that learned from it are not stored. Nor is any code, so a
-    model is refused if its features depend on a user's own.
+    That is the final word vectors, the verb model, the composer's settings, and any
+    :class:`GraphAdapter` with its triples. The corpus and the steps that learned from it
+    are not stored. Nor is any code, so a model is refused if its features depend on a
+    user's own.
 
     Parameters
     ----------
@@ -93,6 +97,8 @@ def save_model(model: Any, path: StrPath) -> None:
         "composer": _settings(composer, "method", "normalize", "handle_unknown"),
     }
     settings["composer"]["block_weights"] = weights
+    if phrases.graph is not None:
+        settings |= _adapter_to_contents(view.readers[-1])
     comparers = [part for part in parts if isinstance(part, (*_COMPARERS.values(),))]
     if comparers:
         settings |= _comparer_to_contents(comparers[0])
@@ -140,8 +146,10 @@ def load_model(path: StrPath) -> Any:
                 table, language=settings["language"], **settings["lookup"]
             ),
             "verbs": "passthrough" if verbs is None else StoredVerbs(verbs),
-            "composition": SVOComposer(**settings["composer"]),
         }
+        if "adapter" in settings:
+            steps["adapt"] = FrozenEstimator(_load_adapter(settings))
+        steps["composition"] = SVOComposer(**settings["composer"])
         # These steps learn nothing, so any words will do.
         model = Pipeline(list(steps.items()))
         if "similarity" in settings:
@@ -153,6 +161,24 @@ def load_model(path: StrPath) -> Any:
             reader.feature_names_in_ = np.array(names, dtype=object)
             reader.n_features_in_ = len(names)
         return _load_comparer(settings, model) if "comparer" in settings else model
+
+
+def _adapter_to_contents(adapter: GraphAdapter) -> dict[str, Any]:
+    params = _settings(adapter, *adapter.get_params())
+    if isinstance(params["random_state"], np.random.RandomState):
+        params["random_state"] = None
+    graph = {f"graph.{name}": each for name, each in adapter.graph_.contents().items()}
+    return graph | {"adapter": params, "curves": _settings(adapter, *_CURVES)}
+
+
+def _load_adapter(contents: dict[str, Any]) -> GraphAdapter:
+    adapter = GraphAdapter(**contents["adapter"])
+    names = (name for name in contents if name.startswith("graph."))
+    graph = Graph.from_contents({n.removeprefix("graph."): contents[n] for n in names})
+    vars(adapter).update(
+        {name: contents["curves"][name] for name in _CURVES}, graph_=graph
+    )
+    return adapter
 
 
 def _comparer_to_contents(model: Any) -> dict[str, Any]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
 
 from .._utils import (
     DefaultSteps,
@@ -34,6 +35,7 @@ from ..compose import SVOComposer
 from ..core import SLOTS, UNKNOWN_ID, Phrases
 from ..corpus import Corpus
 from ..datasets import load_wikipedia
+from ..graphs import GraphAdapter
 from ..reading import (
     TakesPhrases,
     WordLookup,
@@ -45,11 +47,17 @@ from ..reading import (
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordDistiller
 from . import _presets
-from ._view import formulas_in, silenced, view_of
+from ._view import formulas_in, silenced, unwrapped, view_of
 
 _PRETRAINED = "pretrained"
 _UNKNOWN_POLICIES = ("subword", "warn", "ignore", "error")
 _MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sample
+
+
+def _adapts(vectorizer: "SVOVectorizer") -> bool:
+    if not vectorizer.adapt:
+        raise AttributeError("Only a model that learns from X has it: set adapt=True.")
+    return True
 
 
 class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
@@ -60,9 +68,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     :meth:`van_de_cruys_2013` and :meth:`polajnar_2014`.
 
     This is the pipeline of :class:`WordLookup`, word steps, verb step and
-    :class:`SVOComposer`. ``fit`` learns from the corpus and not from ``X``, so it
-    can stand in front of any classifier. Seeded fits are cached, in memory and on disk,
-    so a search repeats none.
+    :class:`SVOComposer`. ``fit`` learns from the corpus, and from ``X`` only with
+    ``adapt``. It needs no labels, so it can stand in front of any classifier. Seeded fits
+    on a corpus are cached, in memory and on disk, so a search repeats none.
 
     Parameters
     ----------
@@ -86,6 +94,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         as a ``FunctionTransformer`` or a :class:`~sktensorcomp.base.BaseComposition`.
         It is fitted on up to 10,000 of the corpus's triples. None is "facts", or
         "add" with ``verbs="passthrough"``.
+    adapt : bool or GraphAdapter, default=False
+        Whether ``fit`` also learns from the triples in ``X``. True is
+        ``GraphAdapter()``. The model then has ``partial_fit`` and ``score``.
     handle_unknown : {"subword", "warn", "ignore", "error"}, default="subword"
         "subword" gives each unknown word a vector of its own, from its pieces and its
         string. With "warn" or "ignore", the mean vector or matrix stands in for all of
@@ -113,7 +124,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     Attributes
     ----------
     pipeline_ : Pipeline
-        The fitted steps, named ``lookup``, ``words``, ``verbs`` and ``composition``.
+        The fitted steps, named ``lookup``, ``words``, ``verbs``, any ``adapt``, and
+        ``composition``.
     n_features_in_, feature_names_in_ : int and ndarray of str
         The number of columns of ``X`` in ``fit``, and their names if they had any.
 
@@ -164,7 +176,14 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     True
     """
 
-    _step_names = ("words", "composition", "verbs")  # each default follows the last
+    _step_names = (
+        "words",
+        "composition",
+        "verbs",
+        "adapt",
+    )  # a default follows those before
+    # So that routing weights to a later classifier needs no request here.
+    __metadata_request__fit: ClassVar = {"sample_weight": False}
 
     def __init__(
         self,
@@ -173,6 +192,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         words: Any = None,
         verbs: Any = None,
         composition: Any = None,
+        adapt: Any = False,
         handle_unknown: str = "subword",
         language: str | None = "en",
         function_words: Mapping[str, Any] | str | None = None,
@@ -186,6 +206,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         self.words = words
         self.verbs = verbs
         self.composition = composition
+        self.adapt = adapt
         self.handle_unknown = handle_unknown
         self.language = language
         self.function_words = function_words
@@ -323,29 +344,38 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             composition="frobenius_add",
         ).set_params(**params)
 
-    def fit(self, X: Any = None, y: Any = None) -> Self:
-        """Learn from the corpus.
+    def fit(
+        self, X: Any = None, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from the corpus; and with ``adapt``, from the assertions in ``X``.
 
         Parameters
         ----------
         X : phrases, default=None
-            Checked if given, and otherwise ignored.
+            Without ``adapt``, they are only checked.
         y : None
             Ignored.
+        sample_weight : array-like of shape (n_phrases,), default=None
+            With ``adapt``, multiplies any counts in ``X``. Zero leaves a row out.
 
         Returns
         -------
         self
         """
         check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
-        # Checking would use an iterator up.
-        phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
+        names = ["words", "verbs", *["adapt"] * bool(self.adapt), "composition"]
+        steps = {name: self._configured(name) for name in names}
+        if X is None and self.adapt:
+            raise ValueError("With adapt, fit learns from X. Give it your triples.")
+        is_unread = (
+            isinstance(X, Iterator | None) and not self.adapt
+        )  # not to use it up
+        phrases = None if is_unread else as_phrases(X, needs_counts=bool(self.adapt))
         with use_store(None if self.memory is None else False):
             corpus = self._corpus()
         if phrases is not None:
             check_lengths(phrases, corpus.contexts)
             check_verb_column(X, corpus.contexts, self.language)
-        steps = {n: self._configured(n) for n in ("words", "verbs", "composition")}
         lookup = WordLookup(
             corpus.contexts,
             language=self.language,
@@ -354,10 +384,65 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             encoder=self.encoder,
         )
         with use_store(self.memory):
-            self._fit_steps(corpus, lookup, **steps)
-        self.pipeline_ = Pipeline([("lookup", lookup), *steps.items()])
+            sample = self._fit_on_corpus(corpus, lookup, steps["words"], steps["verbs"])
+        pipeline = Pipeline([("lookup", lookup), *steps.items()])
+        if adapter := steps.get("adapt"):
+            adapter.fit(
+                _read(pipeline.steps[:-2], phrases), None, sample_weight=sample_weight
+            )
+            sample = adapter.transform(sample)
+        with use_store(self.memory):
+            self._fit_composition(steps["composition"], sample)
+        self.pipeline_ = pipeline
         self._note_columns(X)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> np.ndarray:
+        """Do :meth:`fit`, then :meth:`transform`."""
+        X = list(X) if isinstance(X, Iterator) else X
+        return self.fit(X, y, **params).transform(X)
+
+    @available_if(_adapts)
+    def partial_fit(
+        self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn more triples, and keep the earlier ones. It needs ``adapt``.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for :meth:`fit`, which the first call is.
+
+        Returns
+        -------
+        self
+        """
+        if "adapt" not in dict(getattr(getattr(self, "pipeline_", None), "steps", ())):
+            return self.fit(X, y, sample_weight)
+        phrases = _read(
+            self.pipeline_.steps[:-2], as_phrases(X, self, needs_counts=True)
+        )
+        self.pipeline_["adapt"].partial_fit(phrases, None, sample_weight)
+        return self
+
+    @available_if(_adapts)
+    def score(
+        self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the filtered mean reciprocal rank of held-out triples. It needs ``adapt``.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for :meth:`GraphAdapter.score`.
+
+        Returns
+        -------
+        float
+        """
+        phrases = self._check_phrases(X)
+        phrases = _read(self.pipeline_.steps[:-2], phrases)
+        return self.pipeline_["adapt"].score(phrases, None, sample_weight)
 
     def transform(self, X: Any) -> np.ndarray:
         """Compose each phrase.
@@ -390,7 +475,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         -------
         ndarray of shape (n_phrases,)
             Higher for likelier phrases, and comparable across verbs. A denial scores
-            minus what its assertion does. The composition plays no part.
+            minus what its assertion does. The composition plays no part. With
+            ``adapt``, they are log odds against corrupted triples.
 
         See Also
         --------
@@ -404,10 +490,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         array([11.,  2.])
         """
         phrases = self._check_phrases(X)
-        (_, verbs), (_, last) = self.pipeline_.steps[-2:]
+        (_, scorer), (_, last) = self.pipeline_.steps[-2:]
         if type(last) is not SVOComposer:
             return view_of(self).plausibility(phrases)
-        n_jobs = getattr(verbs, "n_jobs", self.n_jobs)
+        n_jobs = getattr(scorer, "n_jobs", self.n_jobs)
         return plausibilities(phrases, last.handle_unknown, n_jobs, self._read)
 
     def get_feature_names_out(
@@ -427,12 +513,12 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         return phrases
 
     def _read(self, phrases: Phrases) -> Phrases:
-        for _, step in self.pipeline_.steps[:-1]:  # Pipeline takes twice as long
-            phrases = phrases if step == "passthrough" else step.transform(phrases)
-        return phrases
+        return _read(self.pipeline_.steps[:-1], phrases)
 
     def _step(self, name: str) -> Any:
         step, is_pretrained = getattr(self, name), self._is_pretrained()
+        if name == "adapt":
+            return GraphAdapter() if step is True or step is np.True_ else step
         if name == "composition" and step is None:
             step = "add" if self.verbs == "passthrough" else "facts"
         if name == "composition" and isinstance(step, str):
@@ -480,6 +566,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def _configured(self, name: str) -> Any:
         """Clone a step, and hand this vectorizer's settings down to it."""
         step = self._step(name)
+        if name == "adapt" and not isinstance(unwrapped(step), GraphAdapter):
+            raise TypeError(
+                f"adapt must be True, False or a GraphAdapter; got {step!r}."
+            )
         if isinstance(step, str) and step == "passthrough":
             return step
         if not hasattr(step, "transform") or isinstance(step, type):
@@ -494,7 +584,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             unset = [n for n in ("random_state", "n_jobs") if params.get(n, 0) is None]
             if isinstance(part, WordDistiller) and part.encoder is None:
                 unset += ["encoder"]
-            if self.verbose and isinstance(part, BaseWordStep | BaseVerbStep):
+            if self.verbose and isinstance(
+                part, BaseWordStep | BaseVerbStep | GraphAdapter
+            ):
                 unset += params.keys() & {"verbose"}
             part.set_params(**{n: getattr(self, n) for n in unset})
             # "error" is about the user's phrases, not about the corpus's.
@@ -505,14 +597,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         output_arrays(step)
         return step
 
-    def _fit_steps(
-        self,
-        corpus: Corpus,
-        lookup: WordLookup,
-        words: Any,
-        verbs: Any,
-        composition: Any,
-    ) -> None:
+    def _fit_on_corpus(
+        self, corpus: Corpus, lookup: WordLookup, words: Any, verbs: Any
+    ) -> Phrases:
+        """Fit these steps, and return a sample of phrases that has passed them."""
         sample = corpus.counts.triples or corpus.counts.pairs
         if len(sample) == 0:
             raise ValueError(
@@ -538,6 +626,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         elif verbs != "passthrough":
             cached_fit(verbs, inputs, fit_verbs)
             sample = verbs.transform(sample)
+        return sample
+
+    def _fit_composition(self, composition: Any, sample: Phrases) -> None:
         is_known = np.all([sample.ids(slot) != UNKNOWN_ID for slot in SLOTS], axis=0)
         composition.fit(sample[is_known] if is_known.any() else sample, None)
         if sample.verb_model and sample.verb_model.is_rank_one:
@@ -552,6 +643,12 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             if not isinstance(self.verbs, RoleVectorBuilder):  # which the user chose
                 raise ValueError(message)
             warnings.warn(message, UserWarning, stacklevel=4)
+
+
+def _read(steps: list[tuple[str, Any]], phrases: Any) -> Phrases:
+    for _, step in steps:  # Pipeline takes twice as long
+        phrases = phrases if step == "passthrough" else step.transform(phrases)
+    return phrases
 
 
 def _needs_matrices(formula: Any, phrase: Phrases) -> bool:

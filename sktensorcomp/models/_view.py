@@ -14,6 +14,7 @@ from .._utils import dense_floats, nested_estimators, overrides, unit_rows
 from ..base import BaseComposition, BaseWordStep, plausibilities, read_ids
 from ..compose import SVOComposer
 from ..core import ABSENT_ID, SLOTS, Phrases, Vocabulary
+from ..graphs import GraphAdapter
 from ..reading import GivesPhrases, as_phrases, report_unknown, unknown_words
 
 # Where searches, PhraseSimilarity and the vectorizers keep the model they fitted.
@@ -128,6 +129,12 @@ def plausibility_of(model: Any, X: Any) -> np.ndarray:
     if hasattr(model, "score_samples"):
         return model.score_samples(X)
     return view_of(model).plausibility(X)
+
+
+def adapts(model: Any) -> bool:
+    """Tell whether a model's ``fit`` trains a ``GraphAdapter`` on its input."""
+    parts = nested_estimators(model)
+    return any(isinstance(p, GraphAdapter) or vars(p).get("adapt") for p in parts)
 
 
 def known_words(

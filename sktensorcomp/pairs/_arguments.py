@@ -20,6 +20,7 @@ _FLATTENING = 0.25  # of the words' weights, as in an argument's code
 _MOST_WORDS = _MOST_EDITS = 3  # that the network counts
 _PARTIAL = {"many", "several", "some"}  # of whom some may and some may not
 _UNKNOWN_ALIAS = 0.25
+_USED_ALIKE = 0.45  # never enough alone: an adapted graph uses siblings like aliases
 _BUCKETS, _SPELLING_WEIGHT = 8192, 0.8  # in a sketch
 
 
@@ -34,6 +35,9 @@ class Arguments:
         networks: Networks,
     ) -> None:
         self._table, self._networks = P.word_table, networks
+        self._graph = P.graph
+        if P.graph is not None:
+            self._learned = P.graph.directions(P.each("subject", codes), "subject")
         read = argument_terms(P, codes.tolist())
         written = [(*P.arguments.written[i : i + 1], "")[0] for i in codes.tolist()]
         self.texts = [each.text for each in read]
@@ -84,6 +88,9 @@ class Arguments:
         )
         is_homonym &= (self._heads[a] == self._heads[b]) & has_same_words
         implies = np.where(has_same_words, 1 - is_homonym / 2, implies) * factors
+        if self._graph is not None:
+            alike = self._graph.likeness(self._learned[a], self._learned[b])
+            implies += (1 - implies) * _USED_ALIKE * alike
         is_absent = self._is_absent[np.stack([a, b])]
         implies[is_absent], implies[is_absent[::-1]] = 0, 1
         found[:, rows] = (
@@ -135,7 +142,10 @@ class Arguments:
         hasher = FeatureHasher(_BUCKETS, input_type="string", dtype=np.float32)
         spellings = projected(hasher.transform(tokens), "spellings", size)
         meanings = projected(self._weights @ self._centred, "meanings", size)
-        return unit_rows(_SPELLING_WEIGHT * unit_rows(spellings) + unit_rows(meanings))
+        sketches = _SPELLING_WEIGHT * unit_rows(spellings) + unit_rows(meanings)
+        if self._graph is not None:
+            sketches += projected(self._learned, "entities", size)
+        return unit_rows(sketches)
 
     def _split(self, a: np.ndarray, b: np.ndarray) -> list[sparse.csr_array]:
         """Return the weights of a's words that b lacks, and of its others."""

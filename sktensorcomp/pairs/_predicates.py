@@ -1,6 +1,7 @@
 """Whether one predicate implies or opposes another, straight or crossed."""
 
 import re
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +17,7 @@ from ._marks import ONE_LACKS, Marks, predicate_marks, set_matrix, share_within
 from ._networks import Networks
 
 _UNTAUGHT = 0.2  # of the cosine of predicates that no paraphrase has told apart
+_USED_ALIKE = 0.9  # the chance of a paraphrase that an adapted graph gives, at most
 _UNABLE = re.compile(r"\b(can|could|cannot|(un)?able|incapable)(n?.t)?\b")
 _LEAD_WEIGHT, _KIND_WEIGHT, _EVEN_KIND = 1.5, 10.0, 0.3
 
@@ -24,11 +26,16 @@ class Predicates:
     """Distinct predicates, one in each row of some phrases. Denials are left aside."""
 
     def __init__(self, P: Phrases, networks: Networks) -> None:
-        self._phrases, self._networks = P, networks
+        # The networks know the word vectors as they were before any GraphAdapter.
+        self._phrases, self._networks = replace(P, graph=None), networks
         is_taught = getattr(P.verb_model, "known_words", None) is not None
         self._trust = 1 if is_taught else _UNTAUGHT
         self.words, signs = predicate_words(P)
         self.is_turned = signs < 0  # whether it is taken as written, not as read
+        self._graph = P.graph
+        if P.graph is not None:
+            self._learned = P.graph.directions(P, "verb")
+            self._learned[self.is_turned, 1::2] *= -1
         slots, grammar = P.predicates, lexicon_of(P).grammar
         is_new = (P.ids("verb", P.word_table.verbs) == UNKNOWN_ID).tolist()
         self.hedges, marks, is_state = [], [], []
@@ -77,6 +84,12 @@ class Predicates:
             is_variant &= share_within(self._words, *ends) < 1
         found[:2, rows] /= 1 + is_variant
         found[2, rows] = expit((opposes + opposed) / 2) * factors.min(axis=0)
+        if self._graph is not None:
+            others = self._learned[b]
+            others[crossed, 1::2] *= -1
+            alike = self._graph.likeness(self._learned[a], others)
+            alike *= 1 - found[2, rows]  # opposites, too, join the same arguments
+            found[:2, rows] += (1 - found[:2, rows]) * _USED_ALIKE * alike
         return found
 
     def logits(self, a: np.ndarray, b: np.ndarray, crossed: np.ndarray) -> np.ndarray:
@@ -105,7 +118,12 @@ class Predicates:
 
     def sketches(self, size: int) -> np.ndarray:
         """Return short unit vectors, near for paraphrases, converses and opposites."""
-        return unit_rows(projected(self._both_vectors[0], "predicates", size))
+        sketches = unit_rows(projected(self._both_vectors[0], "predicates", size))
+        if self._graph is not None:
+            sketches = unit_rows(
+                sketches + projected(self._learned[:, ::2], "real", size)
+            )
+        return sketches
 
     @cached_property
     def parts(self) -> np.ndarray:

@@ -39,8 +39,7 @@ class Statements:
     def __init__(self, P: Phrases, networks: Networks) -> None:
         self.phrases = P
         used, self.verbs = np.unique(P.codes["verb"], return_inverse=True)
-        each = P[np.zeros(len(used), int)].with_codes(verb=used)
-        self.predicates = Predicates(each, networks)
+        self.predicates = Predicates(P.each("verb", used), networks)
 
         # "No student failed to pass" is no plain denial.
         n_denials = sum(P.flags("negated", slot).astype(int) for slot in SLOTS)

@@ -224,8 +224,18 @@ class _Reader(Words):
         self.read_terms = TermReader(self.lexicon)
 
     def read(self, phrases: Phrases) -> Phrases:
-        phrases = self._read_arguments(self._with_plain_spelling(phrases))
-        return self._read_predicates(self._with_prepositions_moved(phrases))
+        plain = self._with_plain_spelling(phrases)
+        read = self._with_prepositions_moved(self._read_arguments(plain))
+        read = self._read_predicates(read)
+        return replace(
+            read,
+            arguments=replace(
+                read.arguments, given=_as_given(phrases, plain, ARGUMENTS)
+            ),
+            predicates=replace(
+                read.predicates, given=_as_given(phrases, plain, ["verb"])
+            ),
+        )
 
     def _with_plain_spelling(self, phrases: Phrases) -> Phrases:
         """Lower rows in capitals, and clean the strings that the table lacks."""
@@ -438,6 +448,17 @@ def _rewritten(
     words = *phrases.vocabulary(slot), *map(str.lower, new)
     phrases = phrases.with_words(slot, words, Slots((*old, *new)))
     return phrases.with_codes(**{slot: codes})
+
+
+def _as_given(old: Phrases, new: Phrases, slots: Sequence[str]) -> tuple[str, ...]:
+    """Return the user's string behind each of the cleaned ones."""
+    given, n = old.slots(slots[0]).written, len(new.slots(slots[0]).written)
+    if n == len(given):
+        return given
+    sources = np.arange(n + 1)  # the last is for ABSENT
+    for slot in slots:
+        sources[new.codes[slot]] = old.codes[slot]
+    return tuple(map(given.__getitem__, sources[:n].tolist()))
 
 
 def _csr(

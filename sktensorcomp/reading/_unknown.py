@@ -46,6 +46,9 @@ def unknown_in_slot(
                 is_verb = slot == "verb" and "_" not in reading.word
                 own = found.get(code, ()) if is_verb else ()
                 found[code] = tuple(dict.fromkeys((*own, *reading.unknown)))
+    if phrases.graph is not None:  # which knows its own strings
+        for code in np.unique(codes[phrases.graph.ids(phrases, slot) >= 0]).tolist():
+            found.pop(code, None)
     return {code: some for code, some in found.items() if some}
 
 

@@ -119,6 +119,7 @@ class SmoothedTensor(FillerModel):
     there are words, it is that of an unknown word.
     """
 
+    even_odds, log_odds_per_unit = 1.5, 0.2  # fitted on the CaRB tuples
     # A noun's fit to a verb's role, from its filler vector:
     role_origins: np.ndarray  # (2, R)
     slopes: np.ndarray  # (2, V, R)

@@ -237,11 +237,8 @@ def test_an_unknown_word_means_what_its_pieces_do(model):
 def slots(model, phrase):
     """Return the complex codes of the three slots, and the predicate's marks."""
     P = model.pipeline_[:-1].transform([phrase])
-    _, (predicate,), (turns,) = _facts._predicates(P)
-    s, o = (
-        _facts._arguments(P.with_codes(subject=P.codes[slot]))[1][0]
-        for slot in ("subject", "object")
-    )
+    _, (predicate,), (turns,) = _facts._predicates(P, "verb")
+    s, o = (_facts._arguments(P, slot)[1][0] for slot in ("subject", "object"))
     return s, np.repeat(predicate[::2] + 1j * predicate[1::2], 3), o, turns
 
 

@@ -1,0 +1,167 @@
+"""Scoring a model by where it ranks the arguments of held-out triples."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from .._utils import batches
+from ..core import ABSENT
+from ..graphs import as_queries, filtered_ranks, index_of, known_answers
+from ..models import known_words, starts_with_words, view_of
+from ..reading import as_phrases
+from ._phrases import scores_of
+from ._results import EvaluationResult
+from ._statistics import Resampler
+
+
+def evaluate_completion(
+    model: Any,
+    X: Any,
+    known: Any = None,
+    *,
+    candidates: Iterable[str] | None = None,
+    confidence_level: float = 0.95,
+    n_resamples: int = 2000,
+    random_state: Any = 0,
+) -> EvaluationResult:
+    """Measure the filtered mean reciprocal rank of each triple's subject and object.
+
+    An argument competes, by the model's ``score_samples``, with every entity that would
+    not give another true triple. Ties count half. The true triples are those of ``X``,
+    of ``known``, and of an adapted model's ``fit``. Only the rows of ``X`` that are in
+    neither of the last two are ranked, so that repeated rows do not leak.
+
+    Parameters
+    ----------
+    model : estimator or callable
+        As in :func:`evaluate_plausibility`.
+    X : phrases
+        Held-out true triples.
+    known : phrases, default=None
+        Other true triples, such as a training and a validation part.
+    candidates : iterable of str, default=None
+        The entities that compete, besides those of ``X``. None is those of all the true
+        triples. The time grows with their number times the rows.
+    confidence_level, n_resamples, random_state : optional
+        As in :func:`evaluate_similarity`.
+
+    Returns
+    -------
+    EvaluationResult
+
+    See Also
+    --------
+    filtered_rank_scorer : The same for a search.
+
+    Examples
+    --------
+    >>> from sktensorcomp import SVOVectorizer
+    >>> from sktensorcomp.evaluation import evaluate_completion
+    >>> X = [("chef", "cut", "onion"), ("senator", "propose", "bill")]
+    >>> evaluate_completion(SVOVectorizer().fit(), X)
+    MRR over 2 rows: 1.000 (95% interval 1.000 to 1.000)
+    coverage: 100.0% of rows
+    """
+    resampler = Resampler(confidence_level, n_resamples, random_state)
+    words, scores = _reciprocal_ranks(model, X, known, candidates)
+
+    def mean(weights: np.ndarray) -> float:
+        return float(np.average(scores, weights=weights))
+
+    is_known = known_words(as_phrases(words), model, every_slot=True)
+    return resampler.summarize("MRR", mean, words, is_known)
+
+
+def filtered_rank_scorer(estimator: Any, X: Any, y: Any = None) -> float:
+    """Return the score of :func:`evaluate_completion`, as ``scoring`` in a search.
+
+    It suits any model with ``score_samples``. An adapted model's own ``score`` is far
+    quicker, since it ranks by the tensor alone.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted model.
+    X : phrases
+        Held-out true triples.
+    y : None
+        Ignored.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from sktensorcomp import SVOVectorizer
+    >>> from sktensorcomp.evaluation import filtered_rank_scorer
+    >>> X = [("chef", "cut", "onion"), ("senator", "propose", "bill")]
+    >>> filtered_rank_scorer(SVOVectorizer().fit(), X)
+    1.0
+    """
+    return float(_reciprocal_ranks(estimator, X, None, None)[1].mean())
+
+
+def _reciprocal_ranks(
+    model: Any, X: Any, known: Any, candidates: Iterable[str] | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ranked rows, and the mean for each one's two arguments."""
+    words = as_phrases(X, model).written_rows()
+    if (is_absent := words == ABSENT).any():
+        raise ValueError(
+            f"Row {is_absent.any(axis=1).argmax()} lacks an argument, so it has no rank. "
+            "Drop it."
+        )
+    others = _fitted_facts(model)
+    if known is not None:
+        others = np.vstack([others, as_phrases(known, model).written_rows()])
+    seen = set(map(tuple, others.tolist()))
+    true = np.vstack([words, others])
+    if not len(words := words[[tuple(row) not in seen for row in words.tolist()]]):
+        raise ValueError(
+            "Every triple of X is in `known` or was seen in fit. Hold some out."
+        )
+    true = np.vstack([words, true])
+    rivals = true[:, ::2].ravel() if candidates is None else [*candidates]
+    rivals = {*rivals, *words[:, ::2].ravel()} - {ABSENT}
+    entities, verbs = np.array(sorted(rivals), object), np.unique(true[:, 1])
+    true = true[[s in rivals and o in rivals for s, _, o in true.tolist()]]
+    ids = np.column_stack(
+        [
+            each.searchsorted(true[:, i])
+            for i, each in enumerate((entities, verbs, entities))
+        ]
+    )
+
+    index, (keys, answers) = index_of(ids, len(entities)), as_queries(ids[: len(words)])
+    _, first, queries = np.unique(keys, return_index=True, return_inverse=True)
+    ranks = np.empty(len(keys))
+    for some in batches(len(first), 8 * len(entities)):
+        rows = np.repeat(words[first[some] % len(words), None], len(entities), axis=1)
+        asks_object = first[some] < len(words)
+        rows[asks_object, :, 2], rows[~asks_object, :, 0] = entities, entities
+        scores = scores_of(model, rows.reshape(-1, 3)).reshape(len(rows), -1)
+        own = np.flatnonzero((queries >= some.start) & (queries < some.stop))
+        for part in (own[each] for each in batches(len(own), len(entities))):
+            is_true = known_answers(index, keys[part])
+            ranks[part] = filtered_ranks(
+                scores[queries[part] - some.start], answers[part], is_true
+            )
+    return words, (1 / ranks).reshape(2, -1).mean(axis=0)
+
+
+def _fitted_facts(model: Any) -> np.ndarray:
+    """Return an adapted model's facts as they were written."""
+    view = view_of(model) if starts_with_words(model) else None
+    if not view or not (graph := view.read([(ABSENT, "be", ABSENT)]).graph):
+        return np.empty((0, 3), object)
+    entities, verbs = (
+        np.array(s.names, object) for s in (graph.entities, graph.predicates)
+    )
+    s, v, o = graph.facts.T
+    is_swapped = view.read([(ABSENT, verb, ABSENT) for verb in verbs]).flags("swapped")[
+        v
+    ]
+    s, o = np.where(is_swapped, (o, s), (s, o))
+    return np.column_stack([entities[s], verbs[v], entities[o]])

@@ -1,0 +1,214 @@
+"""Training ComplEx by Adagrad. docs/adapting.md has the loss and its reasons."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._utils import Run, batches
+from ..core import Vocabulary
+from ._embeddings import EVERY_PREDICATE, Embeddings, Strings
+from ._ranks import as_queries, index_of, known_answers, times
+
+_WORDS_LENGTH, _OWN_LENGTH = 2.0, 0.3  # of a vector's parts at the start
+_MAP_RATE = 0.05  # beside the other rows, since every string moves the map
+_OWN_DROPOUT = 1.0  # a string with this many facts lacks its own part half the time
+_DAMPING = 1.0  # so that a row with only faint gradients moves little
+_TRUE_RIVAL = 1.5  # how far another true answer's score is lowered
+
+Gradient = tuple[np.ndarray, np.ndarray]  # the rows that change, and by how much
+
+
+def no_embeddings(n_columns: int, width: int, rng: Any) -> Embeddings:
+    """Start with no strings, and a map that keeps the word vectors' cosines."""
+    size = max(n_columns, width), min(n_columns, width)
+    basis = np.linalg.qr(rng.standard_normal(size))[0] * (size[0] / width) ** 0.5
+    rows = _WORDS_LENGTH * (basis if n_columns >= width else basis.T).astype("f4")
+    none = Vocabulary()
+    return Embeddings(none, none, none, np.zeros(0), rows, np.zeros(n_columns, "f4"))
+
+
+class Factors:
+    """Embeddings in training. A new string is its own row plus those of its words."""
+
+    def __init__(
+        self, old: Embeddings, names: list[str], strings: Strings, rng: Any
+    ) -> None:
+        n_old, width = len(old.names), old.rows.shape[1]
+        seen = {word for each in strings.words for word, _ in each}
+        words = sorted(seen.difference(old.words))
+        rows = np.zeros((len(names) + len(words), width), np.float32)
+        rows[: len(names)] = rng.standard_normal((len(names), width), np.float32)
+        rows *= _OWN_LENGTH / width**0.5
+        if EVERY_PREDICATE in words:  # so that like arguments score high from the start
+            rows[len(names) + words.index(EVERY_PREDICATE), ::2] = 1
+        places = np.repeat([n_old, n_old + len(old.words)], [len(names), len(words)])
+        self.embeddings = Embeddings(
+            Vocabulary([*old.names, *names]),
+            Vocabulary([*old.forms, *strings.forms]),
+            Vocabulary([*old.words, *words]),
+            np.zeros(n_old + len(names)),
+            np.insert(old.rows, places, rows, axis=0),
+            np.insert(old.squares, places, 0),
+        )
+        # An old string's row holds its whole vector.
+        weights = self.embeddings.word_weights(strings)
+        empty = sparse.csr_array((n_old, weights.shape[1]), dtype=np.float32)
+        self._weights = sparse.vstack([empty, weights], "csr")
+        self._inputs = np.pad(strings.inputs, ((n_old, 0), (0, 0)))
+        self._n_old = n_old
+
+    def count(self, ids: np.ndarray) -> None:
+        """Note the strings of the facts that are learned."""
+        counts = self.embeddings.counts
+        counts[:] = np.bincount(ids.ravel(), minlength=len(counts))
+
+    def vectors(self, ids: np.ndarray, has_own: Any = 1) -> np.ndarray:
+        """Add up the parts of these strings."""
+        rows = self.embeddings.rows
+        shared = (
+            self._weights[ids] @ rows + self._inputs[ids] @ self.embeddings.word_map
+        )
+        return shared + rows[ids] * has_own
+
+    def draw_own(self, ids: np.ndarray, rng: Any) -> np.ndarray:
+        """Drop some own parts, so that words learn to stand for unseen strings."""
+        counts = self.embeddings.counts[ids]
+        has_own = rng.random(len(ids)) * (counts + _OWN_DROPOUT) <= counts
+        return (has_own | (ids < self._n_old))[:, None]
+
+    def gradient(self, ids: np.ndarray, has_own: Any, of_vectors: Any) -> Gradient:
+        """Pass the gradient of ``vectors`` on to their parts."""
+        weights, n_rows = self._weights[ids], len(self.embeddings.rows)
+        words, columns = np.unique(weights.indices, return_inverse=True)
+        cells = weights.data, columns, weights.indptr
+        by_word = sparse.csc_array(cells, (len(words), len(ids)))
+        of_map = self._inputs[ids].T @ of_vectors
+        rows = np.concatenate([ids, words, np.arange(n_rows - len(of_map), n_rows)])
+        return rows, np.vstack([of_vectors * has_own, by_word @ of_vectors, of_map])
+
+    def descend(self, gradient: Gradient, rate: float) -> None:
+        """Take Adagrad's step, with one sum of squares for each row."""
+        (rows, values), fitted = gradient, self.embeddings
+        fitted.squares[rows] += np.vecdot(values, values) / values.shape[1]
+        rates = rate / np.sqrt(fitted.squares[rows] + _DAMPING)
+        rates[-len(fitted.word_map) :] *= _MAP_RATE
+        values *= rates[:, None]
+        fitted.rows[rows] -= values
+
+    def finish(self) -> Embeddings:
+        """Copy the embeddings, with each string's whole vector in its row."""
+        own = self.embeddings
+        ids, rows = np.arange(len(own.names)), own.rows.copy()
+        for some in batches(len(ids), rows.shape[1]):
+            rows[ids[some]] = self.vectors(ids[some])
+        return replace(own, rows=rows, counts=own.counts.copy())
+
+
+class Trainer:
+    """Both sets of factors, with a ``GraphAdapter``'s settings."""
+
+    def __init__(
+        self, entities: Factors, predicates: Factors, settings: Any, rng: Any, run: Run
+    ) -> None:
+        self.entities, self.predicates = entities, predicates
+        self._settings, self._rng, self._run = settings, rng, run
+
+    def start(self, facts: np.ndarray) -> None:
+        """Note the facts from which the next batches come."""
+        self.entities.count(facts[:, ::2])
+        self.predicates.count(facts[:, 1])
+        counts = self.entities.embeddings.counts
+        self._known, self._counted = index_of(facts, len(counts)), counts.nonzero()[0]
+        self._shares = counts / len(facts)
+
+    def step(self, triples: np.ndarray, weights: np.ndarray, rate: float) -> float:
+        """Learn from one batch, and return its loss."""
+        loss, of_entities, of_predicates = self.gradients(triples, weights)
+        self.entities.descend(of_entities, rate)
+        self.predicates.descend(of_predicates, rate)
+        return loss
+
+    def gradients(
+        self, triples: np.ndarray, weights: np.ndarray
+    ) -> tuple[float, Gradient, Gradient]:
+        """Return a batch's loss, and its gradients for entities and for predicates."""
+        ids, log_chances = self._candidates(triples[:, ::2])
+        verbs, v = np.unique(triples[:, 1], return_inverse=True)
+        s, o = ids.searchsorted(triples[:, ::2].T)
+        has_own = (
+            self.entities.draw_own(ids, self._rng),
+            self.predicates.draw_own(verbs, self._rng),
+        )
+        kept = self._kept(len(ids))
+        E = self.entities.vectors(ids, has_own[0]) * kept
+        R = self.predicates.vectors(verbs, has_own[1])
+        S, V, O, uses = E[s], R[v], E[o], np.bincount(v, weights).astype(np.float32)
+
+        # Any two slots pick the third. Other true answers are only weak rivals.
+        keys = np.split(as_queries(triples)[0], 2)
+
+        def pick_entity(side: int) -> tuple[float, np.ndarray, np.ndarray]:
+            answers = (o, s)[side]
+            is_true = known_answers(self._known, keys[side])[:, ids].toarray()
+            is_true[np.arange(len(s)), answers] = False
+            offsets = is_true * np.float32(-_TRUE_RIVAL) - log_chances
+            queries = times(O, V, conjugate=True) if side else times(S, V)
+            return _softmax(queries, E, offsets, answers, weights)
+
+        (a, of_SV, of_E), (b, of_OV, more) = self._run(pick_entity, (0, 1))
+        pairs, priors = times(O, S, conjugate=True), np.log(uses + 1e-9)
+        c, of_OS, of_R = _softmax(pairs, R, priors, v, weights)
+        of_E += more
+        of_E += _sum_by(s, len(E), times(of_SV, V, True) + times(O, of_OS, True))
+        of_E += _sum_by(o, len(E), times(of_OV, V) + times(of_OS, S))
+        of_R += _sum_by(v, len(R), times(of_SV, S, True) + times(O, of_OV, True))
+
+        totals = np.bincount(np.append(s, o), np.tile(weights, 2), len(E)), uses
+        for X, of_X, total in zip((E, R), (of_E, of_R), totals, strict=True):  # N3
+            Z, slopes = (
+                X.view(np.complex64),
+                (3 * self._settings.alpha * total).astype("f4"),
+            )
+            of_X += (Z * (np.abs(Z) * slopes[:, None])).view(np.float32)
+        return (
+            a + b + c,
+            self.entities.gradient(ids, has_own[0], of_E * kept),
+            self.predicates.gradient(verbs, has_own[1], of_R),
+        )
+
+    def _candidates(self, own: np.ndarray) -> tuple[np.ndarray, Any]:
+        """Add random entities to a batch's; give the log of each one's chance."""
+        counted, n_negatives = self._counted, self._settings.n_negatives
+        if len(counted) <= 2 * n_negatives:
+            return counted, np.float32(0)
+        ids = np.union1d(own, self._rng.choice(counted, n_negatives))
+        expected = n_negatives / len(counted) + len(own) * self._shares[ids]
+        return ids, np.log(-np.expm1(-expected)).astype(np.float32)
+
+    def _kept(self, n_rows: int) -> np.ndarray:
+        """Draw the factors of dropout."""
+        shape = n_rows, self.entities.embeddings.rows.shape[1]
+        lowest = min(round(256 * self._settings.dropout), 255)
+        is_kept = self._rng.integers(256, size=shape, dtype=np.uint8) >= lowest
+        return is_kept * np.float32(256 / (256 - lowest))
+
+
+def _softmax(
+    Q: np.ndarray, C: np.ndarray, offsets: Any, answers: Any, weights: Any
+) -> tuple[float, np.ndarray, np.ndarray]:
+    """Return the loss of each row's answers among C, and its gradients for Q and C."""
+    scores, rows = Q @ C.T, np.arange(len(Q))
+    scores += offsets
+    scores -= scores.max(axis=1, keepdims=True)
+    loss = -weights @ scores[rows, answers]
+    sums = np.exp(scores, out=scores).sum(axis=1)
+    scores *= (weights / sums)[:, None]
+    scores[rows, answers] -= weights
+    return float(loss + weights @ np.log(sums)), scores @ C, scores.T @ Q
+
+
+def _sum_by(groups: np.ndarray, n_groups: int, rows: np.ndarray) -> np.ndarray:
+    cells = np.ones(len(rows), np.float32), groups, np.arange(len(rows) + 1)
+    return sparse.csc_array(cells, (n_groups, len(rows))) @ rows
