@@ -46,7 +46,11 @@ def small_wikipedia(monkeypatch, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/reading.md", "docs/facts.md", "docs/plausibility.md"]
+    "page",
+    [
+        "README.md",
+        *(f"docs/{n}.md" for n in ("reading", "facts", "plausibility", "adapting")),
+    ],
 )
 def test_a_page_shows_real_output(page):
     assert_shows_real_output(page)
@@ -70,9 +74,6 @@ def test_the_readme_runs(small_wikipedia):
     found = run("README.md")
     assert len(set(found["clusters"])) == 8
     assert found["search"].best_score_ == 1
-    merged = found["adapted"].corpus.triples
-    assert ("rival", "acquire", "firm", 1000) in merged.rows()
-    assert merged.filter(verb="pay", object="rival").is_empty()
     assert np.linalg.matrix_rank(found["features"]) > len(companies)
     assert len(found["pipeline"].get_feature_names_out()) == 50 * 50 + 50
 

@@ -110,8 +110,8 @@ def _reciprocal_ranks(
     words = as_phrases(X, model).written_rows()
     if (is_absent := words == ABSENT).any():
         raise ValueError(
-            f"Row {is_absent.any(axis=1).argmax()} lacks an argument, so it has no rank. "
-            "Drop it."
+            f"Row {is_absent.any(axis=1).argmax()} lacks an argument, so it has no "
+            "rank. Drop it."
         )
     others = _fitted_facts(model)
     if known is not None:
@@ -123,8 +123,12 @@ def _reciprocal_ranks(
             "Every triple of X is in `known` or was seen in fit. Hold some out."
         )
     true = np.vstack([words, true])
-    rivals = true[:, ::2].ravel() if candidates is None else [*candidates]
-    rivals = {*rivals, *words[:, ::2].ravel()} - {ABSENT}
+    if isinstance(candidates, str):
+        raise TypeError(
+            f"candidates must be a list of strings; got {candidates!r:.60}."
+        )
+    offered = true[:, ::2].ravel() if candidates is None else candidates
+    rivals = {*offered, *words[:, ::2].ravel()} - {ABSENT}
     entities, verbs = np.array(sorted(rivals), object), np.unique(true[:, 1])
     true = true[[s in rivals and o in rivals for s, _, o in true.tolist()]]
     ids = np.column_stack(

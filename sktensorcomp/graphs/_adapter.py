@@ -46,8 +46,8 @@ class GraphAdapter(GivesPhrases):
     validation_fraction : float, default=0.1
         The share of the distinct triples, up to 1,000, that says when to stop and
         calibrates the scores. The last epochs learn those too. If that would be under
-        20 triples, none is held out, and there are 20 epochs.
-    max_no_improvement : int, default=200
+        20 triples, none is held out, and the number of epochs is fixed.
+    max_no_improvement : int, default=300
         The last epochs begin after this many batches with no better held-out rank.
     random_state : int, RandomState or None, default=None
         The seed.
@@ -61,7 +61,7 @@ class GraphAdapter(GivesPhrases):
     entities_, predicates_ : ndarray of str
         The fitted strings, as they were written.
     loss_curve_ : list of float
-        Each epoch's mean loss.
+        Each epoch's mean cross-entropy, summed over the three slots.
     validation_scores_ : list of float
         The geometric mean of the held-out reciprocal ranks, after each epoch but the
         last ones.
@@ -110,7 +110,7 @@ class GraphAdapter(GivesPhrases):
         n_negatives: int = 256,
         max_iter: int = 200,
         validation_fraction: float = 0.1,
-        max_no_improvement: int = 200,
+        max_no_improvement: int = 300,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
         verbose: bool = False,

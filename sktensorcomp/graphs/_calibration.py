@@ -14,7 +14,7 @@ from ._ranks import times
 
 # With too few facts to hold any out, these weigh the tensor, the verb step and one.
 DEFAULT_CALIBRATION = np.array([0.7, 0.5, -1.5])
-_STIFFNESS = np.array([10.0, 3.0, 1.0])  # with which they are kept near those
+_STIFFNESS = np.array([10.0, 3.0, 1.0])  # which keeps them near their last values
 _N_CORRUPTIONS = 4  # of each argument
 _MOST_FACTS = 10_000  # from which a metric is estimated
 
@@ -69,9 +69,9 @@ def calibrate(
     weights = np.where(signs > 0, 1, len(held_out) / max(len(X) - len(held_out), 1))
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        margins, away = signs * (X @ coefficients), coefficients - DEFAULT_CALIBRATION
+        margins, away = signs * (X @ coefficients), coefficients - graph.calibration
         value = _STIFFNESS @ away**2 / 2 - weights @ log_expit(margins)
         return value, _STIFFNESS * away - (weights * signs * expit(-margins)) @ X
 
     bounds = (0.1, None), (0, None), (None, None)  # so that no order is reversed
-    return minimize(loss, DEFAULT_CALIBRATION, jac=True, bounds=bounds).x
+    return minimize(loss, graph.calibration, jac=True, bounds=bounds).x

@@ -16,13 +16,10 @@ from ._training import Factors, Trainer, no_embeddings
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 20, 1000
 _MOST_RIVALS = 4000  # among which a held-out argument is ranked
 _LEAST_GAIN = 1.005  # in the held-out score, for an epoch to count as better
-_BLIND_EPOCHS = 20  # with no held-out facts to say when to stop
-_LAST_SHARE, _FEWEST_LAST = 1 / 3, 2  # of the epochs so far
-_REPLAYED, _FEWEST_REPLAYED = (
-    3,
-    256,
-)  # old facts in an epoch, for each new one and in all
-_LEAST_BATCHES = 8  # in an epoch
+_BLIND_EPOCHS, _BLIND_BATCHES = 20, 160  # at least, if no facts say when to stop
+_LAST_SHARE, _FEWEST_LAST = 1 / 3, 2  # epochs, beside the earlier ones
+_REPLAYED, _FEWEST_REPLAYED = 3, 256  # old facts in an epoch: per new one, and in all
+_FEWEST_BATCHES, _SMALLEST_BATCH = 8, 32  # so that a small graph gets enough steps
 
 
 def empty_graph(n_columns: int, n_components: int, rng: Any) -> Graph:
@@ -50,49 +47,42 @@ class Fit:
         self._weights = np.bincount(rows.ravel(), np.append(old.weights, P.counts))
         self._given = np.unique(rows[len(old.facts) :])
         self._others = np.setdiff1d(np.arange(len(first)), self._given)
+        # A fact may be given again, and then is neither new nor among the others.
         self._new = np.flatnonzero(first >= len(old.facts))
         self._phrases = P[first[self._new] - len(old.facts)]  # of the new facts
         self.losses, self.scores = list[float](), list[float]()
 
     def run(self, advance: Callable[[float], None]) -> Graph:
-        """Train until held-out facts stop gaining; then on all, ever more gently."""
+        """Train until held-out facts stop gaining; then on all, at a falling rate."""
         settings, calibration = self._settings, self._calibration
-        n_held_out = min(
-            int(settings.validation_fraction * len(self._new)), _MOST_HELD_OUT
-        )
-        most = settings.max_iter
-        if n_held_out >= _FEWEST_HELD_OUT and most > _FEWEST_LAST:
-            places = self._rng.choice(len(self._new), n_held_out, replace=False)
-            rest = self._until_no_gain(self._new[places], advance)
-            graph = self._graph(calibration, np.append(rest, self._others))
-            calibration = calibrate(
-                graph, self._phrases[places], self._phrases, self._rng
-            )
+        n = min(int(settings.validation_fraction * len(self._new)), _MOST_HELD_OUT)
+        if n >= _FEWEST_HELD_OUT and settings.max_iter > _FEWEST_LAST:
+            held_out = self._rng.choice(len(self._new), n, replace=False)
+            graph = self._until_no_gain(self._new[held_out], advance)
+            phrases = self._phrases
+            calibration = calibrate(graph, phrases[held_out], phrases, self._rng)
             n_last = max(round(_LAST_SHARE * len(self.losses)), _FEWEST_LAST)
         else:
-            n_last = _BLIND_EPOCHS
-        n_last = min(n_last, most - len(self.losses))
+            n_batches = len(self._batches(self._given))
+            n_last = max(_BLIND_EPOCHS, _BLIND_BATCHES // n_batches)
+        n_last = min(n_last, settings.max_iter - len(self.losses))
         self._trainer.start(self._facts)
         for remaining in range(n_last, 0, -1):
             self._epoch(self._given, min(1.5 * remaining / (n_last + 1), 1))
             advance(1)
-        return self._graph(calibration, slice(None))
+        return self._graph(calibration, self._facts)
 
-    def _until_no_gain(self, held_out: np.ndarray, advance: Any) -> np.ndarray:
-        """Train on the other given facts, and return those."""
+    def _until_no_gain(self, held_out: np.ndarray, advance: Any) -> Graph:
+        """Train on the other facts."""
         settings, trainer = self._settings, self._trainer
         rest, triples = np.setdiff1d(self._given, held_out), self._facts[held_out]
-        trainer.start(np.delete(self._facts, held_out, axis=0))
+        trainer.start(learned := np.delete(self._facts, held_out, axis=0))
         n_entities = len(trainer.entities.embeddings.names)
         rivals = self._rng.permutation(n_entities)[:_MOST_RIVALS]
-        ids, known = (
-            np.union1d(rivals, triples[:, ::2]),
-            index_of(self._facts, n_entities),
-        )
-        best, n_batches = 0.0, 0
-        most = min(
-            settings.max_iter / (1 + _LAST_SHARE), settings.max_iter - _FEWEST_LAST
-        )
+        ids = np.union1d(rivals, triples[:, ::2])
+        known, best, n_batches = index_of(self._facts, n_entities), 0.0, 0
+        most = settings.max_iter
+        most = min(most / (1 + _LAST_SHARE), most - _FEWEST_LAST)
         while n_batches < settings.max_no_improvement and len(self.losses) < most:
             n_batches += self._epoch(rest, 1)
             predicates = trainer.predicates.vectors(triples[:, 1])
@@ -102,33 +92,32 @@ class Fit:
             if self.scores[-1] > _LEAST_GAIN * best:
                 best, n_batches = self.scores[-1], 0
             advance(1)
-        return rest
+        return self._graph(self._calibration, learned)
 
     def _epoch(self, rows: np.ndarray, share: float) -> int:
-        """Learn these facts and some older ones; return the number of batches."""
-        n_replayed = min(
-            max(_REPLAYED * len(rows), _FEWEST_REPLAYED), len(self._others)
-        )
-        rows = np.append(
-            rows, self._rng.choice(self._others, n_replayed, replace=False)
-        )
-        weights = (self._weights[rows] / self._weights[rows].mean()).astype(np.float32)
-        n_batches = max(-(-len(rows) // self._settings.batch_size), _LEAST_BATCHES)
-        parts = np.array_split(
-            self._rng.permutation(len(rows)), min(n_batches, len(rows))
-        )
-        rate = share * self._settings.learning_rate
-        total = sum(
-            self._trainer.step(self._facts[rows[i]], weights[i], rate) for i in parts
-        )
-        if not np.isfinite(total):
+        """Learn these facts at a share of the rate; return the number of batches."""
+        batches, rate = self._batches(rows), share * self._settings.learning_rate
+        weights, loss = self._weights[np.concatenate(batches)], 0.0
+        mean = weights.mean()
+        for each in batches:
+            own = (self._weights[each] / mean).astype(np.float32)
+            loss += self._trainer.step(self._facts[each], own, rate)
+        if not np.isfinite(loss):
             raise ValueError("The training diverged. Lower learning_rate or alpha.")
-        self.losses.append(total / len(rows))
-        return len(parts)
+        self.losses.append(loss / len(weights))
+        return len(batches)
 
-    def _graph(self, calibration: np.ndarray, rows: Any) -> Graph:
+    def _batches(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Shuffle these facts with some older ones."""
+        n = min(max(_REPLAYED * len(rows), _FEWEST_REPLAYED), len(self._others))
+        rows = np.append(rows, self._rng.choice(self._others, n, replace=False))
+        fewest = min(_FEWEST_BATCHES, len(rows) // _SMALLEST_BATCH)
+        n_batches = max(-(-len(rows) // self._settings.batch_size), fewest)
+        return np.array_split(self._rng.permutation(rows), n_batches)
+
+    def _graph(self, calibration: np.ndarray, learned: np.ndarray) -> Graph:
         sides = self._trainer.entities.finish(), self._trainer.predicates.finish()
-        entities, predicates = with_metrics(*sides, self._facts[rows])
-        offsets = offsets_of(entities, predicates, self._facts[rows])
+        entities, predicates = with_metrics(*sides, learned)
+        offsets = offsets_of(entities, predicates, learned)
         facts = self._facts.astype(np.int32)
         return Graph(entities, predicates, facts, self._weights, offsets, calibration)

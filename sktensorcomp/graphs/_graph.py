@@ -15,6 +15,7 @@ from ._ranks import Index, as_queries, index_of, known_answers, tensor_ranks, ti
 
 # Saved models rely on these.
 _RARE_COUNT, _RARE_WEIGHT = 10, 0.5
+_FEW_FACTS = 5
 _ALIKE, _STEEPNESS = 0.65, 8  # the cosine with a likeness of a half
 _SIDES = ("entities", "predicates")
 
@@ -41,11 +42,14 @@ class Graph:
     def plausibility(self, P: Phrases) -> np.ndarray:
         """Return the log odds that each assertion is a fact and not a corruption.
 
-        For a predicate that was not fitted, only the verb step has a say.
+        With a new argument, the fewer facts a predicate has, the more is left to the
+        verb step. For a new predicate, all is.
         """
-        evidence = self.evidence(P)
+        evidence, (s, v, o) = self.evidence(P), (self.ids(P, slot) for slot in SLOTS)
+        counts = self.predicates.counts[v]
+        shares = np.where((s >= 0) & (o >= 0), 1, counts / (counts + _FEW_FACTS))
         own = np.vecdot(evidence, self.calibration)
-        return np.where(self.ids(P, "verb") >= 0, own, evidence[:, 1])
+        return evidence[:, 1] + (v >= 0) * shares * (own - evidence[:, 1])
 
     def evidence(self, P: Phrases) -> np.ndarray:
         """Return the columns that ``calibration`` weighs."""

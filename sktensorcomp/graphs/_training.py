@@ -9,13 +9,13 @@ from scipy import sparse
 from .._utils import Run, batches
 from ..core import Vocabulary
 from ._embeddings import EVERY_PREDICATE, Embeddings, Strings
-from ._ranks import as_queries, index_of, known_answers, times
+from ._ranks import times
 
 _WORDS_LENGTH, _OWN_LENGTH = 2.0, 0.3  # of a vector's parts at the start
-_MAP_RATE = 0.05  # beside the other rows, since every string moves the map
+# A step of a shared row moves every string that has it, so those are shorter.
+_MAP_RATE, _SHARING_POWER = 0.03, -0.25
 _OWN_DROPOUT = 1.0  # a string with this many facts lacks its own part half the time
 _DAMPING = 1.0  # so that a row with only faint gradients moves little
-_TRUE_RIVAL = 1.5  # how far another true answer's score is lowered
 
 Gradient = tuple[np.ndarray, np.ndarray]  # the rows that change, and by how much
 
@@ -58,6 +58,9 @@ class Factors:
         self._weights = sparse.vstack([empty, weights], "csr")
         self._inputs = np.pad(strings.inputs, ((n_old, 0), (0, 0)))
         self._n_old = n_old
+        n_sharing = np.bincount(weights.indices, minlength=weights.shape[1])
+        self._rates = n_sharing.clip(1) ** _SHARING_POWER
+        self._rates[-len(old.word_map) :] = _MAP_RATE
 
     def count(self, ids: np.ndarray) -> None:
         """Note the strings of the facts that are learned."""
@@ -92,9 +95,8 @@ class Factors:
         """Take Adagrad's step, with one sum of squares for each row."""
         (rows, values), fitted = gradient, self.embeddings
         fitted.squares[rows] += np.vecdot(values, values) / values.shape[1]
-        rates = rate / np.sqrt(fitted.squares[rows] + _DAMPING)
-        rates[-len(fitted.word_map) :] *= _MAP_RATE
-        values *= rates[:, None]
+        rates = rate * self._rates[rows] / np.sqrt(fitted.squares[rows] + _DAMPING)
+        values *= rates.astype(np.float32)[:, None]
         fitted.rows[rows] -= values
 
     def finish(self) -> Embeddings:
@@ -120,8 +122,7 @@ class Trainer:
         self.entities.count(facts[:, ::2])
         self.predicates.count(facts[:, 1])
         counts = self.entities.embeddings.counts
-        self._known, self._counted = index_of(facts, len(counts)), counts.nonzero()[0]
-        self._shares = counts / len(facts)
+        self._counted, self._shares = counts.nonzero()[0], counts / len(facts)
 
     def step(self, triples: np.ndarray, weights: np.ndarray, rate: float) -> float:
         """Learn from one batch, and return its loss."""
@@ -146,19 +147,12 @@ class Trainer:
         R = self.predicates.vectors(verbs, has_own[1])
         S, V, O, uses = E[s], R[v], E[o], np.bincount(v, weights).astype(np.float32)
 
-        # Any two slots pick the third. Other true answers are only weak rivals.
-        keys = np.split(as_queries(triples)[0], 2)
-
-        def pick_entity(side: int) -> tuple[float, np.ndarray, np.ndarray]:
-            answers = (o, s)[side]
-            is_true = known_answers(self._known, keys[side])[:, ids].toarray()
-            is_true[np.arange(len(s)), answers] = False
-            offsets = is_true * np.float32(-_TRUE_RIVAL) - log_chances
-            queries = times(O, V, conjugate=True) if side else times(S, V)
-            return _softmax(queries, E, offsets, answers, weights)
-
-        (a, of_SV, of_E), (b, of_OV, more) = self._run(pick_entity, (0, 1))
-        pairs, priors = times(O, S, conjugate=True), np.log(uses + 1e-9)
+        # Any two slots pick the third.
+        (a, of_SV, of_E), (b, of_OV, more) = self._run(
+            lambda side: _softmax(times(*side[:3]), E, -log_chances, side[3], weights),
+            [(S, V, False, o), (O, V, True, s)],
+        )
+        pairs, priors = times(O, S, True), np.log(uses + 1e-9)
         c, of_OS, of_R = _softmax(pairs, R, priors, v, weights)
         of_E += more
         of_E += _sum_by(s, len(E), times(of_SV, V, True) + times(O, of_OS, True))
@@ -167,10 +161,8 @@ class Trainer:
 
         totals = np.bincount(np.append(s, o), np.tile(weights, 2), len(E)), uses
         for X, of_X, total in zip((E, R), (of_E, of_R), totals, strict=True):  # N3
-            Z, slopes = (
-                X.view(np.complex64),
-                (3 * self._settings.alpha * total).astype("f4"),
-            )
+            slopes = (3 * self._settings.alpha * total).astype(np.float32)
+            Z = X.view(np.complex64)
             of_X += (Z * (np.abs(Z) * slopes[:, None])).view(np.float32)
         return (
             a + b + c,

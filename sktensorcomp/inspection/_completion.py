@@ -41,9 +41,9 @@ def complete_phrase(
         How many words to return.
     candidates : iterable of str, default=None
         The only strings to try, which may have several words. None is every noun or
-        every verb that the model knows, but for denials such as *nothing*. An adapted model
-        offers its own entities for one of its own predicates, and its own predicates
-        for one of its own entities. Of those, it tries the 3,000 most promising.
+        every verb that the model knows, but for denials such as *nothing*. An adapted
+        model offers its own entities for one of its own predicates, and its own
+        predicates for one of its own entities: the 3,000 most promising of them.
     exclude_known : bool, default=False
         Whether to leave out the facts that an adapted model was fitted on.
 

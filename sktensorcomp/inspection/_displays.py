@@ -329,7 +329,7 @@ class SimilarityDisplay(_OneAxes):
 
 
 class LossCurveDisplay(_OneAxes):
-    """The Kullback-Leibler divergence of a ``KLNMF`` at each iteration.
+    """The loss of a ``KLNMF`` or a ``GraphAdapter`` at each iteration.
 
     Parameters
     ----------
@@ -347,7 +347,7 @@ class LossCurveDisplay(_OneAxes):
 
     See Also
     --------
-    sktensorcomp.KLNMF : Its ``loss_curve_`` is what is drawn.
+    sktensorcomp.KLNMF, sktensorcomp.GraphAdapter : Their ``loss_curve_`` is drawn.
 
     Examples
     --------
@@ -367,12 +367,12 @@ class LossCurveDisplay(_OneAxes):
     def from_estimator(
         cls, estimator: Any, *, name: str | None = None, ax: Any = None
     ) -> Self:
-        """Plot the loss of a fitted ``KLNMF``.
+        """Plot the loss of a fitted ``KLNMF`` or ``GraphAdapter``.
 
         Parameters
         ----------
         estimator : estimator
-            A ``KLNMF``, or any fitted model with one among its word steps.
+            One of those, or a fitted model, whose last such step is shown.
         name : str, default=None
             The curve's name in a legend.
         ax : matplotlib Axes, default=None
@@ -382,14 +382,14 @@ class LossCurveDisplay(_OneAxes):
         -------
         LossCurveDisplay
         """
-        for step in fitted_steps(estimator):
+        for step in fitted_steps(estimator)[::-1]:
             check_is_fitted(step)
             for part in fitted_steps(getattr(step, "transformer_", step)):
                 if hasattr(part, "loss_curve_"):
                     return cls(part.loss_curve_).plot(ax, name=name)
         raise ValueError(
-            "The model has no KLNMF step, so it has no loss curve. Fit one, as "
-            "SVOVectorizer.van_de_cruys_2013 does; a saved model keeps none."
+            "The model has no KLNMF step or GraphAdapter, so it has no loss curve. Fit "
+            "one, as van_de_cruys_2013 and adapt=True do; a saved model has no KLNMF."
         )
 
     def plot(self, ax: Any = None, *, name: str | None = None) -> Self:
@@ -410,7 +410,7 @@ class LossCurveDisplay(_OneAxes):
         losses = np.asarray(self.loss_curve)
         name = None if name is None else escape_controls(str(name))
         (self.line_,) = ax.plot(np.arange(1, len(losses) + 1), losses, label=name)
-        ax.set(xlabel="Iteration", ylabel="KL divergence")
+        ax.set(xlabel="Iteration", ylabel="Loss")
         ax.locator_params(axis="x", integer=True)
         ax.yaxis.set_major_formatter("{x:,.10g}")
         if name is not None:

@@ -26,8 +26,8 @@ _PAIRS_PER_CHUNK = 5_000
 _SUREST = 1e-3  # a probability's least distance from 0 and 1, in the features
 _AXES_WEIGHT = 3.0
 _NOT_ADAPTED = (
-    "The featurizer adapts to triples, and has seen none. Fit it on them first, or give "
-    "pairs as X."
+    "The featurizer adapts to triples, and has seen none. Fit it on them first, or "
+    "give pairs as X."
 )
 _FEATURES = [
     *(f"{part}_{name}" for part in ("phrase", *SLOTS) for name in RELATIONS),
@@ -91,8 +91,8 @@ class PhrasePairClassifier(
         The model that reads the phrases; None is ``SVOVectorizer()``. It is cloned and
         fitted. The shipped classifier knows only the pretrained word vectors. With
         others it goes by spelling, grammar and the model's ``paraphrases``. One with
-        ``adapt`` learns from the phrases of ``X``, and adds which strings they use alike.
-        With no ``X``, or inside a ``FrozenEstimator``, it stays as you fitted it.
+        ``adapt`` learns from the phrases of ``X``, and adds which strings they use
+        alike. With no ``X``, or in a ``FrozenEstimator``, it stays as you fitted it.
     C : float, default=0.3
         With labels, the inverse strength of the L2 penalty.
     class_weight : dict or "balanced", default=None

@@ -31,9 +31,9 @@ def save_model(model: Any, path: StrPath) -> None:
     """Write what ``transform`` and the neighbour search need, atomically.
 
     That is the final word vectors, the verb model, the composer's settings, and any
-    :class:`GraphAdapter` with its triples. The corpus and the steps that learned from it
-    are not stored. Nor is any code, so a model is refused if its features depend on a
-    user's own.
+    :class:`GraphAdapter` with its triples. The corpus and the steps that learned from
+    it are not stored. Nor is any code, so a model is refused if its features depend on
+    a user's own.
 
     Parameters
     ----------
@@ -175,9 +175,9 @@ def _load_adapter(contents: dict[str, Any]) -> GraphAdapter:
     adapter = GraphAdapter(**contents["adapter"])
     names = (name for name in contents if name.startswith("graph."))
     graph = Graph.from_contents({n.removeprefix("graph."): contents[n] for n in names})
-    vars(adapter).update(
-        {name: contents["curves"][name] for name in _CURVES}, graph_=graph
-    )
+    adapter.graph_ = graph
+    for name in _CURVES:
+        setattr(adapter, name, contents["curves"][name])
     return adapter
 
 

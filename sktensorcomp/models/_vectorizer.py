@@ -69,8 +69,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     This is the pipeline of :class:`WordLookup`, word steps, verb step and
     :class:`SVOComposer`. ``fit`` learns from the corpus, and from ``X`` only with
-    ``adapt``. It needs no labels, so it can stand in front of any classifier. Seeded fits
-    on a corpus are cached, in memory and on disk, so a search repeats none.
+    ``adapt``. It needs no labels, so it can stand in front of any classifier. Seeded
+    fits on a corpus are cached, in memory and on disk, so a search repeats none.
 
     Parameters
     ----------
@@ -429,7 +429,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def score(
         self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> float:
-        """Return the filtered mean reciprocal rank of held-out triples. It needs ``adapt``.
+        """Return the filtered mean reciprocal rank of held-out triples, with ``adapt``.
 
         Parameters
         ----------

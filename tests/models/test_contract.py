@@ -56,6 +56,12 @@ MODELS = {
         stc.RoleVectorBuilder(random_state=0),
         stc.SVOComposer("roles"),
     ),
+    "graph": make_pipeline(
+        *nmf(),
+        stc.TuckerCoreBuilder(),
+        stc.GraphAdapter(16, max_iter=12, random_state=0),
+        stc.SVOComposer("verb_object"),
+    ),
     "sparse": make_pipeline(lookup(), stc.PMIWeighter(), stc.SVOComposer("add")),
     "vectorizer": make_pipeline(stc.SVOVectorizer(CORPUS)),
 }
