@@ -63,7 +63,8 @@ def test_a_row_of_each_paper(shared_data, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("error::UserWarning")
+# joblib replaces a worker that has grown, and hangs if its warning is an error.
+@pytest.mark.filterwarnings("error::UserWarning", "ignore:A worker stopped")
 def test_the_readme_runs(small_wikipedia):
     companies = "Google", "the old firm", "IBM", "a bank", "Acme Corp."
     verbs = {"was acquired by": 1, "has bought": 1, "sued": 0, "didn't pay": 0}

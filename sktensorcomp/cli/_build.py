@@ -255,7 +255,7 @@ def adapt(
 
     from sklearn.pipeline import make_pipeline
 
-    from ..graphs import GraphAdapter
+    from ..graphs import GraphAdapter, facts_in
     from ..io import read_triples
     from ..models import save_model, view_of
 
@@ -273,12 +273,13 @@ def adapt(
     sizes = {"n_components": n_components, "max_iter": max_iter}
     adapter.set_params(**{name: size for name, size in sizes.items() if size})
     adapter.set_params(random_state=random_state, n_jobs=n_jobs, verbose=not quiet)
-    adapter.partial_fit(view._replace(readers=steps).read(rows))
+    adapter.partial_fit(phrases := view._replace(readers=steps).read(rows))
     adapter.set_params(n_jobs=None, verbose=False)
     save_model(make_pipeline(*steps, adapter, view.composition), output)
     learned = {"entities": adapter.entities_, "predicates": adapter.predicates_}
     counts = {name: len(each) for name, each in learned.items()}
     counts |= {"facts": len(adapter.graph_.facts), "epochs": adapter.n_iter_}
+    counts["skipped"] = len(phrases) - len(facts_in(phrases))
     show_written(output, counts, as_json)
 
 

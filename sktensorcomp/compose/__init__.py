@@ -2,6 +2,6 @@
 
 from .._utils import publish
 from ._composer import FORMULAS, SVOComposer
-from ._facts import own_prepositions, predicate_axes
+from ._facts import predicate_axes
 
 publish(globals())

@@ -18,7 +18,7 @@ from .._utils import (
 )
 from ..base import PREDICATE_AXES, SYMMETRIC_AXES, Block
 from ..core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases
-from ..reading import argument_terms, term_vectors, weight_matrix
+from ..reading import argument_terms, own_prepositions, term_vectors, weight_matrix
 
 # Saved models rely on these, so other values need another method.
 _REPEATS = 3  # of the predicate's axes in the block "product"
@@ -221,19 +221,6 @@ def _predicates(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
         own += shares * (np.hstack([real, others]) - (1 - doubts[:, None]) * own)
         unit_rows(own)
     return words, own, _turns(marks).astype(np.result_type(own, 1j))
-
-
-def own_prepositions(P: Phrases, slot: str) -> list[str]:
-    """Find the *before* of (moved in, before 1950), which is not the predicate's."""
-    words = []
-    for code, verb in zip(
-        P.codes[slot].tolist(), P.codes["verb"].tolist(), strict=True
-    ):
-        word = getattr(P.arguments.readings[code], "preposition", "")
-        predicate = "".join(P.predicates.written[verb : verb + 1]).lower()
-        is_own = word.islower() and predicate.split()[-1:] != [word]
-        words.append(word * is_own)
-    return words
 
 
 def _spellings(words: list[str]) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._utils import batches
-from ..core import ABSENT
+from ..core import ABSENT, SLOTS
 from ..graphs import as_queries, filtered_ranks, index_of, known_answers
 from ..models import known_words, starts_with_words, view_of
 from ..reading import as_phrases
@@ -30,7 +30,8 @@ def evaluate_completion(
     An argument competes, by the model's ``score_samples``, with every entity that would
     not give another true triple. Ties count half. The true triples are those of ``X``,
     of ``known``, and of an adapted model's ``fit``. Only the rows of ``X`` that are in
-    neither of the last two are ranked, so that repeated rows do not leak.
+    neither of the last two are ranked, so that repeated rows do not leak. With a model
+    of this package, denials are left out.
 
     Parameters
     ----------
@@ -113,14 +114,17 @@ def _reciprocal_ranks(
             f"Row {is_absent.any(axis=1).argmax()} lacks an argument, so it has no "
             "rank. Drop it."
         )
-    others = _fitted_facts(model)
+    words, fitted = _as_facts(model, words)
+    others = fitted
     if known is not None:
-        others = np.vstack([others, as_phrases(known, model).written_rows()])
+        others = _as_facts(model, as_phrases(known, model).written_rows())[0]
+        others = np.vstack([fitted, others])
     seen = set(map(tuple, others.tolist()))
     true = np.vstack([words, others])
     if not len(words := words[[tuple(row) not in seen for row in words.tolist()]]):
         raise ValueError(
-            "Every triple of X is in `known` or was seen in fit. Hold some out."
+            "Every triple of X is a denial, is in `known` or was seen in fit. Hold "
+            "some assertions out."
         )
     true = np.vstack([words, true])
     if isinstance(candidates, str):
@@ -155,17 +159,30 @@ def _reciprocal_ranks(
     return words, (1 / ranks).reshape(2, -1).mean(axis=0)
 
 
-def _fitted_facts(model: Any) -> np.ndarray:
-    """Return an adapted model's facts as they were written."""
-    view = view_of(model) if starts_with_words(model) else None
-    if not view or not (graph := view.read([(ABSENT, "be", ABSENT)]).graph):
-        return np.empty((0, 3), object)
-    entities, verbs = (
-        np.array(s.names, object) for s in (graph.entities, graph.predicates)
+def _as_facts(model: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the assertions among rows, in an adapted model's spelling; and its own."""
+    if not starts_with_words(model):
+        return rows, rows[:0]
+    view = view_of(model)
+    P = view.read(rows.tolist())
+    if not (graph := P.graph):
+        return rows[~P.negated], rows[:0]
+    names = [np.array(graph.side(slot).names, object) for slot in SLOTS]
+    is_passive = view.read([(ABSENT, v, ABSENT) for v in names[1]]).flags("swapped")
+
+    def spelt(ids: np.ndarray, others: Any, is_swapped: Any) -> np.ndarray:
+        own = np.column_stack([each[i] for each, i in zip(names, ids.T, strict=True)])
+        own = np.where(ids < 0, others, own)
+        return _turned(own, np.where(ids[:, 1] < 0, is_swapped, is_passive[ids[:, 1]]))
+
+    ids, is_swapped = (
+        np.column_stack([graph.ids(P, s) for s in SLOTS]),
+        P.flags("swapped"),
     )
-    s, v, o = graph.facts.T
-    is_swapped = view.read([(ABSENT, verb, ABSENT) for verb in verbs]).flags("swapped")[
-        v
-    ]
-    s, o = np.where(is_swapped, (o, s), (s, o))
-    return np.column_stack([entities[s], verbs[v], entities[o]])
+    rows = spelt(ids, _turned(rows, is_swapped), is_swapped)
+    return rows[~P.negated], spelt(graph.facts, None, False)
+
+
+def _turned(rows: np.ndarray, is_passive: np.ndarray) -> np.ndarray:
+    """Go from the written order to the active one, which a graph keeps, or back."""
+    return np.where(is_passive[:, None], rows[:, ::-1], rows)

@@ -19,7 +19,7 @@ from ._graph import Graph, facts_in
 class GraphAdapter(GivesPhrases):
     """Learn a low-rank tensor from triples, starting from their words' vectors.
 
-    Each distinct argument and predicate gets a complex vector: a part of its own, plus
+    Each whole argument and predicate gets a complex vector: a part of its own, plus
     what its words give. So it learns opaque ids, and knows something of strings that
     ``fit`` never saw. The steps after it get the learned vectors, and their
     ``score_samples`` gives log odds against corrupted triples.
@@ -59,7 +59,7 @@ class GraphAdapter(GivesPhrases):
     Attributes
     ----------
     entities_, predicates_ : ndarray of str
-        The fitted strings, as they were written.
+        The fitted strings. Plain words that are read alike have one, the commonest.
     loss_curve_ : list of float
         Each epoch's mean cross-entropy, summed over the three slots.
     validation_scores_ : list of float
@@ -140,7 +140,7 @@ class GraphAdapter(GivesPhrases):
         y : None
             Ignored. To leave out rows that are labelled false, give them no weight.
         sample_weight : array-like of shape (n_phrases,), default=None
-            Multiplies the counts.
+            Multiplies the counts. A fact's total w weighs ``log(1 + w / median)``.
 
         Returns
         -------
@@ -240,6 +240,8 @@ class GraphAdapter(GivesPhrases):
                 f"The fitted tensor has n_components={width // 2}, which more triples "
                 "cannot change. Keep it, or fit all the triples anew."
             )
+        if len(P) == 0 and old:  # which must not stop a stream of batches
+            return self
         if len(P) == 0:
             raise ValueError(
                 "There is no triple to learn from: each is a denial, lacks an argument "

@@ -12,7 +12,7 @@ from ._embeddings import Embeddings
 from ._graph import Graph, rarity_bonuses
 from ._ranks import times
 
-# With too few facts to hold any out, these weigh the tensor, the verb step and one.
+# With too few facts to hold any out, the calibration is this.
 DEFAULT_CALIBRATION = np.array([0.7, 0.5, -1.5])
 _STIFFNESS = np.array([10.0, 3.0, 1.0])  # which keeps them near their last values
 _N_CORRUPTIONS = 4  # of each argument

@@ -8,7 +8,7 @@ import numpy as np
 from .._utils import Run
 from ..core import ARGUMENTS, Phrases
 from ._calibration import DEFAULT_CALIBRATION, calibrate, offsets_of, with_metrics
-from ._embeddings import number_names, read_strings
+from ._embeddings import number_names
 from ._graph import Graph
 from ._ranks import index_of, tensor_ranks
 from ._training import Factors, Trainer, no_embeddings
@@ -37,14 +37,17 @@ class Fit:
     ) -> None:
         self._settings, self._rng, self._calibration = settings, rng, old.calibration
         (s, o), names, nouns = number_names(P, ARGUMENTS, old.entities)
-        entities = Factors(old.entities, names, read_strings(nouns, "subject"), rng)
+        entities = Factors(old.entities, names, nouns, rng)
         (v,), names, verbs = number_names(P, ("verb",), old.predicates)
-        predicates = Factors(old.predicates, names, read_strings(verbs, "verb"), rng)
+        predicates = Factors(old.predicates, names, verbs, rng)
         self._trainer = Trainer(entities, predicates, settings, rng, run)
 
         every = np.vstack([old.facts, np.c_[s, v, o]])
         self._facts, first, rows = np.unique(every, True, True, axis=0)
         self._weights = np.bincount(rows.ravel(), np.append(old.weights, P.counts))
+        # Counts have a long tail, whose few largest would leave the others no gradient.
+        damped = np.log1p(self._weights / np.median(self._weights))
+        self._damped = (damped / damped.mean()).astype(np.float32)
         self._given = np.unique(rows[len(old.facts) :])
         self._others = np.setdiff1d(np.arange(len(first)), self._given)
         # A fact may be given again, and then is neither new nor among the others.
@@ -97,14 +100,11 @@ class Fit:
     def _epoch(self, rows: np.ndarray, share: float) -> int:
         """Learn these facts at a share of the rate; return the number of batches."""
         batches, rate = self._batches(rows), share * self._settings.learning_rate
-        weights, loss = self._weights[np.concatenate(batches)], 0.0
-        mean = weights.mean()
-        for each in batches:
-            own = (self._weights[each] / mean).astype(np.float32)
-            loss += self._trainer.step(self._facts[each], own, rate)
+        step, facts = self._trainer.step, self._facts
+        loss = sum(step(facts[each], self._damped[each], rate) for each in batches)
         if not np.isfinite(loss):
             raise ValueError("The training diverged. Lower learning_rate or alpha.")
-        self.losses.append(loss / len(weights))
+        self.losses.append(loss / sum(map(len, batches)))
         return len(batches)
 
     def _batches(self, rows: np.ndarray) -> list[np.ndarray]:

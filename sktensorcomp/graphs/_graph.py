@@ -37,7 +37,7 @@ class Graph:
     facts: np.ndarray  # (n, 3): ids, with a passive's arguments in active order
     weights: np.ndarray  # (n,)
     offsets: np.ndarray  # of each predicate: the mean score of corrupted facts
-    calibration: np.ndarray  # the weights of the tensor, of the verb step and of one
+    calibration: np.ndarray  # the tensor's weight, the verb step's, and the intercept
 
     def plausibility(self, P: Phrases) -> np.ndarray:
         """Return the log odds that each assertion is a fact and not a corruption.
@@ -79,7 +79,8 @@ class Graph:
         """Return vectors to compare: zeros for a string that was not fitted."""
         return self.side(slot).directions(self.ids(P, slot))
 
-    def likeness(self, directions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    @staticmethod
+    def likeness(directions: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Say, from 0 to 1, how far the graph uses pairs of strings alike."""
         cosines = np.vecdot(directions, others).clip(0)
         return cosines**_STEEPNESS / (cosines**_STEEPNESS + _ALIKE**_STEEPNESS)
@@ -162,7 +163,7 @@ class Graph:
         """Number new strings after the fitted ones, and return their vectors too."""
         side = self.side(slots[0])
         ids, _, new = number_names(P, slots, side)
-        alike, vectors = side.look_up(new, slots[0])
+        alike, vectors = side.find(new.forms), side.from_words(new)
         own = len(side.names) + (alike < 0).cumsum() - 1
         ids = np.append(np.arange(len(side.names)), np.where(alike < 0, own, alike))[
             ids
@@ -173,10 +174,11 @@ class Graph:
         return (self.look_up(P, slot)[0],)
 
     def _moves(self, P: Phrases, slot: str) -> tuple[np.ndarray]:
-        """Take the directions back to the words' space, at the same length."""
-        directions = self.directions(P, slot)
-        moves = unit_rows(directions @ self.side(slot).word_map.T)
-        return (moves * np.linalg.norm(directions, axis=1, keepdims=True),)
+        """Take the directions to the words' space. A narrow one holds less of them."""
+        directions, word_map = self.directions(P, slot), self.side(slot).word_map
+        share = min(word_map.shape[0] / word_map.shape[1], 1)
+        lengths = np.sqrt(share * np.vecdot(directions, directions))
+        return (unit_rows(directions @ word_map.T) * lengths[:, None],)
 
     @cached_property
     def _bonuses(self) -> np.ndarray:

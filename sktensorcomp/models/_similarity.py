@@ -125,8 +125,8 @@ class PhraseSimilarity(TakesPhrases, RegressorMixin, BaseEstimator):
         if _learns_from_input(self.featurizer):
             warnings.warn(
                 "This featurizer learns from its input, so it is being trained on the "
-                "pairs themselves. Use an SVOVectorizer, or fit the pipeline on a "
-                "corpus and wrap it in FrozenEstimator.",
+                "pairs themselves. Use an SVOVectorizer without adapt, or fit the "
+                "featurizer first and wrap it in FrozenEstimator.",
                 UserWarning,
                 stacklevel=2,
             )

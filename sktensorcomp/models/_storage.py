@@ -122,6 +122,8 @@ def load_model(path: StrPath) -> Any:
     estimator
         A fitted pipeline, inside the estimator whose featurizer it was, if any. Cloning
         and fitting the pipeline change nothing, so it can precede any classifier.
+        An adapted one takes more triples by
+        ``model["adapt"].estimator.partial_fit(model[:2].transform(X))``.
 
     See Also
     --------

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin, clone
+from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
@@ -47,7 +48,7 @@ from ..reading import (
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordDistiller
 from . import _presets
-from ._view import formulas_in, silenced, unwrapped, view_of
+from ._view import formulas_in, silenced, view_of
 
 _PRETRAINED = "pretrained"
 _UNKNOWN_POLICIES = ("subword", "warn", "ignore", "error")
@@ -176,12 +177,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     True
     """
 
-    _step_names = (
-        "words",
-        "composition",
-        "verbs",
-        "adapt",
-    )  # a default follows those before
+    # A default follows the steps before it.
+    _step_names = ("words", "composition", "verbs", "adapt")
     # So that routing weights to a later classifier needs no request here.
     __metadata_request__fit: ClassVar = {"sample_weight": False}
 
@@ -354,7 +351,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         X : phrases, default=None
             Without ``adapt``, they are only checked.
         y : None
-            Ignored.
+            Ignored, so ``adapt`` also learns rows that are labelled false.
         sample_weight : array-like of shape (n_phrases,), default=None
             With ``adapt``, multiplies any counts in ``X``. Zero leaves a row out.
 
@@ -367,10 +364,10 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         steps = {name: self._configured(name) for name in names}
         if X is None and self.adapt:
             raise ValueError("With adapt, fit learns from X. Give it your triples.")
-        is_unread = (
-            isinstance(X, Iterator | None) and not self.adapt
-        )  # not to use it up
-        phrases = None if is_unread else as_phrases(X, needs_counts=bool(self.adapt))
+        if self.adapt:
+            phrases: Any = as_phrases(X, needs_counts=True)
+        else:  # checking would use an iterator up
+            phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
         with use_store(None if self.memory is None else False):
             corpus = self._corpus()
         if phrases is not None:
@@ -417,12 +414,13 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         -------
         self
         """
-        if "adapt" not in dict(getattr(getattr(self, "pipeline_", None), "steps", ())):
+        if not hasattr(self, "pipeline_"):
             return self.fit(X, y, sample_weight)
         phrases = _read(
             self.pipeline_.steps[:-2], as_phrases(X, self, needs_counts=True)
         )
-        self.pipeline_["adapt"].partial_fit(phrases, None, sample_weight)
+        adapter = self._adapter().set_params(**self._configured("adapt").get_params())
+        adapter.partial_fit(phrases, None, sample_weight)
         return self
 
     @available_if(_adapts)
@@ -442,7 +440,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         """
         phrases = self._check_phrases(X)
         phrases = _read(self.pipeline_.steps[:-2], phrases)
-        return self.pipeline_["adapt"].score(phrases, None, sample_weight)
+        return self._adapter().score(phrases, None, sample_weight)
 
     def transform(self, X: Any) -> np.ndarray:
         """Compose each phrase.
@@ -512,6 +510,11 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_lengths(phrases, self.pipeline_.steps[0][1].table_)  # before any chunk
         return phrases
 
+    def _adapter(self) -> GraphAdapter:
+        if "adapt" not in self.pipeline_.named_steps:
+            raise NotFittedError("This model was fitted without adapt. Call fit again.")
+        return self.pipeline_["adapt"]
+
     def _read(self, phrases: Phrases) -> Phrases:
         return _read(self.pipeline_.steps[:-1], phrases)
 
@@ -566,7 +569,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def _configured(self, name: str) -> Any:
         """Clone a step, and hand this vectorizer's settings down to it."""
         step = self._step(name)
-        if name == "adapt" and not isinstance(unwrapped(step), GraphAdapter):
+        if name == "adapt" and not isinstance(step, GraphAdapter):
             raise TypeError(
                 f"adapt must be True, False or a GraphAdapter; got {step!r}."
             )

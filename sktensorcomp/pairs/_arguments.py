@@ -20,7 +20,7 @@ _FLATTENING = 0.25  # of the words' weights, as in an argument's code
 _MOST_WORDS = _MOST_EDITS = 3  # that the network counts
 _PARTIAL = {"many", "several", "some"}  # of whom some may and some may not
 _UNKNOWN_ALIAS = 0.25
-_USED_ALIKE = 0.45  # never enough alone: an adapted graph uses siblings like aliases
+_USED_ALIKE = 0.45  # too little to merge: an adapted graph uses siblings like aliases
 _BUCKETS, _SPELLING_WEIGHT = 8192, 0.8  # in a sketch
 
 
@@ -90,7 +90,7 @@ class Arguments:
         implies = np.where(has_same_words, 1 - is_homonym / 2, implies) * factors
         if self._graph is not None:
             alike = self._graph.likeness(self._learned[a], self._learned[b])
-            implies += (1 - implies) * _USED_ALIKE * alike
+            implies = np.maximum(implies, _USED_ALIKE * alike)
         is_absent = self._is_absent[np.stack([a, b])]
         implies[is_absent], implies[is_absent[::-1]] = 0, 1
         found[:, rows] = (

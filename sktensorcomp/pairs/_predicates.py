@@ -17,7 +17,8 @@ from ._marks import ONE_LACKS, Marks, predicate_marks, set_matrix, share_within
 from ._networks import Networks
 
 _UNTAUGHT = 0.2  # of the cosine of predicates that no paraphrase has told apart
-_USED_ALIKE = 0.9  # the chance of a paraphrase that an adapted graph gives, at most
+# The most that an adapted graph says for a paraphrase: of unknown words, and of others.
+_USED_ALIKE = 0.9, 0.45
 _UNABLE = re.compile(r"\b(can|could|cannot|(un)?able|incapable)(n?.t)?\b")
 _LEAD_WEIGHT, _KIND_WEIGHT, _EVEN_KIND = 1.5, 10.0, 0.3
 
@@ -39,12 +40,14 @@ class Predicates:
         slots, grammar = P.predicates, lexicon_of(P).grammar
         is_new = (P.ids("verb", P.word_table.verbs) == UNKNOWN_ID).tolist()
         self.hedges, marks, is_state = [], [], []
+        self._is_opaque = np.zeros(len(P), bool)
         for row, code in enumerate(P.codes["verb"].tolist()):
             reading = slots.active[min(code, len(slots.readings))] or Reading("")
             written, words = "".join(slots.written[code : code + 1]), self.words[row]
             # The network could only guess at a word that the model does not know.
             unknown = [*reading.unknown, *words[:1] * (is_new[row] and not words[1:])]
             marks.append(predicate_marks(written, words, unknown, grammar))
+            self._is_opaque[row] = bool(unknown)
             is_unable = reading.negated and _UNABLE.search(written.lower())
             self.hedges.append(reading.modality or ("inability" if is_unable else ""))
             is_state.append(reading.agentless or words[0] == "be_")
@@ -88,8 +91,9 @@ class Predicates:
             others = self._learned[b]
             others[crossed, 1::2] *= -1
             alike = self._graph.likeness(self._learned[a], others)
+            alike *= np.where(self._is_opaque[a] | self._is_opaque[b], *_USED_ALIKE)
             alike *= 1 - found[2, rows]  # opposites, too, join the same arguments
-            found[:2, rows] += (1 - found[:2, rows]) * _USED_ALIKE * alike
+            found[:2, rows] = np.maximum(found[:2, rows], alike)
         return found
 
     def logits(self, a: np.ndarray, b: np.ndarray, crossed: np.ndarray) -> np.ndarray:

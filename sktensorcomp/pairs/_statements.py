@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._utils import number_distinct, unit_rows
-from ..compose import own_prepositions
 from ..core import ARGUMENTS, SLOTS, Phrases
+from ..reading import own_prepositions
 from ._arguments import Arguments
 from ._groups import best_of_each, chunks, in_bytes
 from ._networks import Networks

@@ -19,6 +19,7 @@ from ._reader import (
     argument_terms,
     check_lengths,
     lexicon_of,
+    own_prepositions,
     read_phrases,
     with_model_verbs,
 )

@@ -191,6 +191,19 @@ def argument_terms(phrases: Phrases, codes: Sequence[int]) -> list[Argument]:
     return list(map(reader.read_terms, texts, readings))
 
 
+def own_prepositions(P: Phrases, slot: str) -> list[str]:
+    """Find the *before* of (moved in, before 1950), which is not the predicate's."""
+    words = []
+    for code, verb in zip(
+        P.codes[slot].tolist(), P.codes["verb"].tolist(), strict=True
+    ):
+        word = getattr(P.arguments.readings[code], "preposition", "")
+        predicate = "".join(P.predicates.written[verb : verb + 1]).lower()
+        is_own = word.islower() and predicate.split()[-1:] != [word]
+        words.append(word * is_own)
+    return words
+
+
 def lexicon_of(phrases: Phrases) -> Lexicon:
     """Return the lexicon of the phrases' table, as the word steps have left it."""
     return _final_reader(phrases).lexicon

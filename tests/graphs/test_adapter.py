@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV
@@ -47,7 +48,7 @@ def test_it_learns_ids_and_stops_by_itself(planted):
         0 < len(step.validation_scores_) < len(step.loss_curve_) == step.n_iter_ < 100
     )
     assert step.loss_curve_[-1] < step.loss_curve_[0]
-    assert step.predicates_.tolist() == ["P1", "P2", "P3", "P4", "P5"]
+    assert sorted(step.predicates_) == ["P1", "P2", "P3", "P4", "P5"]
     assert set(step.entities_) == {f"Q{i}" for i in range(60)}
     assert len(step.graph_.facts) == len(train)
 
@@ -112,12 +113,47 @@ def test_other_spellings_of_a_fact_score_as_it_does():
 
 
 def test_ids_that_are_read_alike_stay_apart_and_keep_their_spelling():
-    ids = "aB3", "Ab3", "007", "7", "<http://a.org/x>", "fish", "fishes", "CAT"
+    ids = "aB3", "Ab3", "007", "7", "<http://a.org/x>", "e_1", "e-1", "CAT"
     facts = [(each, "REL_1", f"T{i}") for i, each in enumerate(ids)]
     model = SVOVectorizer(adapt=True).fit(facts)
     for s, v, o in facts:
         assert complete_phrase(model, ("?", v, o), k=1)[0][0] == s
         assert complete_phrase(model, (s, "?", o), k=1)[0][0] == v
+
+
+def test_plain_words_that_are_read_alike_are_one_string():
+    facts = [
+        *[("aspirin", "treats", "headaches"), ("aspirin", "treats", "fever")],
+        ("a headache", "is treated by", "ASPIRIN"),
+        *[("Anna", "lives", "in Paris"), ("Bob", "lives in", "Paris")],
+        *[("Apple", "sold_at", "before lunch"), ("apple", "sold_at", "after lunch")],
+        ("aspirin", "may treat", "fever"),
+        *[("Ada", "place of birth", "1815"), ("Ada", "birth year", "1815")],
+    ]
+    model = quick().fit(facts).partial_fit([("Fevers", "were treated by", "aspirin")])
+    step = model.pipeline_["adapt"]
+    assert set(step.entities_) == {
+        *("aspirin", "a headache", "fever", "Anna", "Bob", "Paris", "Apple", "apple"),
+        *("before lunch", "after lunch", "Ada", "1815"),
+    }
+    assert len(step.predicates_) == 6
+    assert len(step.graph_.facts) == len(facts) - 1
+    with pytest.raises(ValueError, match="seen in fit"):
+        evaluate_completion(model, [*facts, ("Bob", "does not treat", "fever")])
+
+
+def test_one_huge_count_does_not_drown_the_others(planted):
+    weights = [1e9] + [1] * (len(planted[0]) - 1)
+    model = SVOVectorizer(adapt=GraphAdapter(max_iter=15))
+    assert model.fit(planted[0], sample_weight=weights).score(planted[1]) > 0.9
+
+
+def test_partial_fit_follows_the_parameters_and_passes_over_denials():
+    model = quick().fit(DRUGS).set_params(adapt__max_iter=1).partial_fit(DRUGS[:1])
+    model.partial_fit([("sugar", "does not treat", "gout")])
+    assert model.pipeline_["adapt"].n_iter_ == 7
+    with pytest.raises(NotFittedError, match="without adapt"):
+        SVOVectorizer().fit().set_params(adapt=True).score(DRUGS)
 
 
 def test_a_new_entity_is_judged_by_its_words():
@@ -169,7 +205,7 @@ def test_partial_fit_adds_strings_and_keeps_the_earlier_facts(planted):
         graph.entities.rows, rows
     )  # which earlier phrases may still hold
     assert len(model.fit(DRUGS).pipeline_["adapt"].predicates_) == 2
-    model.pipeline_["adapt"].n_components = 8
+    model.set_params(adapt__n_components=8)
     with pytest.raises(ValueError, match="n_components=128"):
         model.partial_fit(DRUGS)
 
@@ -259,7 +295,7 @@ def test_filtered_ranks_by_hand():
     assert result.score == pytest.approx((1 / 1.5 + 1 / 2.5) / 2)
     result = evaluate_completion(model, X, known, candidates=["d"])
     assert result.score == pytest.approx((1 + 1 / 2) / 2)
-    with pytest.raises(ValueError, match="Hold some out"):
+    with pytest.raises(ValueError, match="Hold some assertions out"):
         evaluate_completion(model, known, known)
     with pytest.raises(ValueError, match="Row 0 lacks an argument"):
         evaluate_completion(model, [(ABSENT, "r", "a")])

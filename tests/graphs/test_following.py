@@ -160,7 +160,7 @@ def test_the_command_adapts_and_adds(capsys, tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     Path("a.csv").write_text(
-        "head;relation;tail;n\nA1;R1;B1;2\nA1;R1;B2;1\nA2;R1;B3;1\n"
+        "head;relation;tail;n\nA1;R1;B1;2\nA1;R1;B2;1\nA2;R1;B3;1\nA2;lacks;no B4;1\n"
     )
     Path("b.tsv").write_text("A3\tR2\tB1\n")
     first = run("adapt pretrained a.csv -o a.model --n-components 32 --json")
@@ -170,6 +170,7 @@ def test_the_command_adapts_and_adds(capsys, tmp_path, monkeypatch):
         "predicates": 1,
         "facts": 3,
         "epochs": 160,
+        "skipped": 1,
     }
     assert run("adapt a.model b.tsv -o b.model --json")["facts"] == 4
     found = run("complete b.model A1 R1 ? -k 2 --json")

@@ -60,7 +60,7 @@ MODELS = {
         *nmf(),
         stc.TuckerCoreBuilder(),
         stc.GraphAdapter(16, max_iter=12, random_state=0),
-        stc.SVOComposer("verb_object"),
+        stc.SVOComposer(),
     ),
     "sparse": make_pipeline(lookup(), stc.PMIWeighter(), stc.SVOComposer("add")),
     "vectorizer": make_pipeline(stc.SVOVectorizer(CORPUS)),
