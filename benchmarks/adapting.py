@@ -34,8 +34,9 @@ COMPLEX = {
 }
 TUCKER = {
     "umls": {"epochs": 40, "rate": 0.02, "batch_size": 256, "sizes": (48, 24)},
-    "codex-s": {"epochs": 24, "rate": 0.01, "batch_size": 128, "sizes": (64, 32)},
+    "codex-s": {"epochs": 24, "rate": 0.03, "batch_size": 256, "sizes": (64, 32)},
 }
+DROPOUTS = {"umls": (0.2, 0.1, 0.2), "codex-s": (0.1, 0.0, 0.1)}  # TuckER's
 QUICK = {
     "umls": GraphAdapter(max_iter=10, validation_fraction=0),
     "codex-s": GraphAdapter(
@@ -169,7 +170,7 @@ def pykeen(graph: str, seed: int, epochs, rate, batch_size, n3=None, sizes=None)
             **common,
         )
     else:
-        dropouts = {"dropout_0": 0.2, "dropout_1": 0.1, "dropout_2": 0.2}
+        dropouts = {f"dropout_{i}": share for i, share in enumerate(DROPOUTS[graph])}
         model = TuckER(
             embedding_dim=sizes[0], relation_dim=sizes[1], **dropouts, **common
         )

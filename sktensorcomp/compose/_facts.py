@@ -112,7 +112,8 @@ def context(
         roles += rescaled_rows(role, length * trust)
         parts[slot] = rescaled_rows(nouns[:, :n_axes], 1)
         fits.append(fit)
-    if (model := P.verb_model) and P.graph is not None:
+    model = P.verb_model
+    if P.graph is not None:  # on the verb step's scale
         scores = P.graph.plausibility(P) / model.log_odds_per_unit + model.even_odds
     else:
         scores = model.plausibility(fillers)
@@ -191,36 +192,39 @@ def predicate_axes(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
 def _predicates(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
     """Return each predicate's two vectors, and its marks' turns."""
     (words, own), slots = predicate_axes(replace(P, graph=None)), P.predicates
-    doubts = np.ones(len(P))
-    if P.graph is not None:
-        words = P.vectors(slot) if P.word_table.verbs else words
-        learned = P.graph.directions(P, slot)
-        doubts -= np.sqrt(np.vecdot(learned, learned))
-    marks, is_new = [], P.ids("verb", P.word_table.verbs) == UNKNOWN_ID
-    for row, code in enumerate(P.codes[slot].tolist()):
-        found, unknown = {}, [P.verbs[code]] * int(is_new[row])
+    marks, unknowns = [], []
+    is_new = P.ids(slot, P.word_table.verbs) == UNKNOWN_ID
+    for code, new in zip(P.codes[slot].tolist(), is_new.tolist(), strict=True):
+        found, unknown = {}, [P.verbs[code]] * new
         if reading := slots.active[min(code, len(slots.readings))]:
             found = dict.fromkeys(reading.rest, _OTHER_WORD)
             found |= {f"<{kind}>": _HEDGE for kind in reading.modality.split()}
             unknown += reading.unknown
-        # The pieces of an identifier, such as P31, mean nothing.
-        found |= {
-            w: doubts[row]
-            * (_IDENTIFIER if any(map(str.isdigit, w)) else _UNKNOWN_WORD)
-            for w in unknown * slots.has_stand_ins
-        }
-        marks.append(list(found.items()))
-        is_new[row] = bool(unknown)
+        marks.append(found)
+        unknowns.append(unknown)
+    doubts = [1.0] * len(P)
     if P.graph is not None:
-        # A converse is the conjugate. Where the words say nothing, the graph says all.
-        real = projected(learned[:, ::2], "real", SYMMETRIC_AXES)
-        others = projected(
-            learned[:, 1::2], "imaginary", PREDICATE_AXES - SYMMETRIC_AXES
-        )
-        shares = np.where(is_new, 1, _GRAPH_SHARE)[:, None]
-        own += shares * (np.hstack([real, others]) - (1 - doubts[:, None]) * own)
-        unit_rows(own)
-    return words, own, _turns(marks).astype(np.result_type(own, 1j))
+        words = P.vectors(slot) if P.word_table.verbs else words
+        doubts = _add_learned(own, P.graph.directions(P, slot), [*map(bool, unknowns)])
+    for found, unknown, doubt in zip(marks, unknowns, doubts, strict=True):
+        for word in unknown * slots.has_stand_ins:
+            # The pieces of an identifier, such as P31, mean nothing.
+            is_id = any(map(str.isdigit, word))
+            found[word] = doubt * (_IDENTIFIER if is_id else _UNKNOWN_WORD)
+    turns = _turns([list(found.items()) for found in marks])
+    return words, own, turns.astype(np.result_type(own, 1j))
+
+
+def _add_learned(own: np.ndarray, learned: np.ndarray, is_opaque: list[bool]) -> Any:
+    """Move predicates' axes to a graph's, in place; return how unknown they stay."""
+    trust = np.sqrt(np.vecdot(learned, learned))
+    # A converse is the conjugate. Where the words say nothing, the graph says all.
+    real = projected(learned[:, ::2], "real", SYMMETRIC_AXES)
+    rest = projected(learned[:, 1::2], "imaginary", PREDICATE_AXES - SYMMETRIC_AXES)
+    shares = np.where(is_opaque, 1, _GRAPH_SHARE)[:, None]
+    own += shares * (np.hstack([real, rest]) - trust[:, None] * own)
+    unit_rows(own)
+    return (1 - trust).tolist()
 
 
 def _spellings(words: list[str]) -> np.ndarray:

@@ -8,7 +8,6 @@ import numpy as np
 from .._utils import Run
 from ..core import ARGUMENTS, Phrases
 from ._calibration import DEFAULT_CALIBRATION, calibrate, offsets_of, with_metrics
-from ._embeddings import number_names
 from ._graph import Graph
 from ._ranks import index_of, tensor_ranks
 from ._training import Factors, Trainer, no_embeddings
@@ -36,9 +35,9 @@ class Fit:
         self, old: Graph, P: Phrases, settings: Any, rng: Any, run: Run
     ) -> None:
         self._settings, self._rng, self._calibration = settings, rng, old.calibration
-        (s, o), names, nouns = number_names(P, ARGUMENTS, old.entities)
+        (s, o), names, nouns = old.entities.number(P, ARGUMENTS)
         entities = Factors(old.entities, names, nouns, rng)
-        (v,), names, verbs = number_names(P, ("verb",), old.predicates)
+        (v,), names, verbs = old.predicates.number(P, ["verb"])
         predicates = Factors(old.predicates, names, verbs, rng)
         self._trainer = Trainer(entities, predicates, settings, rng, run)
 
@@ -50,7 +49,7 @@ class Fit:
         self._damped = (damped / damped.mean()).astype(np.float32)
         self._given = np.unique(rows[len(old.facts) :])
         self._others = np.setdiff1d(np.arange(len(first)), self._given)
-        # A fact may be given again, and then is neither new nor among the others.
+        # A fact that is given again is neither new nor among the others.
         self._new = np.flatnonzero(first >= len(old.facts))
         self._phrases = P[first[self._new] - len(old.facts)]  # of the new facts
         self.losses, self.scores = list[float](), list[float]()

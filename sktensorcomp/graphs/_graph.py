@@ -10,7 +10,7 @@ import numpy as np
 
 from .._utils import unit_rows
 from ..core import ARGUMENTS, SLOTS, Phrases, Vocabulary, is_complete
-from ._embeddings import Embeddings, number_names
+from ._embeddings import Embeddings
 from ._ranks import Index, as_queries, index_of, known_answers, tensor_ranks, times
 
 # Saved models rely on these.
@@ -162,7 +162,7 @@ class Graph:
     def _with_new_ids(self, P: Phrases, slots: tuple[str, ...]) -> tuple[Any, Any]:
         """Number new strings after the fitted ones, and return their vectors too."""
         side = self.side(slots[0])
-        ids, _, new = number_names(P, slots, side)
+        ids, _, new = side.number(P, slots)
         alike, vectors = side.find(new.forms), side.from_words(new)
         own = len(side.names) + (alike < 0).cumsum() - 1
         ids = np.append(np.arange(len(side.names)), np.where(alike < 0, own, alike))[

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from .._utils import Run, batches
 from ..core import Vocabulary
-from ._embeddings import EVERY_PREDICATE, Embeddings, Strings
+from ._embeddings import Embeddings
 from ._ranks import times
+from ._strings import EVERY_PREDICATE, Strings
 
 _WORDS_LENGTH, _OWN_LENGTH = 2.0, 0.3  # of a vector's parts at the start
 # A step of a shared row moves every string that has it, so those are shorter.

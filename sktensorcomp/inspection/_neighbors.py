@@ -100,15 +100,12 @@ def most_similar_verbs(
     names, cosines = [*verbs.take(others)], _cosines(view, candidates, target)
     if graph := query.graph:  # its predicates come as the user wrote them
         cosines[graph.ids(candidates, "verb") >= 0] = -np.inf
-        subject, _, object_ = context.written_rows()[
-            0, :: -1 if query.flags("swapped")[0] else 1
-        ]
-        fitted = view.read(
-            [(subject, name, object_) for name in graph.predicates.names]
-        )
+        row, predicates = context.written_rows()[0], graph.predicates.names
+        s, o = row[::-2] if query.flags("swapped")[0] else row[::2]
+        fitted = view.read([(s, name, o) for name in predicates])
         more = _cosines(view, fitted, target)
         more[fitted.words("verb") == query.words("verb")[0]] = -np.inf
-        names, cosines = [*names, *graph.predicates.names], np.append(cosines, more)
+        names, cosines = [*names, *predicates], np.append(cosines, more)
     return best(names, cosines, k)
 
 

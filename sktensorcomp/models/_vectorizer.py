@@ -360,8 +360,6 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         self
         """
         check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
-        names = ["words", "verbs", *["adapt"] * bool(self.adapt), "composition"]
-        steps = {name: self._configured(name) for name in names}
         if X is None and self.adapt:
             raise ValueError("With adapt, fit learns from X. Give it your triples.")
         if self.adapt:
@@ -373,6 +371,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         if phrases is not None:
             check_lengths(phrases, corpus.contexts)
             check_verb_column(X, corpus.contexts, self.language)
+        names = ["words", "verbs", *["adapt"] * bool(self.adapt), "composition"]
+        steps = {name: self._configured(name) for name in names}
         lookup = WordLookup(
             corpus.contexts,
             language=self.language,
@@ -384,9 +384,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             sample = self._fit_on_corpus(corpus, lookup, steps["words"], steps["verbs"])
         pipeline = Pipeline([("lookup", lookup), *steps.items()])
         if adapter := steps.get("adapt"):
-            adapter.fit(
-                _read(pipeline.steps[:-2], phrases), None, sample_weight=sample_weight
-            )
+            adapter.fit(_read(pipeline.steps[:-2], phrases), None, sample_weight)
             sample = adapter.transform(sample)
         with use_store(self.memory):
             self._fit_composition(steps["composition"], sample)
@@ -416,9 +414,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         """
         if not hasattr(self, "pipeline_"):
             return self.fit(X, y, sample_weight)
-        phrases = _read(
-            self.pipeline_.steps[:-2], as_phrases(X, self, needs_counts=True)
-        )
+        phrases = as_phrases(X, self, needs_counts=True)
+        phrases = _read(self.pipeline_.steps[:-2], phrases)
         adapter = self._adapter().set_params(**self._configured("adapt").get_params())
         adapter.partial_fit(phrases, None, sample_weight)
         return self
@@ -438,7 +435,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         -------
         float
         """
-        phrases = self._check_phrases(X)
+        phrases = self._check_phrases(X)  # and that the model is fitted
         phrases = _read(self.pipeline_.steps[:-2], phrases)
         return self._adapter().score(phrases, None, sample_weight)
 
@@ -587,9 +584,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             unset = [n for n in ("random_state", "n_jobs") if params.get(n, 0) is None]
             if isinstance(part, WordDistiller) and part.encoder is None:
                 unset += ["encoder"]
-            if self.verbose and isinstance(
-                part, BaseWordStep | BaseVerbStep | GraphAdapter
-            ):
+            is_step = isinstance(part, BaseWordStep | BaseVerbStep | GraphAdapter)
+            if self.verbose and is_step:
                 unset += params.keys() & {"verbose"}
             part.set_params(**{n: getattr(self, n) for n in unset})
             # "error" is about the user's phrases, not about the corpus's.

@@ -240,15 +240,9 @@ class _Reader(Words):
         plain = self._with_plain_spelling(phrases)
         read = self._with_prepositions_moved(self._read_arguments(plain))
         read = self._read_predicates(read)
-        return replace(
-            read,
-            arguments=replace(
-                read.arguments, given=_as_given(phrases, plain, ARGUMENTS)
-            ),
-            predicates=replace(
-                read.predicates, given=_as_given(phrases, plain, ["verb"])
-            ),
-        )
+        nouns, verbs = (_as_given(phrases, plain, s) for s in (ARGUMENTS, ["verb"]))
+        read = replace(read, arguments=replace(read.arguments, given=nouns))
+        return replace(read, predicates=replace(read.predicates, given=verbs))
 
     def _with_plain_spelling(self, phrases: Phrases) -> Phrases:
         """Lower rows in capitals, and clean the strings that the table lacks."""

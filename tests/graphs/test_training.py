@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 
-from sktensorcomp.graphs._embeddings import Strings
 from sktensorcomp.graphs._ranks import index_of, tensor_ranks
+from sktensorcomp.graphs._strings import Strings
 from sktensorcomp.graphs._training import Factors, Trainer, no_embeddings
 
 FACTS = np.array([[0, 0, 1], [0, 0, 2], [1, 1, 3], [3, 1, 0], [2, 0, 3], [3, 0, 3]])
