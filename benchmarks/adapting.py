@@ -38,14 +38,14 @@ TUCKER = {
 }
 DROPOUTS = {"umls": (0.2, 0.1, 0.2), "codex-s": (0.1, 0.0, 0.1)}  # TuckER's
 QUICK = {
-    "umls": GraphAdapter(max_iter=10, validation_fraction=0),
+    "umls": GraphAdapter(max_iter=14, validation_fraction=0),
     "codex-s": GraphAdapter(
         64,
         dropout=0.15,
         learning_rate=0.2,
         batch_size=192,
         n_negatives=96,
-        max_iter=7,
+        max_iter=9,
         validation_fraction=0,
     ),
 }
@@ -178,7 +178,10 @@ def pykeen(graph: str, seed: int, epochs, rate, batch_size, n3=None, sizes=None)
         model.parameters(), rate
     )
     loop = LCWATrainingLoop(
-        model, triples, optimizer, automatic_memory_optimization=False
+        model=model,
+        triples_factory=triples,
+        optimizer=optimizer,
+        automatic_memory_optimization=False,
     )
     loop.train(triples, epochs, batch_size, use_tqdm=False, pin_memory=False)
     seconds = time.perf_counter() - start

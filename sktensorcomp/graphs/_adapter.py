@@ -31,9 +31,9 @@ class GraphAdapter(GivesPhrases):
     ----------
     n_components : int, default=128
         The tensor's rank, which is the number of complex values in a vector.
-    dropout : float, default=0.3
+    dropout : float, default=0.25
         The share of an entity's values that each batch leaves out.
-    alpha : float, default=0.002
+    alpha : float, default=0.003
         The weight of the N3 penalty, the sum of the values' cubed moduli.
     learning_rate : float, default=0.1
         Adagrad's.
@@ -103,8 +103,8 @@ class GraphAdapter(GivesPhrases):
         self,
         n_components: int = 128,
         *,
-        dropout: float = 0.3,
-        alpha: float = 0.002,
+        dropout: float = 0.25,
+        alpha: float = 0.003,
         learning_rate: float = 0.1,
         batch_size: int = 512,
         n_negatives: int = 256,

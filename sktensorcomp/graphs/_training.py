@@ -12,10 +12,11 @@ from ._embeddings import Embeddings
 from ._ranks import times
 from ._strings import EVERY_PREDICATE, Strings
 
-_WORDS_LENGTH, _OWN_LENGTH = 2.0, 0.3  # of a vector's parts at the start
+_WORDS_LENGTH, _OWN_LENGTH = 3.0, 0.3  # of a vector's parts at the start
 # A step of a shared row moves every string that has it, so those are shorter.
-_MAP_RATE, _SHARING_POWER = 0.03, -0.25
-_OWN_DROPOUT = 1.0  # a string with this many facts lacks its own part half the time
+_MAP_RATE, _SHARING_POWER = 0.05, -0.25
+_OWN_DROPOUT = 3.0  # a string with this many facts lacks its own part half the time
+_PREDICATE_WEIGHT = 1.5  # of its loss, beside each argument's
 _DAMPING = 1.0  # so that a row with only faint gradients moves little
 
 Gradient = tuple[np.ndarray, np.ndarray]  # the rows that change, and by how much
@@ -154,7 +155,7 @@ class Trainer:
             [(S, V, False, o), (O, V, True, s)],
         )
         pairs, priors = times(O, S, True), np.log(uses + 1e-9)
-        c, of_OS, of_R = _softmax(pairs, R, priors, v, weights)
+        c, of_OS, of_R = _softmax(pairs, R, priors, v, _PREDICATE_WEIGHT * weights)
         of_E += more
         of_E += _sum_by(s, len(E), times(of_SV, V, True) + times(O, of_OS, True))
         of_E += _sum_by(o, len(E), times(of_OV, V) + times(of_OS, S))

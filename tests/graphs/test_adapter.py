@@ -233,7 +233,7 @@ def test_a_search_needs_no_labels(planted):
 def test_it_needs_adapt_and_triples():
     assert not hasattr(SVOVectorizer(), "score")
     assert not hasattr(SVOVectorizer(), "partial_fit")
-    assert SVOVectorizer(adapt=True).get_params()["adapt__dropout"] == 0.3
+    assert SVOVectorizer(adapt=True).get_params()["adapt__dropout"] == 0.25
     with pytest.raises(ValueError, match="Give it your triples"):
         SVOVectorizer(adapt=True).fit()
     with pytest.raises(TypeError, match="True, False or a GraphAdapter"):

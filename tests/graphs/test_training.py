@@ -39,8 +39,9 @@ def plain_loss(E, R):
     uses = np.bincount(FACTS[:, 1], WEIGHTS)
     loss = penalty = 0
     for (s, v, o), weight in zip(FACTS, WEIGHTS, strict=True):
-        sums = map(logsumexp, (T[:, v, o], T[s, v], T[s, :, o] + np.log(uses)))
-        loss += weight * (sum(sums) - 3 * T[s, v, o] - np.log(uses[v]))
+        verbs = T[s, :, o] + np.log(uses)
+        loss += weight * (logsumexp(T[:, v, o]) + logsumexp(T[s, v]) - 2 * T[s, v, o])
+        loss += 1.5 * weight * (logsumexp(verbs) - verbs[v])
         penalty += weight * ALPHA * (abs(np.array([E[s], R[v], E[o]])) ** 3).sum()
     return loss, penalty
 
