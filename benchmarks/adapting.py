@@ -236,7 +236,7 @@ def cost(n_triples: int, n_entities: int) -> tuple[float, float]:
 
 def scale() -> None:
     rows = []
-    for sizes in (100_000, 20_000), (1_000_000, 20_000), (1_000_000, 200_000):
+    for sizes in (50_000, 10_000), (500_000, 10_000), (500_000, 100_000):
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             costs = pool.submit(cost, *sizes).result()
         rows.append([f"{value:,.0f}" for value in (*sizes, *costs)])
