@@ -114,33 +114,30 @@ def _reciprocal_ranks(
             f"Row {is_absent.any(axis=1).argmax()} lacks an argument, so it has no "
             "rank. Drop it."
         )
-    words, fitted = _as_facts(model, words)
-    others = fitted
+    words, others = _as_facts(model, words)
     if known is not None:
-        others = _as_facts(model, as_phrases(known, model).written_rows())[0]
-        others = np.vstack([fitted, others])
+        given = as_phrases(known, model).written_rows()
+        others = np.vstack([others, _as_facts(model, given)[0]])
     seen = set(map(tuple, others.tolist()))
-    true = np.vstack([words, others])
     if not len(words := words[[tuple(row) not in seen for row in words.tolist()]]):
         raise ValueError(
             "Every triple of X is a denial, is in `known` or was seen in fit. Hold "
             "some assertions out."
         )
-    true = np.vstack([words, true])
+    true = np.vstack([words, others])
+    offered = true[:, ::2].ravel()
     if isinstance(candidates, str):
         raise TypeError(
-            f"candidates must be a list of strings; got {candidates!r:.60}."
+            f"candidates must be a list, not the string {candidates!r:.60}."
         )
-    offered = true[:, ::2].ravel() if candidates is None else candidates
+    if candidates is not None:  # spelt as the rows now are
+        named = [(each, "be", ABSENT) for each in (*candidates, words[0, 0])]
+        offered = _as_facts(model, np.array(named, object))[0][:, 0]
     rivals = {*offered, *words[:, ::2].ravel()} - {ABSENT}
     entities, verbs = np.array(sorted(rivals), object), np.unique(true[:, 1])
     true = true[[s in rivals and o in rivals for s, _, o in true.tolist()]]
-    ids = np.column_stack(
-        [
-            each.searchsorted(true[:, i])
-            for i, each in enumerate((entities, verbs, entities))
-        ]
-    )
+    columns = zip((entities, verbs, entities), true.T, strict=True)
+    ids = np.column_stack([names.searchsorted(column) for names, column in columns])
 
     index, (keys, answers) = index_of(ids, len(entities)), as_queries(ids[: len(words)])
     _, first, queries = np.unique(keys, return_index=True, return_inverse=True)
@@ -175,10 +172,8 @@ def _as_facts(model: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         own = np.where(ids < 0, others, own)
         return _turned(own, np.where(ids[:, 1] < 0, is_swapped, is_passive[ids[:, 1]]))
 
-    ids, is_swapped = (
-        np.column_stack([graph.ids(P, s) for s in SLOTS]),
-        P.flags("swapped"),
-    )
+    ids = np.column_stack([graph.ids(P, slot) for slot in SLOTS])
+    is_swapped = P.flags("swapped")
     rows = spelt(ids, _turned(rows, is_swapped), is_swapped)
     return rows[~P.negated], spelt(graph.facts, None, False)
 

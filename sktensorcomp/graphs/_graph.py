@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .._utils import unit_rows
+from .._utils import is_among, unit_rows
 from ..core import ARGUMENTS, SLOTS, Phrases, Vocabulary, is_complete
 from ._embeddings import Embeddings
-from ._ranks import Index, as_queries, index_of, known_answers, tensor_ranks, times
+from ._ranks import index_of, tensor_ranks, times
 
 # Saved models rely on these.
 _RARE_COUNT, _RARE_WEIGHT = 10, 0.5
@@ -34,7 +34,7 @@ class Graph:
 
     entities: Embeddings
     predicates: Embeddings
-    facts: np.ndarray  # (n, 3): ids, with a passive's arguments in active order
+    facts: np.ndarray  # (n, 3): sorted ids, with a passive's arguments in active order
     weights: np.ndarray  # (n,)
     offsets: np.ndarray  # of each predicate: the mean score of corrupted facts
     calibration: np.ndarray  # the tensor's weight, the verb step's, and the intercept
@@ -59,9 +59,8 @@ class Graph:
         prior = np.zeros(len(P))
         if (model := P.verb_model) is not None:
             words = replace(P, graph=None, slot_vectors={}).without_false_agents()
-            prior = (
-                model.plausibility(words) - model.even_odds
-            ) * model.log_odds_per_unit
+            prior = model.plausibility(words) - model.even_odds
+            prior *= model.log_odds_per_unit
         return np.column_stack([scores, prior, np.ones(len(P))])
 
     def look_up(self, P: Phrases, slot: str) -> list[np.ndarray]:
@@ -102,19 +101,16 @@ class Graph:
             (i, s), (j, v), (k, o) = (self.look_up(P, each) for each in SLOTS)
             query = times(s, v) if slot == "object" else times(o, v, True)
             scores = self.entities.vectors @ query[0] + self._bonuses[:-1]
-            keys = as_queries(np.c_[i, j, k])[0]
             if only_new:
-                known = known_answers(
-                    self._index, keys[:1] if slot == "object" else keys[1:]
-                )
-                scores[known.indices] = -np.inf
+                own, other, given = (2, 0, i) if slot == "object" else (0, 2, k)
+                rows = (self.facts[:, other] == given) & (self.facts[:, 1] == j)
+                scores[self.facts[rows, own]] = -np.inf
         return [*self.side(slot).names.take(np.argsort(-scores, kind="stable")[:n])]
 
     def knows(self, P: Phrases) -> np.ndarray:
         """Tell which phrases are fitted facts."""
         triples = np.column_stack([self.ids(P, slot) for slot in SLOTS])
-        found = known_answers(self._index, as_queries(triples)[0][: len(P)])
-        return found[np.arange(len(P)), triples[:, 2]] & (triples >= 0).all(axis=1)
+        return is_among(self._keys_of(triples), self._keys) & (triples >= 0).all(axis=1)
 
     def mean_reciprocal_rank(self, P: Phrases) -> float:
         """Rank the arguments of counted assertions that are not fitted facts."""
@@ -151,9 +147,8 @@ class Graph:
 
         def read(name: str) -> Any:
             if name in _SIDES:
-                return Embeddings(
-                    *(read(f"{name}.{f.name}") for f in fields(Embeddings))
-                )
+                names = (f"{name}.{field.name}" for field in fields(Embeddings))
+                return Embeddings(*map(read, names))
             value = contents[name]
             return value if isinstance(value, np.ndarray) else Vocabulary(value)
 
@@ -165,10 +160,12 @@ class Graph:
         ids, _, new = side.number(P, slots)
         alike, vectors = side.find(new.forms), side.from_words(new)
         own = len(side.names) + (alike < 0).cumsum() - 1
-        ids = np.append(np.arange(len(side.names)), np.where(alike < 0, own, alike))[
-            ids
-        ]
-        return ids, vectors[alike < 0]
+        own = np.append(np.arange(len(side.names)), np.where(alike < 0, own, alike))
+        return own[ids], vectors[alike < 0]
+
+    def _keys_of(self, triples: np.ndarray) -> np.ndarray:
+        shape = [len(self.side(slot).names) for slot in SLOTS]
+        return np.ravel_multi_index(tuple(triples.T), shape, mode="clip")
 
     def _ids(self, P: Phrases, slot: str) -> tuple[np.ndarray]:
         return (self.look_up(P, slot)[0],)
@@ -186,8 +183,8 @@ class Graph:
         return rarity_bonuses(np.append(self.entities.counts, 0))
 
     @cached_property
-    def _index(self) -> Index:
-        return index_of(self.facts, len(self.entities.names))
+    def _keys(self) -> np.ndarray:
+        return self._keys_of(self.facts)  # which are sorted
 
     def __reduce__(self) -> Any:
         return Graph.from_contents, (self.contents(),)  # which names no private class

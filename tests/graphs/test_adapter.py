@@ -306,6 +306,13 @@ def test_the_scorer_knows_the_fitted_facts(adapted, planted):
     expected = evaluate_completion(adapted.score_samples, test, train).score
     assert filtered_rank_scorer(adapted, test + train[:50]) == expected
     assert adapted.score(test) == pytest.approx(expected, abs=0.03)
+    model, new = quick().fit(DRUGS), [("quinine", "treats", "diabetes")]
+    names = ["insulin", "quinine", "malaria"]
+    lower, upper = (
+        evaluate_completion(model, new, candidates=map(case, names)).score
+        for case in (str.lower, str.upper)
+    )
+    assert lower == upper
     passives = [(o, "is treated by", s) for s, _, o in DRUGS]
     with pytest.raises(ValueError, match="seen in fit"):
         filtered_rank_scorer(quick().fit(passives), passives)

@@ -57,10 +57,14 @@ MODELS = {
         stc.SVOComposer("roles"),
     ),
     "graph": make_pipeline(
-        *nmf(),
-        stc.TuckerCoreBuilder(),
+        stc.PMIWeighter(),
+        stc.WhitenedSVD(random_state=0),
+        stc.RoleVectorBuilder(random_state=0),
         stc.GraphAdapter(16, max_iter=12, random_state=0),
-        stc.SVOComposer(),
+        stc.SVOComposer("facts"),
+    ),
+    "adapting": make_pipeline(
+        stc.SVOVectorizer(CORPUS, adapt=stc.GraphAdapter(16, max_iter=12))
     ),
     "sparse": make_pipeline(lookup(), stc.PMIWeighter(), stc.SVOComposer("add")),
     "vectorizer": make_pipeline(stc.SVOVectorizer(CORPUS)),
