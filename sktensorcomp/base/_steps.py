@@ -20,7 +20,6 @@ from .._utils import (
     check_fits_in_memory,
     check_number,
     check_option,
-    check_weights,
     dense_floats,
     overrides,
     sum_blocks,
@@ -340,12 +339,11 @@ class BaseVerbStep(GivesPhrases):
         """
         check_handle_unknown(self.handle_unknown)
         phrases, table = self._check_phrases(X)
-        counts = phrases.counts * check_weights(sample_weight, len(phrases))
+        phrases = phrases.weighted(sample_weight)
         labelled = get_tags(self).target_tags.required
         labels = self._check_labels(y, len(phrases)) if labelled else None
-        phrases = as_training_rows(replace(phrases, counts=counts), table.verbs)
+        phrases = as_training_rows(phrases, table.verbs)
         phrases, usable = self._usable(phrases, table)
-        del counts  # the peak of memory comes next
         if labels is not None:
             self._learn(phrases, labels[usable])
         else:
@@ -678,7 +676,7 @@ class BaseComposition(TakesPhrases, _Wrapped, auto_wrap_output_keys=None):  # ty
                 UserWarning,
                 stacklevel=2,
             )
-        counts = phrases.counts * check_weights(sample_weight, len(phrases))
+        counts = phrases.weighted(sample_weight).counts
         weighted = replace(phrases, counts=counts * ~phrases.negated)
         if phrases.graph is not None:
             return phrases.graph.mean_reciprocal_rank(weighted)

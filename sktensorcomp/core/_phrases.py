@@ -10,6 +10,7 @@ import numpy as np
 from .._migrations.pickles import Migrating
 from .._utils import (
     check_option,
+    check_weights,
     fingerprint,
     freeze,
     group_rows,
@@ -363,6 +364,11 @@ class Phrases(Migrating):
             every = every if slot == "verb" else np.append(every, ABSENT_ID)
             slots.memo[key] = computed(every)
         return [rows[codes] for rows in slots.memo[key]]
+
+    def weighted(self, sample_weight: Any) -> "Phrases":
+        """Multiply the counts by checked weights, or by ones for None."""
+        weights = check_weights(sample_weight, len(self))
+        return replace(self, counts=self.counts * weights)
 
     def with_codes(self, **codes: np.ndarray) -> "Phrases":
         return replace(self, codes=self.codes | codes)

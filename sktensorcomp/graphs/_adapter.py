@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state, check_scalar
 
-from .._utils import check_number, check_weights, progress, thread_pool
+from .._utils import check_number, progress, thread_pool
 from ..base import plausibilities
 from ..core import Phrases
 from ..reading import GivesPhrases, as_phrases, check_fitted
@@ -192,7 +192,7 @@ class GraphAdapter(GivesPhrases):
         float
             Above 0, and at most 1.
         """
-        phrases = _weighted(self.transform(X), sample_weight)
+        phrases = self.transform(X).weighted(sample_weight)
         return self.graph_.mean_reciprocal_rank(phrases)
 
     @property
@@ -234,7 +234,7 @@ class GraphAdapter(GivesPhrases):
 
     def _learn(self, old: Graph | None, X: Any, sample_weight: Any) -> Self:
         self._check_params()
-        P = facts_in(_weighted(self._check_phrases(X, old), sample_weight))
+        P = facts_in(self._check_phrases(X, old).weighted(sample_weight))
         if old and 2 * self.n_components != (width := old.entities.rows.shape[1]):
             raise ValueError(
                 f"The fitted tensor has n_components={width // 2}, which more triples "
@@ -262,8 +262,3 @@ class GraphAdapter(GivesPhrases):
         self.loss_curve_: list[float] = losses + fit.losses
         self.validation_scores_: list[float] = scores + fit.scores
         return self
-
-
-def _weighted(phrases: Phrases, sample_weight: Any) -> Phrases:
-    weights = check_weights(sample_weight, len(phrases))
-    return replace(phrases, counts=phrases.counts * weights)

@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.base import ClusterMixin
 from sklearn.utils import check_scalar
 
-from .._utils import check_number, check_weights, progress
+from .._utils import check_number, progress
 from ..core import ABSENT, ARGUMENTS, SLOTS, Phrases
 from ..pairs import (
     Neighbors,
@@ -129,7 +129,7 @@ class PhraseDeduplicator(TakesPhrases, ClusterMixin, ComparesPhrases):
         check_scalar(self.threshold, "threshold", Real, max_val=1)
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         phrases = as_phrases(X)
-        weights = phrases.counts * check_weights(sample_weight, len(phrases))
+        weights = phrases.weighted(sample_weight).counts
         # The strings' codes are sorted, so nothing below depends on the rows' order.
         codes = np.column_stack([phrases.codes[slot] for slot in SLOTS])
         _, first, distinct = np.unique(codes, True, True, axis=0)
