@@ -24,6 +24,7 @@ from ._words import (
     ABSENT_ID,
     CONTINUES,
     PARTS,
+    REMEMBERED_WORDS,
     UNKNOWN_ID,
     Part,
     StackedRows,

@@ -394,8 +394,10 @@ class Phrases(Migrating):
         verbs, readings = list(self.verbs), list(self.predicates.readings)
         for code, reading in enumerate(readings):
             if reading:
-                verbs[code], *chosen = choose(reading)
-                readings[code] = Reading._make((*reading[: -len(chosen)], *chosen))
+                chosen = choose(reading)
+                verbs[code], own = chosen.verb, chosen[1:]
+                if reading[-len(own) :] != own:
+                    readings[code] = Reading._make(reading[: -len(own)] + own)
         slots = replace(self.predicates, readings=tuple(readings))
         new = self.with_words("verb", verbs, slots)
         turned = self.flags("swapped") != new.flags("swapped")

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
@@ -34,6 +34,7 @@ ABSENT_ID = -1
 UNKNOWN_ID = -2
 PARTS = ("noun", "verb", "adjective")
 CONTINUES = "##"  # starts a piece that does not start its word
+REMEMBERED_WORDS = 2**15  # by each cache of what a word is
 _LONGEST_PIECE = 24
 _FIELDS = (*(p + s for p in PARTS for s in ("s", "_rows", "_frequencies")), "columns")
 
@@ -121,7 +122,7 @@ class Vocabulary(Migrating, tuple[str, ...]):
     __module__ = "sktensorcomp.base"
 
     @cached_property
-    def _id_of(self) -> dict[str, int]:
+    def positions(self) -> dict[str, int]:
         return dict(zip(self, range(len(self)), strict=True))
 
     @cached_property
@@ -132,8 +133,12 @@ class Vocabulary(Migrating, tuple[str, ...]):
     def _translations(self) -> dict[int, tuple[np.ndarray, "Vocabulary"]]:
         return {}
 
+    @cached_property
+    def split(self) -> Callable[[str], list[int]]:
+        return lru_cache(REMEMBERED_WORDS)(partial(_pieces_of, self.positions))
+
     def __contains__(self, word: object) -> bool:
-        id_of = self._id_of
+        id_of = self.positions
         return isinstance(word, str) and (
             word in id_of or normalize_word(word) in id_of
         )
@@ -143,11 +148,11 @@ class Vocabulary(Migrating, tuple[str, ...]):
 
     def ids(self, words: Iterable[str]) -> np.ndarray:
         """Return the positions of words, spelt as stored, and -2 for missing ones."""
-        return np.fromiter(map(self._id_of.get, words, repeat(UNKNOWN_ID)), np.int32)
+        return np.fromiter(map(self.positions.get, words, repeat(UNKNOWN_ID)), np.int32)
 
     def find(self, word: str) -> int:
         """Return what :meth:`ids` does, for one word."""
-        return self._id_of.get(word, UNKNOWN_ID)
+        return self.positions.get(word, UNKNOWN_ID)
 
     def take(self, ids: np.ndarray) -> "Vocabulary":
         """Return the words at these positions."""
@@ -165,25 +170,27 @@ class Vocabulary(Migrating, tuple[str, ...]):
         return found[0][codes]
 
 
+def _pieces_of(positions: dict[str, int], word: str) -> list[int]:
+    ids, rest, prefix = [], without_accents(word), ""
+    while rest:
+        for end in range(min(len(rest), _LONGEST_PIECE), 0, -1):
+            if (piece := prefix + rest[:end]) in positions:
+                ids.append(positions[piece])
+                break
+        rest, prefix = rest[end:], CONTINUES
+    return ids
+
+
 def split_into_pieces(words: Iterable[str], pieces: Vocabulary) -> sparse.csr_array:
     """Split words as WordPiece does, longest piece first, into rows of unit length.
 
     A letter that no piece has is skipped.
     """
-    ids, ends = [], [0]
-    for word in map(without_accents, words):
-        start = 0
-        while start < len(word):
-            prefix = CONTINUES if start else ""
-            for end in range(min(len(word), start + _LONGEST_PIECE), start, -1):
-                if (found := pieces.find(prefix + word[start:end])) >= 0:
-                    ids.append(found)
-                    break
-            start = end
-        ends.append(len(ids))
-    sizes = np.diff(ends)
+    rows = list(map(pieces.split, words))
+    sizes = np.fromiter(map(len, rows), int, len(rows))
     weights = (sizes.repeat(sizes) ** -0.5).astype(np.float32)
-    return sparse.csr_array((weights, ids, ends), (len(sizes), len(pieces)))
+    cells = weights, [*chain.from_iterable(rows)], np.append(0, sizes.cumsum())
+    return sparse.csr_array(cells, (len(sizes), len(pieces)))
 
 
 def by_id(values: np.ndarray, ids: np.ndarray) -> np.ndarray:

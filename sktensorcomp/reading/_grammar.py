@@ -81,6 +81,12 @@ class Grammar:
             *("particles", "prepositions", "clause_openers", "conjunctions", "modals"),
             *("be", "have", "possessives", "determiners", "negations"),
         )
+        self.listed = PUNCTUATION.union(  # which the rules for arguments may name
+            *(self.class_of, self.articles, self.approximators, self.numerals, self.of),
+            *(self.infinitive, self.not_negating, self.pronouns, self.partitives),
+            self.adverbs,
+        )
+        self.number_forms = [(k, re.compile(form)) for k, form in self.numbers.items()]
         self.modality_of = {w: k for k, words in self.modalities.items() for w in words}
         self.auxiliaries = by_word("modals", "get", "have", "be")
         self.denies_alone = self.negations - self.determiners  # "nobody", but not "no"

@@ -1,6 +1,5 @@
 """What a table has for a single word however it is written, or what stands in."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -10,7 +9,7 @@ from scipy import sparse
 
 from .._migrations.spelling import Spelling
 from .._utils import hashed_integers
-from ..core import PARTS, UNKNOWN_ID, Vocabulary, WordTable, name_key, normalize_word
+from ..core import REMEMBERED_WORDS, PARTS, UNKNOWN_ID, Vocabulary, WordTable, name_key, normalize_word
 from ._encoder import EncodedWords
 from ._grammar import Grammar
 
@@ -19,7 +18,6 @@ from ._grammar import Grammar
 Weights = tuple[tuple[int, float], ...]
 Token = Weights | str  # an unknown word stays a string, for the table's subwords
 
-REMEMBERED_WORDS = 2**16
 STRAY = 20  # an entry this many times rarer than its lemma is a tagger's error
 _PAST_OVER_BASE = 4  # how much more often a predicate is a past tense than a base form
 _SHORTEST_STEM = 2
@@ -29,21 +27,23 @@ _TYPICAL_WEIGHT = 2.0  # beside 1 for the word's own row: a mean of unit rows is
 _LITTLE_EVIDENCE = 20.0
 _HASHED_ROWS = 8
 _STRING_WEIGHT = 0.1  # beside the encoder's neighbors, which two words may share
+_CACHED = (
+    *("noun", "verb", "verbs", "adjective", "commonest_row", "base"),
+    *("may_be_verb", "is_participle", "is_adverb", "is_base_verb", "lemma_of"),
+)
 
 
 class Lexicon:
-    """Each answer is cached, since words recur across strings and calls."""
+    """Answers are cached, since words recur across strings and calls."""
 
     def __init__(self, table: WordTable, language: str | None, grammar: Grammar):
         self.table, self.language, self.grammar = table, language, grammar
-        self._known = {part: getattr(table, f"{part}s") for part in PARTS}
+        self._known = {part: getattr(table, f"{part}s").positions for part in PARTS}
+        self._counts = {part: getattr(table, f"{part}_frequencies") for part in PARTS}
         *starts, self.n_rows = np.cumsum([0, *map(len, self._known.values())]).tolist()
         self.first_rows = dict(zip(PARTS, starts, strict=True))
-        remember = lru_cache(REMEMBERED_WORDS)
-        self.noun, self.verbs = remember(self._noun), remember(self._verbs)
-        self.verb, self.weights = remember(self._verb), remember(self._weights)
-        self.commonest_row = remember(self._commonest_row)
-        self.hashed = remember(self._hashed)
+        for name in _CACHED:
+            setattr(self, name, lru_cache(REMEMBERED_WORDS)(getattr(self, name)))
 
     @cached_property
     def modifiers(self) -> "Modifiers":
@@ -63,33 +63,31 @@ class Lexicon:
 
     def row(self, part: str, word: str) -> int:
         """Return a known word's number among all the table's rows."""
-        return self.first_rows[part] + self._known[part].find(word)
+        return self.first_rows[part] + self._known[part][word]
 
     def frequency(self, part: str, word: str) -> float:
         """Return a known word's frequency, or 1 in a table that has none."""
-        frequencies = getattr(self.table, f"{part}_frequencies")
-        return 1.0 if frequencies is None else frequencies[self._known[part].find(word)]
+        counts = self._counts[part]
+        return 1.0 if counts is None else counts.item(self._known[part][word])
 
     def knows(self, token: str) -> bool:
         """Tell whether the table has a row for it, as any part of speech."""
         word = token.lower()
         return bool(self.noun(token) or self.verb(word) or self.adjective(word))
 
-    def evidence(self, token: str) -> float:
-        """Rate it from 0 for an unknown word to 1 for one that has a row."""
-        if self.knows(token):
-            return 1.0
-        return sum(weight for _, weight in self.weights(token)) / _TYPICAL_WEIGHT
-
     def adjective(self, word: str) -> str | None:
         """Find the table's adjective or adverb."""
-        if not self.table.adjectives:
-            return None
-        return self._first_known("adjective", self._forms(word, False))
+        return self._known_form("adjective", word) if self._known["adjective"] else None
+
+    def base(self, word: str) -> str:
+        """Return the form in which a counted predicate has a word of its tail."""
+        if word in self.grammar.class_of:
+            return word
+        return (self.noun(word) or word).lower()
 
     def is_adjective(self, token: str) -> bool:
         """Tell whether it is known as an adjective more than as a noun."""
-        share = self.modifiers.adjective_share(token.lower())
+        share = self.modifiers.adjective_shares.get(token.lower())
         if share is not None:
             return share > 0.5
         return bool(self.adjective(token.lower())) and not self.noun(token)
@@ -104,7 +102,7 @@ class Lexicon:
 
     def is_mostly_noun(self, word: str, margin: float = 1) -> bool:
         """Tell whether it is a noun, so many times as frequent as its verb."""
-        if self.table.nouns.find(word) < 0:
+        if word not in self._known["noun"]:
             return False
         verb, as_noun = self.verb(word), self.frequency("noun", word)
         return not verb or as_noun > margin * self.frequency("verb", verb)
@@ -112,10 +110,10 @@ class Lexicon:
     def is_name(self, token: str) -> bool:
         """Tell whether a word would have a capital wherever it stood."""
         word, name = token.lower(), name_key(token)
-        if self.table.nouns.find(name) < 0:
+        if name not in self._known["noun"]:
             return not self.knows(word)
         return not any(
-            self._known[part].find(word) >= 0
+            word in self._known[part]
             and self.frequency(part, word) > self.frequency("noun", name)
             for part in PARTS
         )
@@ -123,7 +121,7 @@ class Lexicon:
     def is_past_tense(self, word: str) -> bool:
         """Tell whether it is an irregular form of another of the table's verbs."""
         verb = self.grammar.irregular_forms.get(word, word)
-        return verb != word and self.table.verbs.find(verb) >= 0
+        return verb != word and verb in self._known["verb"]
 
     def is_base_verb(self, word: str) -> bool:
         """Tell whether the dictionary has a participle of it, such as *sawing*."""
@@ -171,47 +169,46 @@ class Lexicon:
 
     def kind_of_number(self, word: str) -> str | None:
         """Return the noun for what a number is, such as *year*."""
-        kinds = self.grammar.numbers.items()
-        return next((kind for kind, form in kinds if re.fullmatch(form, word)), None)
+        kinds = self.grammar.number_forms
+        return next((kind for kind, form in kinds if form.fullmatch(word)), None)
 
-    def _noun(self, token: str) -> str | None:
+    def noun(self, token: str) -> str | None:
         """Find the table's noun, or its name for a word with a capital."""
         word = token.lower()
-        noun = self._first_known("noun", self._forms(word, True))
+        noun = self._known_form("noun", word)
         if noun != word and token.isupper():  # the US, and AIDS, are no plurals
             is_own = word in self.grammar.rewrites or is_acronym(word, self.language)
             noun = None if is_own else noun
         if not self.has_names or (noun and token == word):
             return noun
-        name = self._first_known("noun", [name_key(word)])
-        if not (noun and name):
-            return noun or name
+        if (name := name_key(word)) not in self._known["noun"]:
+            return noun
+        if not noun:
+            return name
         # "Horses" starts a sentence, and all capitals say nothing.
         margin = 1 if token.isupper() else STRAY
         commoner = self.frequency("noun", noun) > margin * self.frequency("noun", name)
         return noun if commoner else name
 
-    def _verb(self, word: str) -> str | None:
+    def verb(self, word: str) -> str | None:
         """Find the table's verb, for a form that has no auxiliary."""
-        return self._first_known("verb", self.verbs(word))
+        return next(filter(self._known["verb"].__contains__, self.verbs(word)), None)
 
-    def _verbs(self, word: str, inflected: bool = False) -> tuple[str, ...]:
+    def verbs(self, word: str, inflected: bool = False) -> tuple[str, ...]:
         """List the verbs that a form may be of, the likeliest first; never none.
 
         After an auxiliary it is ``inflected``, so *has found* is not of *found*.
         """
-        grammar, known = self.grammar, self.table.verbs
-        irregular = grammar.irregular_forms.get(word)
+        known, irregular = self._known["verb"], self.grammar.irregular_forms.get(word)
         others = [irregular] if irregular else []
-        if self.language and word.isalpha():
-            others.append(lemma(word, self.language))
-        others = [each for each in others if each != word or irregular]
-        found = [each for each in others if known.find(each) >= 0]
-        if not found and not irregular and (inflected or known.find(word) < 0):
-            candidates = self.stems(word, "verb")
-            found = [each for each in candidates if known.find(each) >= 0]
+        base = lemma(word, self.language) if self.language and word.isalpha() else None
+        if base is not None and (base != word or irregular):
+            others.append(base)
+        found = [each for each in others if each in known]
+        if not found and not irregular and (inflected or word not in known):
+            found = [each for each in self.stems(word, "verb") if each in known]
             found.sort(key=lambda each: -self.frequency("verb", each))
-        if known.find(word) < 0:
+        if word not in known:
             return tuple(dict.fromkeys(found[:1] or [*others[:1], word]))
         is_form = found and (inflected or self._is_mostly_form(word, found[0]))
         return tuple(dict.fromkeys([found[0], word] if is_form else [word, *found[:1]]))
@@ -233,29 +230,28 @@ class Lexicon:
         margin = 1 / _PAST_OVER_BASE if is_past else STRAY
         return self.frequency("verb", verb) > margin * self.frequency("verb", word)
 
-    def _weights(self, token: str) -> Weights:
+    def weights(self, token: str) -> Weights:
         """Return the rows by which a word moves its head; none if it is unknown."""
         word = token.lower()
         noun, adjective = self.noun(token), self.adjective(word)
-        spellings = word, (noun or adjective or word).lower()
-        share, typical = None, []
-        for each in spellings:
-            if (share := self.modifiers.adjective_share(each)) is not None:
-                i = self.modifiers.words.find(each)
-                typical = [(self.n_rows + i, self.modifiers.strengths[i])]
-                break
-        if not (noun and adjective):
-            share = float(not noun)
-        elif share is None:
-            count = self.frequency("adjective", adjective)
-            share = count / max(count + self.frequency("noun", noun), 1e-12)
-        own = [("noun", noun, 1 - share), ("adjective", adjective, share)]
-        if not (noun or adjective):
-            own = [("verb", self.verb(word), 1.0)]
-        rows = [(self.row(part, w), weight) for part, w, weight in own if w and weight]
-        return (*rows, *(cell for cell in typical if cell[1]))
+        shares, typical = self.modifiers.adjective_shares, list[tuple[int, float]]()
+        spelling = word if word in shares else (noun or adjective or word).lower()
+        if (share := shares.get(spelling)) is not None:
+            i = self.modifiers.words.find(spelling)
+            typical.append((self.n_rows + i, self.modifiers.strengths[i]))
+        if noun and adjective:
+            if share is None:
+                count = self.frequency("adjective", adjective)
+                share = count / max(count + self.frequency("noun", noun), 1e-12)
+            own = [(self.row("noun", noun), 1 - share)]
+            own += [(self.row("adjective", adjective), share)]
+        else:
+            part = "noun" if noun else "adjective" if adjective else "verb"
+            form = noun or adjective or self.verb(word)
+            own = [(self.row(part, form), 1.0)] if form else []
+        return tuple([cell for cell in own + typical if cell[1]])
 
-    def _commonest_row(self, word: str) -> Weights:
+    def commonest_row(self, word: str) -> Weights:
         """Find a content word's row in whichever part of speech it mostly is."""
         forms = self.noun(word), self.verb(word), self.adjective(word)
         found = [(part, form) for part, form in zip(PARTS, forms, strict=True) if form]
@@ -263,30 +259,23 @@ class Lexicon:
             return ()
         return ((self.row(*max(found, key=lambda each: self.frequency(*each))), 1.0),)
 
-    def _hashed(self, text: str, part: str = "noun", weight: float = 1.0) -> Weights:
+    def hashed(self, text: str, part: str = "noun", weight: float = 1.0) -> Weights:
         """Pick rows by a hash of a string. They suit any kind of word vector."""
         part = part if self._known[part] else "noun"
         first, n_words = self.first_rows[part], len(self._known[part])
-        picks, shares = hashed_integers(text, 2 * _HASHED_ROWS).reshape(2, -1).tolist()
+        picks = hashed_integers(text, 2 * _HASHED_ROWS).tolist()
         # Unequal shares keep strings apart in a table of few words.
         weight /= _HASHED_ROWS**0.5
-        return tuple(
-            (first + pick % n_words, weight * (0.5 + share / 2**32))
-            for pick, share in zip(picks, shares, strict=True)
-        )
+        pairs = zip(picks, picks[_HASHED_ROWS:], strict=False)
+        return tuple([(first + i % n_words, weight * (0.5 + x / 2**32)) for i, x in pairs])
 
-    def _forms(self, word: str, is_noun: bool) -> Iterator[str]:
-        yield word
-        if self.language:
-            yield lemma(word, self.language)
-        elif is_noun:  # a lemmatiser knows better: "news" is not of "new"
-            yield from self.stems(word, "noun")
-
-    def _first_known(self, part: str, words: Iterable[str]) -> str | None:
-        for word in words:
-            if self._known[part].find(word) >= 0:
-                return word
-        return None
+    def _known_form(self, part: str, word: str) -> str | None:
+        if word in (known := self._known[part]):
+            return word
+        if self.language:  # a lemmatiser knows better: "news" is not of "new"
+            return base if (base := lemma(word, self.language)) in known else None
+        stems = self.stems(word, part) if part == "noun" else ()
+        return next(filter(known.__contains__, stems), None)
 
 
 class StandIn(NamedTuple):
@@ -305,7 +294,7 @@ class Words:
         self.lexicon, self.grammar = lexicon, lexicon.grammar
         self.handle_unknown, self._encoded = handle_unknown, encoded
         self.has_stand_ins = handle_unknown != "mean" or encoded is not None
-        self.modifier = lru_cache(REMEMBERED_WORDS)(self._modifier)
+        self.known_modifier = lru_cache(REMEMBERED_WORDS)(self._known_modifier)
         self._by_spelling = lru_cache(REMEMBERED_WORDS)(Spelling(lexicon).stand_in)
         self._by_encoder: dict[tuple[str, str], StandIn] = {}
 
@@ -326,17 +315,19 @@ class Words:
             return StandIn(*self._by_spelling(token, part))
         return StandIn(None, word)
 
-    def _modifier(self, token: str) -> tuple[Token, bool]:
-        """Return the rows by which a word moves its head, and whether it is known."""
+    def modifier(self, token: str) -> Token:
+        """Return the rows by which a word moves its head, or its stand-in's."""
+        return self.known_modifier(token) or self.stand_in(token).token
+
+    def _known_modifier(self, token: str) -> Token:
         weights = self.lexicon.weights(token)
-        if not (self.has_stand_ins and (doubt := 1 - self.lexicon.evidence(token))):
-            return weights, bool(weights)
-        own = self.stand_in(token).token
-        if not weights:
-            return own, False
+        if not (weights and self.has_stand_ins) or self.lexicon.knows(token):
+            return weights
         # Two words that were seen before one noun, and no more, are still two.
+        own = self.stand_in(token).token
         own = self.lexicon.hashed(own) if isinstance(own, str) else own
-        return weights + _scaled(own, doubt), True
+        doubt = 1 - sum(weight for _, weight in weights) / _TYPICAL_WEIGHT
+        return weights + _scaled(own, doubt)
 
     def encode_ahead(self, tokens: Iterable[str], part: str) -> None:
         """Encode many words at once, which is far faster than one at a time."""
@@ -359,6 +350,7 @@ class Modifiers:
 
     def __init__(self, table: WordTable) -> None:
         self.words = Vocabulary()
+        self.adjective_shares: dict[str, float] = {}  # of the words that ever modify
         self.typical_nouns = sparse.csr_array((0, len(table.nouns)))
         if (phrases := table.modifiers) is None:
             return
@@ -367,20 +359,15 @@ class Modifiers:
         size, ids = len(self.words), self.words.ids(folded)[phrases.codes["subject"]]
         nouns, counts = phrases.ids("object", table.nouns), phrases.counts
         is_adjective = phrases.codes["verb"] == phrases.verbs.find("amod")
-        self._totals = np.bincount(ids, counts, size)
-        self._as_adjective = np.bincount(ids, counts * is_adjective, size)
+        used = np.flatnonzero(totals := np.bincount(ids, counts, size))
+        shares = np.bincount(ids, counts * is_adjective, size)[used] / totals[used]
+        self.adjective_shares.update(zip(self.words.take(used), shares.tolist(), strict=True))
         cells = counts[nouns >= 0], (ids[nouns >= 0], nouns[nouns >= 0])
         weights = _top_nouns(sparse.csr_array(cells, (size, len(table.nouns))))
         sums = weights.sum(axis=1)
         weights.data /= sums.repeat(np.diff(weights.indptr))
         self.typical_nouns = weights
         self.strengths = (_TYPICAL_WEIGHT * sums / (sums + _LITTLE_EVIDENCE)).tolist()
-
-    def adjective_share(self, word: str) -> float | None:
-        """Return how often it modifies as an adjective; None if it never modifies."""
-        if (i := self.words.find(word)) < 0 or not self._totals[i]:
-            return None
-        return self._as_adjective[i] / self._totals[i]
 
 
 def _top_nouns(counts: sparse.csr_array) -> sparse.csr_array:

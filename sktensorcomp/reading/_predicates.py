@@ -1,6 +1,6 @@
 """A predicate: its verb, voice and negation, and its candidates in a verb model."""
 
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from ..core import Candidate, Reading
@@ -38,13 +38,13 @@ def read_predicate(
     group = _parse(tokens, lexicon, is_label, is_identifier)
     group.asides.extend(dict.fromkeys(word.lower() for word in path if len(word) > 2))
     candidates = (_candidates if group.form else _candidates_of_noun)(group, lexicon)
-    known = lexicon.table.verbs
-    in_table = next((each for each in candidates if known.find(each.verb) >= 0), None)
+    known = lexicon.table.verbs.positions
+    in_table = next((each for each in candidates if each.verb in known), None)
     fallback = group.verbs[0] if group.form else candidates[0].verb
     verb = in_table.verb if in_table else fallback
     content = [w for w in (*group.tail, *group.asides) if w not in grammar.class_of]
     rest = (in_table or candidates[-1 if group.form else 0]).rest
-    left_over = [w for w in content if _base(w, lexicon) in rest] if rest else []
+    left_over = [w for w in content if lexicon.base(w) in rest] if rest else []
     others, unknown = _read_words(left_over, group, words)
 
     # Without stand-ins an unknown verb is not listed, since the verb model may have it.
@@ -91,7 +91,7 @@ def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Token]:
     verb, rows = words.stand_in(form, "verb")
     nouns = filter(words.lexicon.weights, (form, lemma))
     if verb is None and (noun := next(nouns, "")):
-        rows, _ = words.modifier(noun)
+        rows = words.modifier(noun)
     return verb, rows
 
 
@@ -99,21 +99,13 @@ def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Token, bool]:
     lexicon = words.lexicon
     if is_aside and (verb := lexicon.verb(word)):  # "refused" in "refused to sign"
         return ((lexicon.row("verb", verb), 1.0),), True
-    return words.modifier(word)
-
-
-def _base(word: str, lexicon: Lexicon) -> str:
-    """Return the form in which a counted predicate has a word of its tail."""
-    if word in lexicon.grammar.class_of:
-        return word
-    return (lexicon.noun(word) or word).lower()
+    return words.modifier(word), bool(words.known_modifier(word))
 
 
 def _candidates(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
     """List the fullest first: *be_bring_up_in*, *be_bring_in*, *bring_up*, *bring*."""
     grammar, passive, negated = lexicon.grammar, group.passive, group.negated
-    tail = [_base(word, lexicon) for word in group.tail]
-    asides = [_base(word, lexicon) for word in group.asides]
+    tail, asides = [*map(lexicon.base, group.tail)], (*map(lexicon.base, group.asides),)
     has_agent = passive and bool(tail) and tail[-1] in grammar.agent
     tail = tail[:-1] if has_agent else tail
     # A parser may have taken the participle for an adjective: be_satisfied_with.
@@ -124,7 +116,7 @@ def _candidates(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
     states, events = [], []
     for kept in _shorter_tails(tail, grammar):
         ending = "_".join(["", *kept])
-        rest = tuple([word for word in tail if word not in kept] + asides)
+        rest = (*filterfalse(kept.__contains__, tail), *asides)
         if is_state and grammar.be and kept[-1:] == tail[-1:]:
             for form in dict.fromkeys((*group.verbs, group.form)):
                 verb = f"{grammar.be[0]}_{form}{ending}"
@@ -145,8 +137,8 @@ def _candidates_of_noun(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
     is a verb that no model knows, so the noun's vector says which objects suit it.
     """
     grammar, negated = lexicon.grammar, group.negated
-    nouns = [_base(word, lexicon) for word in group.tail]
-    asides = tuple(_base(word, lexicon) for word in group.asides)
+    nouns = [*map(lexicon.base, group.tail)]
+    asides = tuple(map(lexicon.base, group.asides))
     name = "_".join([*group.verbs, *nouns])
     converse = "_".join([*grammar.be[:1], *nouns, *sorted(grammar.of)[:1]])
     return [

@@ -23,7 +23,7 @@ from ..core import (
     Vocabulary,
     WordTable,
 )
-from ._arguments import Parse, read_argument
+from ._arguments import ArgumentReader, Parse
 from ._encoder import EncodedWords, encode_table
 from ._grammar import checked_function_words, make_grammar
 from ._input import GivesPhrases, as_phrases, check_fitted, check_verb_column
@@ -234,6 +234,7 @@ class _Reader(Words):
         self.table = self.lexicon.table
         self._split_argument = ArgumentTokenizer(self.lexicon)
         self._split_predicate = Tokenizer(self.grammar, self._is_one_word)
+        self._read_argument = ArgumentReader(self)
         self.read_terms = TermReader(self.lexicon)
 
     def read(self, phrases: Phrases) -> Phrases:
@@ -303,7 +304,7 @@ class _Reader(Words):
                     continue
             tokens[i] = self._split_argument(local_name(text)[0])
         self.encode_ahead(self._unknown(tokens.values()), "noun")
-        parses = {i: read_argument(written[i], t, self) for i, t in tokens.items()}
+        parses = {i: self._read_argument(written[i], t) for i, t in tokens.items()}
         for i, parse in parses.items():
             found[i] = parse[0].word
         return phrases.with_words("subject", found, self._slots(written, parses))
@@ -421,9 +422,11 @@ def _final_reader(phrases: Phrases) -> _Reader:
 def _with_known_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
     """Put each predicate under its fullest candidate among the known verbs."""
 
+    positions = known.positions
+
     def choose(reading: Reading) -> Candidate:
         for candidate in reading.candidates:
-            if known.find(candidate.verb) >= 0:
+            if candidate.verb in positions:
                 return candidate
         own = [each for each in reading.candidates if not each.literal]
         return max(own, key=lambda each: (each.verb == reading.word, len(each.rest)))

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from .._utils import dense_floats, number_distinct, unit_rows
-from ..core import PARTS, Reading, name_key, without_accents
+from ..core import PARTS, REMEMBERED_WORDS, Reading, name_key, without_accents
 from ._grammar import PUNCTUATION
-from ._lexicon import REMEMBERED_WORDS, Lexicon, is_acronym
+from ._lexicon import Lexicon, is_acronym
 from ._quantities import quantities_of
 from ._tokens import Tokenizer, local_name
 

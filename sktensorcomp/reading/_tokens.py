@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
+from ..core import REMEMBERED_WORDS
 from ._grammar import Grammar
-from ._lexicon import REMEMBERED_WORDS, Lexicon
+from ._lexicon import Lexicon
 
 # Not \w, which leaves out the combining marks that many scripts write words with.
 _LETTER = r"[^\s!-/:-@\[-`{-~«»£€\u2010-\u205e\u3000-\u303f]"
@@ -83,9 +84,7 @@ class Tokenizer:
 
     def __init__(self, grammar: Grammar, knows: Callable[[str], bool]) -> None:
         self._grammar, self._knows = grammar, knows
-        self._after_space = lru_cache(REMEMBERED_WORDS)(
-            lambda piece: self._split(f" {piece}")
-        )
+        self._after_space = lru_cache(REMEMBERED_WORDS)(self._split_piece)
 
     def __call__(self, text: str) -> list[str]:
         pieces = text.split()
@@ -96,6 +95,11 @@ class Tokenizer:
         for piece in pieces:
             tokens += self._after_space(piece)
         return tokens
+
+    def _split_piece(self, piece: str) -> tuple[str, ...]:
+        is_word = piece.isascii() and piece.isalpha() and piece.islower()  # as most are
+        is_word = is_word and piece not in self._grammar.rewrites
+        return (piece,) if is_word else self._split(f" {piece}")
 
     def _split(self, text: str) -> tuple[str, ...]:
         tokens: list[str] = []
