@@ -1,6 +1,7 @@
 """Plumbing that knows nothing of phrases."""
 
 from ._arrays import (
+    COMPILED_ROWS,
     batches,
     check_fits_in_memory,
     dense_floats,
@@ -13,6 +14,8 @@ from ._arrays import (
     paused_collector,
     projected,
     rescaled_rows,
+    row_sums,
+    sparse_rows,
     sum_blocks,
     unit_rows,
     upcast_integers,
@@ -52,7 +55,7 @@ from ._output import (
     writable_target,
 )
 from ._packing import packed, quantized, unpacked
-from ._parallel import Run, check_polars_can_run, kernel, thread_count, thread_pool
+from ._parallel import by_batches, in_batches, Run, check_polars_can_run, kernel, thread_count, thread_pool
 from ._statistics import dense_ranks, spearman, spearman_of_ranks
 
 publish(globals())

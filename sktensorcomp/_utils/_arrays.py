@@ -3,10 +3,11 @@
 import gc
 import hashlib
 import math
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, count, pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from ._parallel import kernel
 
 _VALUES_PER_BATCH = 2**22
 _ALWAYS_FITS = 2**24  # bytes; spares small calls the system query
-_COMPILED_ROWS = 1_000
+COMPILED_ROWS = 1_000
 
 
 def check_fits_in_memory(
@@ -36,7 +37,7 @@ def check_fits_in_memory(
 
 def worth_compiling(n_rows: int) -> bool:
     """Tell whether a batch is large enough to repay the second that numba takes."""
-    return n_rows >= _COMPILED_ROWS
+    return n_rows >= COMPILED_ROWS
 
 
 def freeze(matrix: Any) -> Any:
@@ -57,13 +58,13 @@ def hashed_integers(text: str, n: int) -> np.ndarray:
 
 def projected(X: np.ndarray, seed: str, n_columns: int) -> np.ndarray:
     """Project rows at random, which keeps their products on average."""
-    return X @ _hashed_signs(seed, X.shape[1], n_columns) / n_columns**0.5
+    return X @ _hashed_signs(seed, X.shape[1], n_columns)
 
 
 @lru_cache(8)
 def _hashed_signs(text: str, n_rows: int, n_columns: int) -> np.ndarray:
     bits = hashed_integers(text, n_rows * n_columns).reshape(n_rows, n_columns) & 1
-    return freeze(2 * bits.astype(np.float32) - 1)
+    return freeze((2 * bits.astype(np.float32) - 1) / n_columns**0.5)
 
 
 def batches(n_rows: int, n_columns: int) -> list[slice]:
@@ -96,9 +97,24 @@ def paused_collector() -> Iterator[None]:
 
 def number_distinct(items: Iterable[Any]) -> tuple[list[Any], np.ndarray]:
     """Return the distinct items in order of appearance, and each item's id."""
-    id_of: dict[Any, int] = {}
-    ids = np.array([id_of.setdefault(item, len(id_of)) for item in items])
+    id_of: dict[Any, int] = defaultdict(count().__next__)
+    ids = np.fromiter(map(id_of.__getitem__, items), np.int64)
     return list(id_of), ids
+
+
+def sparse_rows(
+    rows: Sequence[Sized], columns: ArrayLike, values: ArrayLike, width: int
+) -> sparse.csr_array:
+    """Make a matrix whose cells, in their order, belong to rows of these lengths."""
+    starts = np.fromiter(accumulate(map(len, rows), initial=0), int, len(rows) + 1)
+    cells = np.array(values, np.float32), np.array(columns, int), starts
+    return sparse.csr_array(cells, (len(rows), width))
+
+
+def row_sums(X: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+    """Add up values that stand in for a matrix's cells, row by row."""
+    rows = np.arange(X.shape[0]).repeat(np.diff(X.indptr))
+    return np.bincount(rows, values, X.shape[0]).astype(float)
 
 
 def is_among(keys: np.ndarray, sorted_keys: np.ndarray) -> np.ndarray:
@@ -114,38 +130,24 @@ def dense_floats(X: Any) -> np.ndarray:
     return X if X.dtype.kind == "f" else X.astype(np.float64)
 
 
-def unit_rows(X: np.ndarray) -> np.ndarray:
-    """Scale float rows to unit length, in place. Rows of zeros stay so."""
+def unit_rows(X: np.ndarray, lengths: Any = 1) -> np.ndarray:
+    """Scale float rows to unit or other lengths, in place. Rows of zeros stay so."""
+    return rescaled_rows(X, lengths, out=X)
+
+
+def rescaled_rows(X: np.ndarray, lengths: Any, out: Any = None) -> np.ndarray:
+    """Copy float rows, scaled to these lengths. Rows of zeros stay so."""
     with np.errstate(over="ignore"):
         squares = np.vecdot(X, X)
-    unreliable = (squares < 1e-25) | (squares > 1e25)  # in float32, at least
-    if unreliable.any():
+    if (unreliable := (squares < 1e-25) | (squares > 1e25)).any():  # in float32
         rows = X[unreliable]
         largest = np.abs(rows).max(axis=1, keepdims=True)
-        X[unreliable] = rows = rows / np.where(largest > 0, largest, 1)
+        rows /= np.where(largest > 0, largest, 1)
         squares[unreliable] = np.maximum(np.vecdot(rows, rows), 1)
-    X *= (1 / np.sqrt(squares))[:, None]
-    return X
-
-
-def rescaled_rows(X: np.ndarray, lengths: ArrayLike) -> np.ndarray:
-    """Copy float rows, scaled to these lengths. Rows of zeros stay so."""
-    lengths = np.full(len(X), lengths, X.dtype)
-    if not worth_compiling(len(X)):
-        return unit_rows(X.copy()) * lengths[:, None]
-    return _rescaled_rows(np.ascontiguousarray(X), lengths)
-
-
-@kernel
-def _rescaled_rows(X: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    out = np.empty_like(X)
-    for i in range(len(X)):
-        square = 0.0  # in float64, where tiny factors do not underflow
-        for k in range(X.shape[1]):
-            square += np.float64(X[i, k]) ** 2
-        scale = lengths[i] / np.sqrt(square) if square > 0 else 0.0
-        for k in range(X.shape[1]):
-            out[i, k] = X[i, k] * scale
+    factors = (lengths / np.sqrt(squares)).astype(X.dtype)[:, None]
+    out = np.multiply(X, factors, out=out)
+    if unreliable.any():
+        out[unreliable] = rows * factors[unreliable]
     return out
 
 

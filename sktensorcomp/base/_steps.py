@@ -2,9 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import narwhals.stable.v2 as nw
@@ -23,7 +23,6 @@ from .._utils import (
     dense_floats,
     overrides,
     sum_blocks,
-    thread_pool,
     unit_rows,
     worth_compiling,
 )
@@ -33,7 +32,6 @@ from ..core import (
     PARTS,
     SLOTS,
     Phrases,
-    Slots,
     Vocabulary,
     WordTable,
     add_up,
@@ -43,7 +41,6 @@ from ..core import (
 from ..reading import (
     GivesPhrases,
     TakesPhrases,
-    Unknown,
     as_phrases,
     as_training_rows,
     check_fitted,
@@ -53,20 +50,13 @@ from ..reading import (
     read_phrases,
     report_unknown,
     unknown_heads,
-    unknown_words,
     with_model_verbs,
 )
+from ._batches import Fill, Read, map_chunks
 from ._held_out import held_out_accuracy, note_training
 from ._verb_model import VerbMatrices, VerbModel, check_matrices_fit, with_usage
 
-Read = Callable[[Phrases], Phrases] | None
-Fill = Callable[[np.ndarray, Phrases], None]
-
 _MISSING = ("nan", "inf", "-inf", "none", "<na>", "nat")
-_STRINGS_PER_CHUNK = 8_000  # whose readings are in memory at once
-_ROWS_PER_STRING = 3  # with more, the readings are small beside the features
-_VALUES_PER_BATCH = 2**19  # small enough for the cache, large enough to free the GIL
-_MANY_PHRASES = 20_000  # get batches three times as large, which use compiled kernels
 
 
 class _Wrapped(Migrating, TransformerMixin, BaseEstimator):
@@ -759,8 +749,10 @@ def features_of(
         weights = weights_of(blocks, step.block_weights_)
         shape = len(phrases), sum(math.prod(block.shape) for block in blocks.values())
         way_out = (
-            "Transform fewer phrases at a time, or use a method with fewer features, "
-            "such as 'frobenius_add'. PhraseSimilarity compares any number of pairs."
+            "Transform fewer phrases at a time; or pass a Dask DataFrame; or run "
+            "`sktensorcomp embed`, which streams to Parquet, with --scheduler on a "
+            "cluster; or use a method with fewer features, such as 'frobenius_add'. "
+            "PhraseSimilarity compares any number of pairs."
         )
         check_fits_in_memory(shape, dtype, "The features", way_out)
         out = np.empty(shape, dtype)
@@ -771,7 +763,8 @@ def features_of(
 
         return out, shape[1], fill
 
-    return _map_chunks(phrases, read, start, step, step.handle_unknown, step.n_jobs)
+    ids = partial(read_ids, step)
+    return map_chunks(phrases, read, start, ids, step.handle_unknown, step.n_jobs)
 
 
 def plausibilities(
@@ -788,73 +781,8 @@ def plausibilities(
 
         return out, 4 * first.word_table.n_columns, fill
 
-    return _map_chunks(phrases, read, start, None, handle_unknown, n_jobs)
-
-
-def _map_chunks(
-    phrases: Phrases,
-    read: Read,
-    start: Callable[[Phrases], tuple[np.ndarray, int, Fill]],
-    composition: Any,
-    handle_unknown: str,
-    n_jobs: int | None,
-) -> np.ndarray:
-    """Fill an output by chunks of rows, each in batches; report unknown words once.
-
-    ``start`` gives the output, the values that a row takes on the way, and the function
-    that fills some rows.
-    """
-    words: set[str] = set()
-    has_unknown, out = np.zeros(len(phrases), dtype=bool), None
-    for rows, chunk in _chunks(phrases, read):
-        if out is None:
-            out, width, fill = start(chunk)
-        if handle_unknown != "ignore":
-            found = unknown_words(chunk, read_ids(composition, chunk))
-            words, has_unknown[rows] = words | found.words, found.rows
-        size = _VALUES_PER_BATCH * (3 if len(out) >= _MANY_PHRASES else 1) // width or 1
-        _fill_in_batches(fill, rows, chunk, size, n_jobs)
-    if words:
-        report_unknown(Unknown(words, has_unknown, found.has_stand_ins), handle_unknown)
-    assert out is not None
-    return out
-
-
-def _fill_in_batches(
-    fill: Fill, rows: np.ndarray, phrases: Phrases, size: int, n_jobs: int | None
-) -> None:
-    if len(phrases) == 1:
-        return fill(rows, phrases)
-    verbs = phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
-    order = np.argsort(verbs, kind="stable")  # so that a batch has few verbs
-    batches = [order[i : i + size] for i in range(0, len(order), size)]
-    for batch in batches[:1]:  # alone, since it computes what all the batches share
-        fill(rows[batch], phrases[batch])
-    with thread_pool(n_jobs) if len(batches) > 2 else nullcontext(map) as run:
-        list(run(lambda batch: fill(rows[batch], phrases[batch]), batches[1:]))
-
-
-def _chunks(phrases: Phrases, read: Read) -> Iterator[tuple[np.ndarray, Phrases]]:
-    """Yield rows with their read phrases, few enough that the readings stay small."""
-    if phrases.index is not None:
-        phrases = replace(phrases, index=None)
-    strings = phrases.arguments.written + phrases.predicates.written if read else ()
-    n_to_read = len(strings) - sum(map(str.isalpha, strings))
-    n_chunks = round(n_to_read / _STRINGS_PER_CHUNK)
-    if not read or n_chunks < 2 or len(phrases) > _ROWS_PER_STRING * n_to_read:
-        yield np.arange(len(phrases)), read(phrases) if read else phrases
-        return
-    for rows in np.array_split(np.argsort(phrases.codes["verb"]), n_chunks):
-        chunk = phrases[rows]
-        for slots in ARGUMENTS, ("verb",):  # keep only the chunk's own strings
-            codes = np.stack([chunk.codes[slot] for slot in slots])
-            used, renumbered = np.unique(codes[codes >= 0], return_inverse=True)
-            slot = slots[0]
-            written = Slots(tuple(chunk.slots(slot).written[i] for i in used.tolist()))
-            chunk = chunk.with_words(slot, chunk.vocabulary(slot).take(used), written)
-            codes[codes >= 0] = renumbered
-            chunk = chunk.with_codes(**dict(zip(slots, codes, strict=True)))
-        yield rows, read(chunk)
+    ids = partial(read_ids, None)
+    return map_chunks(phrases, read, start, ids, handle_unknown, n_jobs)
 
 
 def _join(

@@ -3,36 +3,22 @@
 docs/model.md has its formulas and reasons.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._utils import (
-    hashed_integers,
-    number_distinct,
-    projected,
-    rescaled_rows,
-    unit_rows,
-)
-from ..base import PREDICATE_AXES, SYMMETRIC_AXES, Block
-from ..core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases
-from ..reading import argument_terms, own_prepositions, term_vectors, weight_matrix
+from .._utils import rescaled_rows, unit_rows
+from ..base import SYMMETRIC_AXES, Block
+from ..core import ABSENT_ID, ARGUMENTS, Phrases
+from ..reading import own_prepositions
+from ._codes import CODE_SIZE, HEDGE, REPEATS, argument_codes, predicate_codes, turner
 
 # Saved models rely on these, so other values need another method.
-_REPEATS = 3  # of the predicate's axes in the block "product"
-_CODE_SIZE = _REPEATS * PREDICATE_AXES // 2  # in complex numbers
 _NOUN_AXES = 32
 _SUBJECT_WEIGHT, _VERB_WEIGHT = 0.55, 1.1  # beside the object
 _SATURATION = 0.7, 1.5
-# In an argument's code, beside the meaning of its words.
-_HEAD_WEIGHT, _SPELLING_WEIGHT, _INITIALS_WEIGHT, _MOST_OPEN = 0.2, 1.1, 0.75, 0.8
-_FLATTENING = 0.25  # of the words' weights: the common "north" still makes North Korea
-# The weights of a predicate's marks.
-_HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER = 0.8, 0.35, 0.7, 1.4
 _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
-_GRAPH_SHARE = 0.35  # of a string's code, at most, for what a GraphAdapter learned
 
 
 def fact_blocks(P: Phrases) -> dict[str, Block]:
@@ -45,7 +31,7 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
         return Block((size,), weight, dict.fromkeys(slots, label), rescaled=False)
 
     return {
-        "product": block(2 * _CODE_SIZE, 1.0, "<subject times predicate times object>"),
+        "product": block(2 * CODE_SIZE, 1.0, "<subject times predicate times object>"),
         "sense": block(2 * R, 1.55, "<the verb's sense times its arguments>"),
         "roles": block(R, 1.1, "<the verb's sense here>"),
         "predicate": block(SYMMETRIC_AXES, 0.75, "<the predicate in either direction>"),
@@ -62,27 +48,27 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
 
 def facts(P: Phrases) -> dict[str, np.ndarray]:
     """Compute the blocks, before they are weighted. Absent nouns add nothing."""
-    (s, s_code), (o, o_code) = (P.by_string(slot, _arguments) for slot in ARGUMENTS)
-    v, predicate, turns = P.by_string("verb", _predicates)
+    (s, s_code), (o, o_code) = (P.by_string(slot, argument_codes) for slot in ARGUMENTS)
+    v, predicate, turns = P.by_string("verb", predicate_codes)
     # Two equal codes would leave a bare verb no direction.
-    if (rows := P.codes["object"] == ABSENT_ID).any():
-        o_code[rows] = _turns([[("<absent>", 2)]])
+    _mark(o_code, P.codes["object"] == ABSENT_ID, "<absent>", 2)
     for slot, codes in zip(ARGUMENTS, (s_code, o_code), strict=True):
         if (rows := P.flags("preposition", slot)).any():
-            words = own_prepositions(P[rows], slot)
-            codes[rows] *= _turns([[(word, 1.0)] * bool(word) for word in words])
-    if (rows := P.false_agents).any():
-        # No more than a hedge: to be awarded a medal is to receive it.
-        turns[rows] *= _turns([[("<no agent>", _HEDGE)]])
+            marks = [[(word, 1.0)] * bool(word) for word in own_prepositions(P[rows], slot)]
+            codes[rows] = turner(marks)(codes[rows], slice(None))
+    # No more than a hedge: to be awarded a medal is to receive it.
+    _mark(turns, P.false_agents, "<no agent>", HEDGE)
     turns[denied := P.negated] *= -1
 
     heads = replace(P, slot_vectors={"subject": s, "object": o})
     s = _SUBJECT_WEIGHT * s
     parts = context(heads, s, v, o, _SATURATION, _NOUN_AXES)
-    axes = np.arange(parts["roles"].shape[1]) % _CODE_SIZE
-    pairs = (s_code * o_code * turns).take(axes, axis=1)
+    R = parts["roles"].shape[1]
+    axes = slice(R) if R <= CODE_SIZE else np.arange(R) % CODE_SIZE
+    pairs = np.multiply(s_code[:, axes], o_code[:, axes], order="C")
+    pairs *= turns[:, axes]
     pairs *= parts["roles"] / (abs(pairs) + 1e-6)
-    turns *= predicate.view(turns.dtype).repeat(_REPEATS, axis=1)
+    turns *= predicate.view(turns.dtype).repeat(REPEATS, axis=1)
     return parts | {
         "product": _product(s_code, turns, o_code),
         "sense": pairs.view(s.dtype),
@@ -124,14 +110,19 @@ def context(
     return parts | {"roles": roles, "fits": np.stack(fits, axis=1)}
 
 
+def _mark(codes: np.ndarray, rows: np.ndarray, key: str, weight: float) -> None:
+    if rows.any():
+        codes[rows] *= turner([[(key, weight)]])(np.ones_like(codes[:1]), slice(None))
+
+
 def _product(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> np.ndarray:
     """Multiply the predicate with a diagonal of ``outer(s, o) ± outer(o, s)``.
 
     The sum meets its symmetric axes, and the difference its others. On random axes, the
     diagonals of two products have about the cosine of the whole products.
     """
-    pairs, crossed = s * np.roll(o, 1, axis=1), o * np.roll(s, 1, axis=1)
-    n = _REPEATS * SYMMETRIC_AXES // 2
+    pairs, crossed = _times_previous(s, o), _times_previous(o, s)
+    n = REPEATS * SYMMETRIC_AXES // 2
     pairs[:, :n] += crossed[:, :n]
     pairs[:, n:] -= crossed[:, n:]
     for half in np.split(pairs.view(s.real.dtype), [2 * n], axis=1):
@@ -140,114 +131,9 @@ def _product(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> np.ndarray:
     return unit_rows(pairs.view(s.real.dtype))
 
 
-def _arguments(P: Phrases, slot: str) -> tuple[np.ndarray, np.ndarray]:
-    """Return each argument's word vector, and the complex code of all its words."""
-    table, heads = P.word_table, P.vectors(slot, absent=0)
-    read = argument_terms(P, P.codes[slot].tolist())
-    terms, weights = weight_matrix([each.words for each in read])
-    is_known = np.array([term.part >= 0 for term in terms], bool)
-    # The head's vector may know what the words do not: an encoder's, or a whole name's.
-    head_weights = np.where(weights @ ~is_known, 1, _HEAD_WEIGHT)
-    if not P.arguments.has_stand_ins:  # which leaves unknown words out
-        weights.data *= is_known[weights.indices]
-    # A common word, such as "they", leaves much of the argument open.
-    precision = (weights * weights).sum(axis=1).clip(max=1) ** 1.5
-    openness = np.where(precision > 0, _MOST_OPEN * (1 - precision), 1)
-    weights.data **= _FLATTENING
-
-    meanings = unit_rows(weights @ term_vectors(terms, table))
-    meanings += rescaled_rows(heads, head_weights)
-    initials, ids = number_distinct(
-        "".join([word.key[:1] for word in each.words]) if each.words[1:] else ""
-        for each in read
-    )
-    spellings = unit_rows(weights @ _spellings([term.key for term in terms]))
-    spellings += (_INITIALS_WEIGHT * _spellings(initials))[ids.astype(int)]
-    codes = projected(unit_rows(meanings), "arguments", 2 * _CODE_SIZE)
-    codes += rescaled_rows(spellings, _SPELLING_WEIGHT * precision)
-    codes = rescaled_rows(codes, np.sqrt(_CODE_SIZE * (1 - openness)))
-    codes[:, ::2] += np.sqrt(openness)[:, None]
-    codes = codes.view(np.result_type(codes, 1j))
-    if len(marked := np.flatnonzero([len(each.marks) for each in read])):
-        codes[marked] *= _turns([read[i].marks for i in marked])
-    if P.graph is not None:  # after the marks, which leave two ids nothing in common
-        learned = _GRAPH_SHARE**0.5 * P.graph.directions(P, slot)
-        codes *= np.sqrt(1 - np.vecdot(learned, learned))[:, None]
-        learned = projected(learned, "entities", 2 * _CODE_SIZE) * _CODE_SIZE**0.5
-        codes += learned.view(np.complex64)
-    return heads, codes
-
-
-def predicate_axes(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
-    """Return each predicate's word vector, and its own unit vector."""
-    table = P.word_table
-    shape = len(P), table.n_columns
-    words = P.vectors("verb") if table.verbs else np.zeros(shape, table.dtype)
-    own = projected(rescaled_rows(words, 1), "predicates", PREDICATE_AXES)
-    own = P.verb_model.predicate_vectors(P, own) if P.verb_model else own
-    own[~own.any(axis=1)] = 1
-    return words, unit_rows(own)
-
-
-def _predicates(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
-    """Return each predicate's two vectors, and its marks' turns."""
-    (words, own), slots = predicate_axes(replace(P, graph=None)), P.predicates
-    marks, unknowns = [], []
-    is_new = P.ids(slot, P.word_table.verbs) == UNKNOWN_ID
-    for code, new in zip(P.codes[slot].tolist(), is_new.tolist(), strict=True):
-        found, unknown = {}, [P.verbs[code]] * new
-        if reading := slots.active[min(code, len(slots.readings))]:
-            found = dict.fromkeys(reading.rest, _OTHER_WORD)
-            found |= {f"<{kind}>": _HEDGE for kind in reading.modality.split()}
-            unknown += reading.unknown
-        marks.append(found)
-        unknowns.append(unknown)
-    doubts = [1.0] * len(P)
-    if P.graph is not None:
-        words = P.vectors(slot) if P.word_table.verbs else words
-        doubts = _add_learned(own, P.graph.directions(P, slot), [*map(bool, unknowns)])
-    for found, unknown, doubt in zip(marks, unknowns, doubts, strict=True):
-        for word in unknown * slots.has_stand_ins:
-            # The pieces of an identifier, such as P31, mean nothing.
-            is_id = any(map(str.isdigit, word))
-            found[word] = doubt * (_IDENTIFIER if is_id else _UNKNOWN_WORD)
-    turns = _turns([list(found.items()) for found in marks])
-    return words, own, turns.astype(np.result_type(own, 1j))
-
-
-def _add_learned(own: np.ndarray, learned: np.ndarray, is_opaque: list[bool]) -> Any:
-    """Move predicates' axes to a graph's, in place; return how unknown they stay."""
-    trust = np.sqrt(np.vecdot(learned, learned))
-    # A converse is the conjugate. Where the words say nothing, the graph says all.
-    real = projected(learned[:, ::2], "real", SYMMETRIC_AXES)
-    rest = projected(learned[:, 1::2], "imaginary", PREDICATE_AXES - SYMMETRIC_AXES)
-    shares = np.where(is_opaque, 1, _GRAPH_SHARE)[:, None]
-    own += shares * (np.hstack([real, rest]) - trust[:, None] * own)
-    unit_rows(own)
-    return (1 - trust).tolist()
-
-
-def _spellings(words: list[str]) -> np.ndarray:
-    """Add up hashed trigrams of letters, which a word's other spellings share."""
-    trigrams, counts = weight_matrix(
-        [[(f"<{word}>"[i : i + 3], 1) for i in range(len(word))] for word in words]
-    )
-    sizes = np.diff(counts.indptr)
-    counts.data /= np.sqrt(2 * _CODE_SIZE * sizes.repeat(sizes))
-    return counts @ _hashed(trigrams, 2 * _CODE_SIZE)
-
-
-def _turns(marks: Sequence[Sequence[Any]]) -> np.ndarray:
-    """Turn each complex axis by hashed angles, whose deviation is a mark's weight.
-
-    A mark of weight w multiplies the cosine with an unmarked code by ``exp(-w² / 2)``.
-    """
-    terms, weights = weight_matrix(marks)
-    angles = weights @ _hashed(terms, _CODE_SIZE)
-    return np.cos(angles) + 1j * np.sin(angles)
-
-
-def _hashed(terms: list[Any], size: int) -> np.ndarray:
-    """Hash each term's key to a row whose values have a variance of one."""
-    digests = np.array([hashed_integers(term[0], size // 4) for term in terms], "<u4")
-    return digests.view(np.int8).reshape(-1, size) / np.float32(128 / 3**0.5)
+def _times_previous(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    """Compute ``X * np.roll(Y, 1, axis=1)`` in one pass."""
+    out = np.empty(X.shape, X.dtype)
+    np.multiply(X.ravel()[1:], Y.ravel()[:-1], out=out.ravel()[1:])
+    out[:, 0] = X[:, 0] * Y[:, -1]
+    return out

@@ -9,12 +9,14 @@ import numpy as np
 
 from .._migrations.pickles import Migrating
 from .._utils import (
+    by_batches,
     check_option,
     check_weights,
     fingerprint,
     freeze,
     group_rows,
     paused_collector,
+    rescaled_rows,
     unit_rows,
 )
 from ..io import SLOTS
@@ -109,24 +111,29 @@ class Slots:
 
         ``subwords`` gives unit rows in the same space for unknown words.
         """
+
+        def token_vectors(some: slice) -> tuple[np.ndarray, np.ndarray]:
+            directions, lengths = space.combine(self.tokens[some])
+            words = self.spellings[some]
+            if subwords and (new := [i for i, word in enumerate(words) if word]):
+                meanings = subwords([words[i] for i in new])
+                directions[new] = unit_rows(_OWN_SHARE * directions[new] + meanings)
+            return directions, lengths
+
+        if self.readings and space not in self.memo:
+            self.memo[space] = by_batches(token_vectors, self.tokens.shape[0])
         if not len(rows := self.flags("weighted", codes).nonzero()[0]):
             return vectors
-        if space not in self.memo:
-            directions, lengths = space.combine(self.tokens)
-            if subwords and (new := [i for i, w in enumerate(self.spellings) if w]):
-                meanings = subwords([self.spellings[i] for i in new])
-                directions[new] = unit_rows(_OWN_SHARE * directions[new] + meanings)
-            self.memo[space] = directions, lengths
         directions, token_lengths = self.memo[space]
-        codes, first, repeats = np.unique(codes[rows], True, True)
-        own, heads = vectors[rows[first]], self.heads[codes]
-        lengths = np.vecdot(own.copy(), unit_rows(own))  # tiny squares would underflow
+        own, heads = vectors[rows], self.heads[codes := codes[rows]]
+        lengths = np.vecdot(own, own := rescaled_rows(own, 1))  # squares may underflow
         own[heads > 0] = directions[heads[heads > 0]]
         lengths[heads > 0] = token_lengths[heads[heads > 0]]
         moves = self.weights[codes] @ directions
         sizes = np.maximum(np.sqrt(np.vecdot(moves, moves)), _LARGEST_MOVE)
-        own += moves * (_LARGEST_MOVE / sizes)[:, None]
-        vectors[rows] = (unit_rows(own) * lengths[:, None])[repeats]
+        moves *= (_LARGEST_MOVE / sizes)[:, None]
+        own += moves
+        vectors[rows] = unit_rows(own, lengths)
         return vectors
 
 
@@ -369,6 +376,17 @@ class Phrases(Migrating):
         """Multiply the counts by checked weights, or by ones for None."""
         weights = check_weights(sample_weight, len(self))
         return replace(self, counts=self.counts * weights)
+
+    def with_own_strings(self) -> "Phrases":
+        """Drop the strings that no row has, from phrases that are not yet read."""
+        new = self
+        for slots in ARGUMENTS, ("verb",):
+            codes, slot = np.stack([self.codes[slot] for slot in slots]), slots[0]
+            used, codes[codes >= 0] = np.unique(codes[codes >= 0], return_inverse=True)
+            written = Slots(tuple(map(self.slots(slot).written.__getitem__, used.tolist())))
+            new = new.with_words(slot, self.vocabulary(slot).take(used), written)
+            new = new.with_codes(**dict(zip(slots, codes, strict=True)))
+        return new
 
     def with_codes(self, **codes: np.ndarray) -> "Phrases":
         return replace(self, codes=self.codes | codes)

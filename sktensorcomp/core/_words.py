@@ -24,6 +24,8 @@ from .._utils import (
     freeze,
     inverse_row_lengths,
     packed,
+    row_sums,
+    sparse_rows,
     unit_rows,
     unpacked,
     upcast_integers,
@@ -187,10 +189,8 @@ def split_into_pieces(words: Iterable[str], pieces: Vocabulary) -> sparse.csr_ar
     A letter that no piece has is skipped.
     """
     rows = list(map(pieces.split, words))
-    sizes = np.fromiter(map(len, rows), int, len(rows))
-    weights = (sizes.repeat(sizes) ** -0.5).astype(np.float32)
-    cells = weights, [*chain.from_iterable(rows)], np.append(0, sizes.cumsum())
-    return sparse.csr_array(cells, (len(sizes), len(pieces)))
+    weights = [len(row) ** -0.5 for row in rows for _ in row]
+    return sparse_rows(rows, [*chain.from_iterable(rows)], weights, len(pieces))
 
 
 def by_id(values: np.ndarray, ids: np.ndarray) -> np.ndarray:
@@ -208,10 +208,11 @@ def encode_words(
 ) -> tuple[Vocabulary, list[np.ndarray]]:
     """Return the sorted vocabulary of some lists or polars series, and each as ids."""
     spellings = list(map(distinct_values, columns))
-    word_of = {raw: key(raw) for raw in set().union(*spellings)}
-    vocabulary = Vocabulary(sorted(set(word_of.values()) - {ABSENT}))
-    position = {word: i for i, word in enumerate(vocabulary)}
-    id_of = {raw: position.get(word, ABSENT_ID) for raw, word in word_of.items()}
+    raws = sorted(set().union(*spellings))  # which leaves little to the second sort
+    words = list(map(key, raws))
+    vocabulary = Vocabulary(sorted(dict.fromkeys(filter(ABSENT.__ne__, words))))
+    id_of = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
+    id_of |= {raw: id_of.get(w, ABSENT_ID) for raw, w in zip(raws, words, strict=True) if raw not in id_of or raw != w}
 
     def encode(column: Any, distinct: Any) -> np.ndarray:
         if isinstance(column, list):
@@ -246,13 +247,14 @@ class StackedRows:
         """Return the directions of weighted sums of unit rows, and the mean lengths."""
         sums, lengths, totals, start = 0, 0, 0, 0
         for matrix, inverses in zip(self.matrices, self.inverse_lengths, strict=True):
-            own = weights[:, start : start + len(inverses)].astype(self.dtype)
-            totals += own @ (inverses > 0)
-            lengths += own @ (1 / np.where(inverses > 0, inverses, np.inf))
-            own.data *= inverses[own.indices]
+            own = weights[:, start : start + len(inverses)].astype(self.dtype, copy=False)
+            start, inverses = start + len(inverses), inverses[own.indices]
+            totals += row_sums(own, own.data * (inverses > 0))
+            lengths += row_sums(own, own.data / np.where(inverses > 0, inverses, np.inf))
+            own.data = own.data * inverses
             sums += own @ matrix
-            start += len(inverses)
-        return unit_rows(dense_floats(sums)), lengths / np.where(totals, totals, 1)
+        lengths = (lengths / np.where(totals, totals, 1)).astype(self.dtype)
+        return unit_rows(dense_floats(sums)), lengths
 
 
 class WordTable(Migrating, Immutable):

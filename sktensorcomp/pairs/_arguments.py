@@ -44,7 +44,7 @@ class Arguments:
         self._words = [[word.key for word in each.words] or [""] for each in read]
         self._terms, self._weights = weight_matrix([each.words for each in read])
         self._weights.data **= _FLATTENING
-        self._spelt_alike = number_distinct(t.key for t in self._terms)[1].astype(int)
+        self._spelt_alike = number_distinct(t.key for t in self._terms)[1]
         self.heads = [P.nouns[i] if i >= 0 else "" for i in codes.tolist()]
         self._heads = number_distinct(map(str.lower, self.heads))[1]
         self._is_absent = codes < 0

@@ -63,13 +63,13 @@ def argument_marks(
 ) -> Marked:
     """Mark an argument; ``opening`` is any preposition or denial that is its own."""
     numbers = quantities(argument, grammar)
-    others = [mark for mark in argument.marks if not mark.is_number]
-    contrasts = [opening, *(mark.key for mark in others if mark.is_contrast)]
-    contrasts.append(argument.text * (argument.text in grammar.pronouns))
+    marks, text = argument.marks, argument.text
+    contrasts = [opening, *(key for key, _, kind in marks if kind == "contrast")]
+    contrasts.append(text * (text in grammar.pronouns))
     if numbers:  # beside which an unknown word is part of an identifier
         contrasts += [word.key for word in argument.words if word.part < 0]
-    links = [mark.key for mark in others if not mark.is_contrast]
-    return _marked(contrasts, numbers, links, written, argument.text, grammar)
+    links = [key for key, _, kind in marks if kind == "link"]
+    return _marked(contrasts, numbers, links, written, text, grammar)
 
 
 def predicate_marks(

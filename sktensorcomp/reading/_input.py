@@ -350,7 +350,7 @@ def _folded(spelling: str) -> str:
 
 
 def _spelling(string: str) -> str:
-    if string.isalpha() and string.isascii():  # as most are
-        return string
+    if string.isascii() and "<" not in string:  # as most are
+        return string.strip()
     string = unicodedata.normalize("NFC", visible(string))
     return ABSENT if string.lower() == ABSENT else string

@@ -5,13 +5,12 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import chain, compress, count
+from itertools import chain, compress, repeat
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
-from .._utils import check_option, paused_collector
+from .._utils import check_option, number_distinct, paused_collector, sparse_rows
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
@@ -183,10 +182,10 @@ def with_model_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
 
 def argument_terms(phrases: Phrases, codes: Sequence[int]) -> list[Argument]:
     """Read every word of the arguments that have these codes."""
-    slots, nouns = phrases.arguments, phrases.nouns
-    n = len(slots.written)
-    texts = ["" if i < 0 else slots.written[i] if i < n else nouns[i] for i in codes]
-    readings = [slots.active[min(i, len(slots.readings))] for i in codes]
+    written, active, nouns = phrases.arguments.written, phrases.arguments.active, phrases.nouns
+    n, n_read = len(written), len(active)
+    texts = ["" if i < 0 else written[i] if i < n else nouns[i] for i in codes]
+    readings = [active[i] if i < n_read else None for i in codes]
     reader = _final_reader(phrases)
     return list(map(reader.read_terms, texts, readings))
 
@@ -252,14 +251,14 @@ class _Reader(Words):
                 rows &= _test(phrases, slot, lambda text: text == text.upper())
             for slot in SLOTS:
                 phrases = _rewritten(phrases, slot, rows, lambda text, _: text.lower())
-        tests: list[Callable[[str], object]] = [str.isupper, MAY_HAVE_MARKUP.search]
-        tests += [re.compile(each).search for each in self.grammar.spellings]
+        patterns = MAY_HAVE_MARKUP.pattern, *self.grammar.spellings
         quantities = quantities_of(self.grammar)
         for slot, known in ("subject", self.table.nouns), ("verb", self.table.verbs):
             words, old = list(phrases.vocabulary(slot)), phrases.slots(slot).written
             written, unknown = list(old), np.flatnonzero(known.ids(words) < 0).tolist()
             texts = [old[i] for i in unknown]
-            for i in chain(*(compress(unknown, map(test, texts)) for test in tests)):
+            in_capitals = compress(unknown, map(str.isupper, texts))
+            for i in {*in_capitals, *compress(unknown, _may_match(texts, patterns))}:
                 if (plain := strip_markup(old[i], self.grammar)) != old[i]:
                     written[i], words[i] = plain, plain.lower()
             if slot != "verb" and self.handle_unknown == "subword":
@@ -292,15 +291,15 @@ class _Reader(Words):
         lexicon, known, found, tokens = self.lexicon, self.table.nouns, list(nouns), {}
         if lexicon.has_joined_nouns:
             found = list(lemmatize(nouns, known, lexicon.language))
-        denies = np.fromiter(map(self.grammar.denies_alone.__contains__, nouns), bool)
-        to_read = (known.ids(nouns) < 0) | denies | lexicon.has_names
-        for i in np.flatnonzero(to_read).tolist():
-            text = written[i]
-            if not (denies[i] or (" " in text and not lexicon.has_joined_nouns)):
+        denials, spaces_join = self.grammar.denies_alone, lexicon.has_joined_nouns
+        for i, (word, text) in enumerate(zip(nouns, written, strict=True)):
+            if (spaces_join or " " not in text) and word not in denials:
+                if not lexicon.has_names and word in known.positions:
+                    continue
                 as_it_is, noun = self._stays_as_it_is(text), lexicon.noun(text)
-                if noun and (not as_it_is or noun.lower() == nouns[i]):
+                if noun and (not as_it_is or noun.lower() == word):
                     found[i] = noun
-                if as_it_is or known.find(found[i]) >= 0:
+                if as_it_is or found[i] in known.positions:
                     continue
             tokens[i] = self._split_argument(local_name(text)[0])
         self.encode_ahead(self._unknown(tokens.values()), "noun")
@@ -355,20 +354,19 @@ class _Reader(Words):
         """Gather the parses in a matrix of strings by tokens, and of tokens by rows."""
         if not parses:
             return Slots(written, (), self.has_stand_ins)
-        each = [parses.get(i, (None, (), (), ())) for i in range(len(written) + 1)]
+        each = map(parses.get, range(len(written) + 1), repeat((None, (), (), ())))
         readings, heads, modifiers, weights = zip(*each, strict=True)
-        tokens = dict(zip(dict.fromkeys(chain([()], heads, *modifiers)), count()))
-        columns = np.fromiter(map(tokens.get, chain(*modifiers)), np.int32)
-        by_string = _csr(modifiers, columns, [*chain(*weights)], len(tokens))
-        spellings = tuple(t if isinstance(t, str) else "" for t in tokens)
+        tokens, ids = number_distinct(chain([()], heads, *modifiers))
+        head_ids, ids = np.split(ids[1:], [len(heads)])
+        by_string = sparse_rows(modifiers, ids, [*chain(*weights)], len(tokens))
+        spellings = tuple([t if isinstance(t, str) else "" for t in tokens])
         rows = [self.lexicon.hashed(t) if isinstance(t, str) else t for t in tokens]
         cells = np.fromiter(chain(*rows), _CELL)
         n_rows, typical = self.lexicon.n_rows, self.lexicon.modifiers.typical_nouns
         width = n_rows + typical.shape[0]
-        by_token = _csr(rows, cells["row"], cells["weight"], width)
+        by_token = sparse_rows(rows, cells["row"], cells["weight"], width)
         nouns = by_token[:, n_rows:] @ typical
         nouns.resize(len(tokens), n_rows)
-        head_ids = np.fromiter(map(tokens.get, heads), np.int32)
         matrices = head_ids, by_string, by_token[:, :n_rows] + nouns
         return Slots(written, readings[:-1], self.has_stand_ins, *matrices, spellings)
 
@@ -447,6 +445,16 @@ def _test(phrases: Phrases, slot: str, test: Callable[[str], bool]) -> np.ndarra
     return passes[phrases.codes[slot]]
 
 
+def _may_match(texts: list[str], patterns: Iterable[str]) -> list[bool]:
+    """Search all the strings at once, as lines, which is quicker than one by one."""
+    lines, found = "\n".join(texts), np.zeros(len(texts) + 1, bool)
+    spans = [m.span() for p in patterns for m in re.finditer(p, lines, re.MULTILINE)]
+    if spans:
+        ends = np.cumsum([len(text) + 1 for text in texts])
+        found[np.searchsorted(ends, spans, side="right")] = True
+    return found.tolist()
+
+
 def _rewritten(
     phrases: Phrases, slot: str, rows: np.ndarray, rewrite: Callable[[str, int], str]
 ) -> Phrases:
@@ -469,14 +477,6 @@ def _as_given(old: Phrases, new: Phrases, slots: Sequence[str]) -> tuple[str, ..
     for slot in slots:
         sources[new.codes[slot]] = old.codes[slot]
     return tuple(map(given.__getitem__, sources[:n].tolist()))
-
-
-def _csr(
-    rows: Iterable[Any], columns: Any, values: Any, width: int
-) -> sparse.csr_array:
-    starts = np.cumsum([0, *map(len, rows)])
-    cells = np.array(values, np.float32), np.array(columns), starts
-    return sparse.csr_array(cells, (len(starts) - 1, width))
 
 
 def _check_unread(X: Any) -> Phrases:

@@ -1,7 +1,7 @@
 """Every word of an argument, which together tell it from any other."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from .._utils import dense_floats, number_distinct, unit_rows
+from .._utils import dense_floats, number_distinct, sparse_rows, unit_rows
 from ..core import PARTS, REMEMBERED_WORDS, Reading, name_key, without_accents
 from ._grammar import PUNCTUATION
 from ._lexicon import Lexicon, is_acronym
@@ -36,42 +36,74 @@ class Term(NamedTuple):
     key: str
     weight: float = 0.0  # how informative it is; a function word has none
     is_contrast: bool = False
+    is_number: bool = False
     part: int = _UNKNOWN  # of speech, in PARTS
     row: int = 0
 
-    @property
-    def is_number(self) -> bool:
-        return self.key.lstrip("+-")[:1].isdigit()
+
+# What counts in full, however long the string: a key, its weight and its kind.
+Mark = tuple[str, float, str]
 
 
 class Argument(NamedTuple):
     """A string's terms."""
 
-    text: str  # in its standard form
-    words: Sequence[Term]  # that have content
-    marks: Sequence[Term] = ()  # which count in full, however long the string
+    terms: Sequence[Term]
+    others: Sequence[str] = ()  # its signs, and any address
+
+    @property
+    def text(self) -> str:
+        """The string in its standard form."""
+        return " ".join([*(term.key for term in self.terms), *self.others])
+
+    @property
+    def words(self) -> list[Term]:
+        """The terms that have content."""
+        return [term for term in self.terms if term.weight]
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Its numbers with their positions, contrasts, and links such as *to Paris*."""
+        marks, link, n_numbers = [], "", 0
+        for key, weight, is_contrast, is_number, _, _ in self.terms:
+            if is_number:
+                n_numbers += 1
+                marks.append((f"{key} as {n_numbers}", _CONTRAST, "number"))
+            elif is_contrast:
+                marks.append((key, _CONTRAST, "contrast"))
+            if not weight:
+                link += key
+            elif link:
+                marks.append((f"{link} {key}", _LINK, "link"))
+                link = ""
+        if link:  # "a walk out"
+            marks.append((link, _LINK, "link"))
+        for other in self.others:
+            marks.append((other, _CONTRAST, "contrast"))
+        return marks
 
 
 def weight_matrix(rows: Sequence[Sequence[Any]]) -> tuple[list[Any], sparse.csr_array]:
     """Return the distinct terms, or (key, weight) pairs, and the rows over them."""
     terms, ids = number_distinct(chain.from_iterable(rows))
-    ids, weights = ids.astype(int), np.array([term[1] for term in terms], np.float32)
-    cells = weights[ids], ids, np.cumsum([0, *map(len, rows)])
-    return terms, sparse.csr_array(cells, (len(rows), len(terms)))
+    weights = np.array([term[1] for term in terms], np.float32)
+    return terms, sparse_rows(rows, ids, weights[ids], len(terms))
 
 
 def term_vectors(terms: list[Term], table: Any) -> np.ndarray:
     """Return each term's centred unit row; an unknown word's is that of its pieces."""
     vectors = np.zeros((len(terms), table.n_columns), table.dtype)
-    parts, rows = np.array([term[-2:] for term in terms], int).reshape(-1, 2).T
+    parts, rows = (np.array([term[i] for term in terms], int) for i in (-2, -1))
     for part in set(parts.tolist()):
         which = np.flatnonzero(parts == part)
         if part == _UNKNOWN:
             vectors[which] = table.subword_vectors([terms[i].key for i in which])
         else:
             vectors[which] = dense_floats(table.space.matrices[part][rows[which]])
-    vectors = unit_rows(vectors)
-    return unit_rows(vectors - vectors.any(axis=1, keepdims=True) * table.mean_noun)
+    empty = ~unit_rows(vectors).any(axis=1)
+    vectors -= table.mean_noun
+    vectors[empty] = 0
+    return unit_rows(vectors)
 
 
 class TermReader:
@@ -81,14 +113,20 @@ class TermReader:
         self._lexicon, self._grammar = lexicon, lexicon.grammar
         self._split = Tokenizer(self._grammar, lexicon.knows)
         self._articles = self._grammar.articles or self._grammar.determiners
-        self._terms = lru_cache(REMEMBERED_WORDS)(lambda t: tuple(self._terms_in(t)))
+        self._terms = lru_cache(REMEMBERED_WORDS)(self._terms_in)
+        self._plain_terms = lru_cache(REMEMBERED_WORDS)(self._terms_if_plain)
         self._quantities = quantities_of(self._grammar)
 
     def __call__(self, text: str, reading: Reading | None) -> Argument:
         """Read a string. A denial or a preposition that opens it is the predicate's."""
+        found = [*map(self._plain_terms, pieces := text.split())]
+        has_opening = reading and (reading.preposition or reading.negated)
+        if found and found[0] and None not in found and pieces[-1][1:] and not has_opening:
+            if found[0][0].weight:  # as most strings are
+                return Argument(sum(found, ()))
         own = self._terms(text) if text.isalpha() and text[1:].islower() else ()
         if len(own) == 1 and own[0].part != _UNKNOWN and not own[0].is_contrast:
-            return Argument(own[0].key, own)  # as most are
+            return Argument(own)  # "one" is no number when it stands alone
         if self._quantities.may_be_in(name := local_name(text)[0]):
             name = self._quantities.standardize(name)
         tokens = self._own_tokens(name, reading)
@@ -100,64 +138,72 @@ class TermReader:
         address = host.lower().removeprefix("www.") + slash + path
         if address and " " not in text and not _ENCYCLOPEDIA.fullmatch(address):
             others.append(address)
-        marks = [*_marks(terms), *(Term(other, _CONTRAST, True) for other in others)]
-        standard = " ".join([*(term.key for term in terms), *others])
-        return Argument(standard, [term for term in terms if term.weight], marks)
+        return Argument(terms, others)
+
+    def _terms_if_plain(self, piece: str) -> tuple[Term, ...] | None:
+        """Return the terms of a word that no rule for a whole string is about."""
+        if not (piece.isalpha() and self._split(piece) == [piece]):
+            return None
+        terms = self._terms_in(piece)
+        is_article = terms and piece.lower() in self._articles  # only as the first word
+        return None if is_article or self._quantities.may_be_in(piece) else terms
 
     def _own_tokens(self, name: str, reading: Reading | None) -> list[str]:
-        grammar = self._grammar
-        tokens = [token for token in self._split(name) if token not in PUNCTUATION]
-        if reading and tokens[1:]:
+        tokens = self._split(name)
+        if not PUNCTUATION.isdisjoint(tokens):
+            tokens = [token for token in tokens if token not in PUNCTUATION]
+        if len(tokens) > 1 and reading and (reading.preposition or reading.negated):
             is_read = tokens[0] == reading.preposition and tokens[0].islower()
-            is_read |= reading.negated and tokens[0].lower() in grammar.negations
-            tokens = tokens[is_read:]
-        is_joined = name[1:2] == "-"  # A-12
-        if tokens[1:] and tokens[0].lower() in self._articles and not is_joined:
-            tokens = tokens[1:]
-        if tokens[1:] and len(tokens[-1]) == 1:  # the "a" of "vitamin a" is no article
+            is_read |= reading.negated and tokens[0].lower() in self._grammar.negations
+            del tokens[:is_read]
+        if len(tokens) > 1 and tokens[0].lower() in self._articles and name[1:2] != "-":
+            del tokens[0]  # but not from A-12
+        if len(tokens) > 1 and len(tokens[-1]) == 1:  # "vitamin a" has no article
             tokens[-1] = tokens[-1].upper()
         return tokens
 
-    def _terms_in(self, token: str) -> Iterator[Term]:
+    def _terms_in(self, token: str) -> tuple[Term, ...]:
         grammar, word = self._grammar, token.lower()
-        if re.fullmatch(r"(?:[^\W\d]\.)+[^\W\d]", token):  # u.s.
+        if "." in token and re.fullmatch(r"(?:[^\W\d]\.)+[^\W\d]", token):  # u.s.
             token = token.replace(".", "").upper()
-        if token.isupper() or word not in grammar.class_of or word in grammar.modals:
-            # Q42, H1N1 and COVID-19 have numbers like any other.
-            bare = token.rstrip("+#") or token
-            parts = [token] if self._lexicon.noun(token) else _DIGITS.split(bare)
-            yield from map(self._content, filter(None, parts))
-        elif word not in {*self._articles, *grammar.of, *grammar.possessives}:
-            yield Term(word.replace("&", "and"), is_contrast=word in grammar.contrasts)
+        if word in grammar.class_of and not (token.isupper() or word in grammar.modals):
+            if word in {*self._articles, *grammar.of, *grammar.possessives}:
+                return ()
+            return (Term(word.replace("&", "and"), 0, word in grammar.contrasts),)
+        if token.isalpha() or self._lexicon.noun(token):
+            return (self._content(token),)
+        # Q42, H1N1 and COVID-19 have numbers like any other.
+        parts = _DIGITS.split(token.rstrip("+#") or token)
+        return tuple(map(self._content, filter(None, parts)))
 
     def _content(self, token: str) -> Term:
         lexicon, grammar, word = self._lexicon, self._grammar, token.lower()
-        is_contrast = word in grammar.contrasts or word in grammar.ordinals
         if (kind := lexicon.kind_of_number(word)) and kind != word:
-            return self._content(kind)._replace(key=word, weight=_NUMBER_WEIGHT)
+            return _term(word, _NUMBER_WEIGHT, False, *self._content(kind)[-2:])
         is_capitals = token.isupper() and len(token) > 1
         if is_capitals and (word in grammar.class_of or word in grammar.pronouns):
             row = lexicon.table.nouns.find(name_key(word))  # the WHO, IT staff
-            return Term(token, 1.0, False, *((0, row) if row >= 0 else ()))
+            return _term(token, 1.0, False, *((0, row) if row >= 0 else ()))
         if not word[1:] and lexicon.table.nouns.find(word) < 0:  # "m" is not "be"
-            return Term(word, 1.0)
-        found = {"noun": lexicon.noun(token)}
+            return _term(word, 1.0, False)
+        is_contrast = word in grammar.contrasts or word in grammar.ordinals
+        noun, adjective, verb = lexicon.noun(token), None, None
         if not (is_capitals and is_acronym(word, lexicon.language)):  # AIDS aids nobody
-            found["adjective"] = lexicon.adjective(word)
-            found["verb"] = None if any(found.values()) else lexicon.verb(word)
-        counts = {part: lexicon.frequency(part, w) for part, w in found.items() if w}
-        if not counts:
+            adjective = lexicon.adjective(word)
+            verb = None if noun or adjective else lexicon.verb(word)
+        if not (known := noun or adjective or verb):
             key = without_accents(lexicon.lemma_of(word) if token == word else word)
-            return Term(key, 1.0, is_contrast)
-        # A capital asks for the noun, which may be a name.
-        part = max(counts, key=lambda p: (token != word and p == "noun", counts[p]))
-        known = str(found[part])
+            return _term(key, 1.0, is_contrast)
+        part = "noun" if noun else "adjective" if adjective else "verb"
+        count = lexicon.frequency(part, known)
+        if noun and adjective:  # a capital asks for the noun, which may be a name
+            if (other := lexicon.frequency("adjective", adjective)) > count and token == word:
+                part, known = "adjective", adjective
+            count += other
         # France is one place, however often it is named.
-        weight = 1 / (
-            1 + (known == known.lower()) * sum(counts.values()) / self._common
-        )
+        weight = 1 / (1 + (known == known.lower()) * count / self._common)
         row = lexicon.row(part, known) - lexicon.first_rows[part]
-        return Term(without_accents(known), weight, is_contrast, PARTS.index(part), row)
+        return _term(without_accents(known), weight, is_contrast, PARTS.index(part), row)
 
     @cached_property
     def _common(self) -> float:
@@ -169,19 +215,5 @@ class TermReader:
         return max(float(ordered[position]), _COMMON_COUNT)
 
 
-def _marks(terms: Sequence[Term]) -> Iterator[Term]:
-    """Yield each number with its position, contrasts, and links such as *to Paris*."""
-    link, n_numbers = "", 0
-    for term in terms:
-        if term.is_number:
-            n_numbers += 1
-            yield Term(f"{term.key} as {n_numbers}", _CONTRAST)
-        elif term.is_contrast:
-            yield Term(term.key, _CONTRAST, True)
-        if not term.weight:
-            link += term.key
-        elif link:
-            yield Term(f"{link} {term.key}", _LINK)
-            link = ""
-    if link:  # "a walk out"
-        yield Term(link, _LINK)
+def _term(key: str, weight: float, is_contrast: bool, *place: Any) -> Term:
+    return Term(key, weight, is_contrast, key.lstrip("+-")[:1].isdigit(), *place)

@@ -216,8 +216,9 @@ class SmoothedTensor(FillerModel):
         slopes = self.slopes[role].take(verbs, axis=0, mode="clip")
         slopes[unknown := verbs < 0] = 0
         if unknown.any() and table.verbs:
-            words = unit_rows(phrases[unknown].vectors("verb") - table.mean_verb)
-            slopes[unknown] = words @ self.slopes_from_word[role]
+            _, first, repeats = np.unique(phrases.codes["verb"][unknown], True, True)
+            words = phrases[unknown.nonzero()[0][first]].vectors("verb") - table.mean_verb
+            slopes[unknown] = (unit_rows(words) @ self.slopes_from_word[role])[repeats]
         return slopes
 
     def _offsets(self, phrases: Phrases, role: int, verbs: np.ndarray) -> np.ndarray:
