@@ -48,6 +48,7 @@ from ._estimators import (
 from ._output import (
     INVISIBLE,
     StrPath,
+    atomic_folder,
     atomic_write,
     escape_controls,
     naming_full_folder,
@@ -55,7 +56,16 @@ from ._output import (
     writable_target,
 )
 from ._packing import packed, quantized, unpacked
-from ._parallel import by_batches, in_batches, Run, check_polars_can_run, kernel, thread_count, thread_pool
+from ._parallel import (
+    Run,
+    by_batches,
+    check_polars_can_run,
+    in_batches,
+    joblib_dask_client,
+    kernel,
+    thread_count,
+    thread_pool,
+)
 from ._statistics import dense_ranks, spearman, spearman_of_ranks
 
 publish(globals())

@@ -27,7 +27,6 @@ import cachetools
 import joblib
 import numpy as np
 import platformdirs
-from joblib.parallel import get_active_backend
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
@@ -36,7 +35,7 @@ from sklearn.utils.validation import check_memory
 from .._migrations.files import remove_old_cache
 from ._arrays import freeze
 from ._estimators import nested_estimators
-from ._parallel import thread_count
+from ._parallel import joblib_dask_client, thread_count
 from ._warnings import with_warnings
 
 T = TypeVar("T")
@@ -278,7 +277,7 @@ def _lock(stack: ExitStack, path: Path) -> None:
     from filelock import FileLock
 
     # On Dask, the holder's own tasks may be queued behind those that wait.
-    if "dask" not in type(get_active_backend()[0]).__name__.lower():
+    if joblib_dask_client() is None:
         with suppress(OSError):  # a timeout, or a folder that can only be read
             stack.enter_context(FileLock(path, _LOCK_SECONDS))
 

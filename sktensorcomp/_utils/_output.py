@@ -45,6 +45,38 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+@contextmanager
+def atomic_folder(path: StrPath, own_files: str) -> Iterator[Path]:
+    """Yield a folder that replaces ``path`` only once it is complete.
+
+    An old one may hold only files whose names match the pattern ``own_files``.
+    """
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    partial = writable_target(target.with_name(f".{uuid.uuid4().hex}.partial"))
+
+    def old_files() -> list[Path]:
+        if target.exists() and not target.is_dir():
+            raise FileExistsError(f"{path} is a file. Give the name of a folder.")
+        for file in (files := list(target.iterdir()) if target.exists() else []):
+            if not (re.fullmatch(own_files, file.name) and file.is_file()):
+                raise FileExistsError(f"{path} holds {file.name}. Give a new folder.")
+        return files
+
+    old_files()
+    partial.mkdir()
+    try:
+        if target.exists():
+            shutil.copymode(target, partial)
+        yield partial
+        for file in [*partial.glob(".*.partial"), *old_files()]:  # from killed writers
+            file.unlink()
+        with suppress(FileNotFoundError):
+            target.rmdir()
+        partial.replace(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
 def writable_target(path: StrPath) -> Path:
     """Return the file that ``atomic_write`` would replace, or say why it cannot."""
     given = Path(path).expanduser()

@@ -13,6 +13,7 @@ from typing import Any
 import joblib
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the libraries are listed)
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 Run = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
@@ -76,7 +77,7 @@ def thread_pool(n_jobs: int | None) -> Iterator[Run]:
 
 @contextmanager
 def in_batches(size: int, n_jobs: int | None) -> Iterator[Run]:
-    """Open a ``thread_pool``, which ``by_batches`` also uses when this thread calls it."""
+    """Open a ``thread_pool``, which this thread's ``by_batches`` uses too."""
     with thread_pool(n_jobs) as run:
         token = _batching.set((size, run))
         try:
@@ -101,6 +102,11 @@ def by_batches(
 
     run(fill, [slice(i, min(i + size, n_rows)) for i in range(0, n_rows, size)])
     return arrays
+
+
+def joblib_dask_client() -> Any:
+    """Return the Dask client, if joblib's Dask backend is the active one."""
+    return getattr(get_active_backend()[0], "client", None)
 
 
 def check_polars_can_run() -> None:

@@ -2,6 +2,7 @@
 
 from .._utils import publish
 from ..core import Vocabulary
+from ._batches import empty_features
 from ._calibration import rarity
 from ._check import check_step
 from ._held_out import FrequencyBuckets

@@ -5,18 +5,36 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from .._utils import COMPILED_ROWS, in_batches, paused_collector, thread_count
+from .._utils import (
+    COMPILED_ROWS,
+    check_fits_in_memory,
+    in_batches,
+    paused_collector,
+    thread_count,
+)
 from ..core import SLOTS, Phrases
-from ..reading import Unknown, report_unknown, unknown_words
+from ..reading import Tally, is_reported, unknown_words
 
 Read = Callable[[Phrases], Phrases] | None
 Fill = Callable[[np.ndarray, Phrases], None]
 
-import os
-_STRINGS_PER_CHUNK = int(os.environ.get("CH",16000))  # whose readings and vectors are in memory at once
-_VALUES_PER_BATCH = int(os.environ.get("VB",3*2**19))  # small enough for the cache, large enough to free the GIL
-_MANY_PHRASES = int(os.environ.get("MANY",50000))  # repay the second that it takes to load the compiled kernels
+_STRINGS_PER_CHUNK = 16_000  # whose readings and vectors are in memory at once
+_VALUES_PER_BATCH = 3 * 2**19  # few enough for the cache, and enough to free the GIL
+_MANY_PHRASES = 50_000  # repay the second that it takes to load the compiled kernels
+
+
+def empty_features(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """Allocate an output, or refuse one that is too large for memory."""
+    way_out = (
+        "Transform fewer phrases at a time; give SVOVectorizer a Dask DataFrame; or "
+        "run `sktensorcomp embed`, which streams to a file, or with --scheduler to "
+        "Parquet on a cluster. Or use a method with fewer features, such as "
+        "'frobenius_add'. PhraseSimilarity compares any number of pairs."
+    )
+    check_fits_in_memory(shape, dtype, "The features", way_out)
+    return np.empty(shape, dtype)
 
 
 def map_chunks(
@@ -33,8 +51,7 @@ def map_chunks(
     that fills some rows.
     """
     phrases, n = replace(phrases, index=None), len(phrases)
-    words: set[str] = set()
-    has_unknown, out = np.zeros(n, dtype=bool), None
+    unknown, out = Tally(), None
     for rows in _chunks(phrases) if read else [slice(0, n)]:
         with paused_collector():
             chunk = phrases if rows == slice(0, n) else phrases[rows].with_own_strings()
@@ -44,13 +61,13 @@ def map_chunks(
                 size = size if n >= _MANY_PHRASES else min(size, COMPILED_ROWS - 1)
             elif read:
                 chunk = _read_and_map_pages(read, chunk, out[rows], n_jobs)
-            if handle_unknown != "ignore":
-                found = unknown_words(chunk, read_ids(chunk))
-                words, has_unknown[rows] = words | found.words, found.rows
-            _fill_in_batches(fill, np.arange(rows.start, rows.stop), chunk, size, n_jobs)
+            if is_reported(chunk, handle_unknown):
+                unknown.add(unknown_words(chunk, read_ids(chunk)))
+            _fill_in_batches(
+                fill, np.arange(rows.start, rows.stop), chunk, size, n_jobs
+            )
             del chunk  # before the collector can walk it
-    if words:
-        report_unknown(Unknown(words, has_unknown, found.has_stand_ins), handle_unknown)
+    unknown.report(handle_unknown)
     assert out is not None
     return out
 
@@ -62,7 +79,7 @@ def _chunks(phrases: Phrases) -> Iterator[slice]:
         yield slice(0, n)
         return
 
-    def n_strings(rows: slice) -> int:
+    def n_strings(rows: slice) -> Any:
         s, v, o = (phrases.codes[slot][rows] for slot in SLOTS)
         return 1 + np.count_nonzero(np.diff(np.sort(np.hstack([s, o, v + n_nouns]))))
 
@@ -78,13 +95,16 @@ def _chunks(phrases: Phrases) -> Iterator[slice]:
 
 
 def _read_and_map_pages(
-    read: Callable[[Phrases], Phrases], chunk: Phrases, out: np.ndarray, n_jobs: int | None
+    read: Callable[[Phrases], Phrases],
+    chunk: Phrases,
+    out: np.ndarray,
+    n_jobs: int | None,
 ) -> Phrases:
     """Read a chunk, which holds the GIL, while other threads first touch its output.
 
     On a virtual machine, a new page can cost more than the features that fill it.
     """
-    if (size := thread_count(n_jobs)) == 1 or os.environ.get("NOPF"):
+    if (size := thread_count(n_jobs)) == 1:
         return read(chunk)
     with ThreadPoolExecutor(size) as pool:
         for part in np.array_split(out.reshape(-1)[::512], size):

@@ -17,7 +17,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._migrations.pickles import Migrating
 from .._utils import (
     cached_fit,
-    check_fits_in_memory,
     check_number,
     check_option,
     dense_floats,
@@ -52,7 +51,7 @@ from ..reading import (
     unknown_heads,
     with_model_verbs,
 )
-from ._batches import Fill, Read, map_chunks
+from ._batches import Fill, Read, empty_features, map_chunks
 from ._held_out import held_out_accuracy, note_training
 from ._verb_model import VerbMatrices, VerbModel, check_matrices_fit, with_usage
 
@@ -748,14 +747,7 @@ def features_of(
         blocks, dtype = step.blocks(step._check_fitted(first)), first.word_table.dtype
         weights = weights_of(blocks, step.block_weights_)
         shape = len(phrases), sum(math.prod(block.shape) for block in blocks.values())
-        way_out = (
-            "Transform fewer phrases at a time; or pass a Dask DataFrame; or run "
-            "`sktensorcomp embed`, which streams to Parquet, with --scheduler on a "
-            "cluster; or use a method with fewer features, such as 'frobenius_add'. "
-            "PhraseSimilarity compares any number of pairs."
-        )
-        check_fits_in_memory(shape, dtype, "The features", way_out)
-        out = np.empty(shape, dtype)
+        out = empty_features(shape, dtype)
 
         def fill(rows: np.ndarray, batch: Phrases) -> None:
             _join(out, rows, step.compose(batch), blocks, weights, step.normalize)

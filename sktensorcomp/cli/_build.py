@@ -1,8 +1,6 @@
 """The commands that build a corpus and a model, and the one for the cache of fits."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -15,7 +13,9 @@ from ._common import (
     Json,
     Model,
     Quiet,
+    Scheduler,
     check_output,
+    cluster,
     open_model,
     printable,
     show,
@@ -26,7 +26,6 @@ from ._common import (
 if TYPE_CHECKING:
     from ..corpus import Corpus
 
-_CONNECT_SECONDS = 10
 
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 Nouns = Annotated[int | None, Option(min=1, help="Keep this many frequent nouns.")]
@@ -40,10 +39,6 @@ Keep = Annotated[
     Option(metavar="WORD", help="Keep this word however rare; may be repeated."),
 ]
 Jobs = Annotated[int | None, Option(help="How many workers; -1 uses every core.")]
-Scheduler = Annotated[
-    str | None,
-    Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
-]
 
 
 def count(
@@ -88,7 +83,7 @@ def count(
     if stop_words is not None and stop_words != "english":
         lines = read_strings(stop_words, "the stop words", encoding)
         stop_list = " ".join(lines).split()
-    with _cluster(scheduler):
+    with cluster(scheduler):
         corpus = count_corpus(
             files,
             nlp=nlp,
@@ -223,7 +218,7 @@ def fit(
         verbose=not quiet,
         **params,
     )
-    with _cluster(scheduler):
+    with cluster(scheduler):
         vectorizer.fit()
     save_model(vectorizer, output)
     n_features = len(vectorizer.get_feature_names_out())
@@ -301,25 +296,6 @@ def cache(
     ]
     result = {"folder": str(folder), "entries": entries, "bytes": size}
     show(result | {"max_bytes": bound, "freed_bytes": freed}, "\n".join(lines), as_json)
-
-
-@contextmanager
-def _cluster(scheduler: str | None) -> Iterator[None]:
-    """Send joblib's work to a Dask scheduler, if there is one."""
-    if scheduler is None:
-        yield
-        return
-
-    from joblib import parallel_config
-
-    from .._utils import import_extra
-
-    distributed = import_extra("distributed", "dask")
-    with (
-        distributed.Client(scheduler, timeout=_CONNECT_SECONDS),
-        parallel_config(backend="dask", n_jobs=-1),
-    ):
-        yield
 
 
 def _load_corpus(

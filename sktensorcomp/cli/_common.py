@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,8 @@ from typer import Argument, Option
 _CONTROLS = *range(32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A)
 ESCAPES = {chr(code): ascii(chr(code))[1:-1] for code in _CONTROLS}
 _TRANSLATION = str.maketrans(ESCAPES)
+_CONNECT_SECONDS = 10
+FOLDER_SUFFIXES = ("", ".parquet")
 
 Model = Annotated[Path, Argument(help="'pretrained', or a saved model.")]
 Columns = Annotated[
@@ -36,6 +39,29 @@ Encoding = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Show no progress.")]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address."),
+]
+
+
+@contextmanager
+def cluster(scheduler: str | None) -> Iterator[None]:
+    """Send joblib's work to a Dask scheduler, if there is one."""
+    if scheduler is None:
+        yield
+        return
+
+    from joblib import parallel_config
+
+    from .._utils import import_extra
+
+    distributed = import_extra("distributed", "dask")
+    with (
+        distributed.Client(scheduler, timeout=_CONNECT_SECONDS),
+        parallel_config(backend="dask", n_jobs=-1),
+    ):
+        yield
 
 
 def open_model(path: Path) -> Any:
@@ -76,12 +102,20 @@ def check_output(
         if sys.stdout is None:
             raise OSError("Standard output is closed. Give a file with --output.")
         return
-    target = writable_target(output)
+    is_folder = output.suffix.lower() in FOLDER_SUFFIXES and ".parquet" in suffixes
+    target = output.expanduser().resolve() if is_folder else writable_target(output)
+    for path in (Path(path).expanduser() for path in inputs if path and is_folder):
+        if path.is_dir() and any(
+            up.exists() and up.samefile(path) for up in target.parents
+        ):
+            raise ValueError(f"{output} is inside an input. Give another --output.")
+        if target.is_dir() and path.exists() and target.samefile(path.resolve().parent):
+            raise ValueError(f"{output} holds an input. Give another --output.")
     paths = (os.path.expanduser(path) for path in inputs if path and target.exists())
     # By identity, since a disk may ignore letter case and a file may have two names.
     if any(os.path.exists(path) and target.samefile(path) for path in paths):
         raise ValueError(f"{output} is also an input. Give another --output.")
-    if suffixes and output.suffix.lower() not in suffixes:
+    if suffixes and not is_folder and output.suffix.lower() not in suffixes:
         raise ValueError(f"--output must end in one of {', '.join(suffixes)}.")
 
 

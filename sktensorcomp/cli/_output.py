@@ -28,7 +28,9 @@ _CONVERTED = (
     rf"(?:(?:{_CALENDAR})[\s,./-]*){{1,2}}\d(?:[\d\s,.:/'-]|[ap]m|st|[nr]d|th)*|"
     r"(?:e|r|kr|rs|usd|eur|gbp|chf|[a-z]{1,2}\$)[\s.+-]*\d[\d\s,.]*)$"
 )
-
+PART_NAME = r"part-\d{12}\.parquet"
+_VALUES_PER_WRITE = 2**19
+# What any program would read as the same number.
 _PLAIN_NUMBER = r"^(-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?)?$"
 
 
@@ -41,8 +43,8 @@ def write_table(
 ) -> None:
     """Write batches of rows as CSV or JSON Lines, to a file or to standard output.
 
-    In CSV, a last column of arrays fills as many cells as a ``header`` names, and the
-    text of the columns named in ``numbers`` is written bare.
+    In CSV, a last column of arrays fills as many cells as a ``header`` names, and in
+    the columns named in ``numbers``, text that is a plain number is written bare.
     """
     is_csv = output.suffix.lower() == ".csv" if output else not as_json
     with atomic_write(output) if output else nullcontext(sys.stdout.buffer) as file:
@@ -52,26 +54,50 @@ def write_table(
             if is_csv and number == 0:
                 names = _csv_cells(pl.Series(header or frame.columns))
                 file.write(f"{','.join(names)}\n".encode())
-            text = _csv(frame, bool(header), numbers) if is_csv else _json_lines(frame)
-            file.write(text.encode())
+                first = frame.columns
+            if is_csv and frame.columns != first:
+                frame = _with_columns(frame, first)
+            size = _VALUES_PER_WRITE // len(header or frame.columns) or 1
+            for rows in frame.iter_slices(size):
+                text = (
+                    _csv(rows, bool(header), numbers) if is_csv else _json_lines(rows)
+                )
+                file.write(text.encode())
         file.flush()
 
 
-def write_features(
-    frames: Iterable[pl.DataFrame], output: Path, shape: tuple[int, int]
-) -> None:
+def write_features(frames: Iterable[pl.DataFrame], output: Path, width: int) -> None:
+    """Write the column of features as one NumPy array."""
+    header, n_rows = {"descr": "<f4", "fortran_order": False}, 0
     with atomic_write(output) as file:
-        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-        write_array_header_1_0(file, header)
+        write_array_header_1_0(file, header | {"shape": (0, width)})
         for frame in frames:
-            file.write(frame["features"].to_numpy().astype("<f4").tobytes())
+            file.write(frame["features"].to_numpy().astype("<f4", copy=False).tobytes())
+            n_rows += len(frame)
+        file.seek(0)  # a header has room for any number of rows
+        write_array_header_1_0(file, header | {"shape": (n_rows, width)})
 
 
-def holds_numbers(column: pl.Series) -> bool:
-    """Tell whether a column is text that any program would read as the same numbers."""
-    return (
-        column.dtype == pl.String and column.alias("").str.contains(_PLAIN_NUMBER).all()
-    )
+def write_part(frame: pl.DataFrame, folder: Path, first_row: int) -> None:
+    """Write one file of a Parquet folder, under a name that sorts as the rows do."""
+    if not folder.is_dir():
+        raise FileNotFoundError(
+            f"A worker cannot see {folder.parent}. Give an --output on a file system "
+            "that the workers share, or one file, which they need not see."
+        )
+    with atomic_write(folder / f"part-{first_row:012}.parquet") as file:
+        frame.write_parquet(file)
+
+
+def _with_columns(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
+    """Put a later part of a table under the header of the first."""
+    if new := [name for name in frame.columns if name not in names]:
+        raise ValueError(
+            f"Later rows have a column {new[0]!r:.60}, which the first ones lack. "
+            "Write JSON Lines, or give all the rows the same columns."
+        )
+    empty = pl.Series([None] * len(frame), dtype=pl.String)
+    return pl.DataFrame([frame.get_column(n, default=empty.alias(n)) for n in names])
 
 
 def _csv(frame: pl.DataFrame, has_array: bool, numbers: Container[str]) -> str:
@@ -80,8 +106,11 @@ def _csv(frame: pl.DataFrame, has_array: bool, numbers: Container[str]) -> str:
         column = named.alias(str(i))  # polars would take a name such as * for a pattern
         if has_array and column.dtype == pl.Array:  # 90,000 columns would be far slower
             cells.append(column.cast(pl.List(pl.String)).list.join(","))
+        elif named.name in numbers and column.dtype == pl.String:
+            is_number = column.str.contains(_PLAIN_NUMBER).fill_null(True)
+            cells.append(column.zip_with(is_number, _csv_cells(column)))
         else:
-            cells.append(column if named.name in numbers else _csv_cells(column))
+            cells.append(_csv_cells(column))
     return pl.DataFrame(cells).write_csv(include_header=False, quote_style="never")
 
 

@@ -1,4 +1,4 @@
-"""The complex codes of arguments and of predicates, which the method "facts" multiplies.
+"""The complex codes of arguments and predicates, which the method "facts" multiplies.
 
 docs/model.md has their formulas and reasons.
 """
@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils import by_batches, hashed_integers, projected, rescaled_rows, row_sums, unit_rows
+from .._utils import (
+    by_batches,
+    hashed_integers,
+    projected,
+    rescaled_rows,
+    row_sums,
+    unit_rows,
+)
 from ..base import PREDICATE_AXES, SYMMETRIC_AXES
 from ..core import UNKNOWN_ID, Phrases
 from ..reading import argument_terms, term_vectors, weight_matrix
@@ -33,9 +40,17 @@ def argument_codes(P: Phrases, slot: str) -> Sequence[np.ndarray]:
     terms, weights = weight_matrix([each.terms for each in read])
     is_plain = [bool(t.weight) and not (t.is_number or t.is_contrast) for t in terms]
     may_mark = row_sums(weights, ~np.array(is_plain, bool)[weights.indices]).tolist()
-    turn = turner([x.marks if may or x.others else () for x, may in zip(read, may_mark, strict=True)])
+    turn = turner(
+        [
+            x.marks if may or x.others else ()
+            for x, may in zip(read, may_mark, strict=True)
+        ]
+    )
     weights.eliminate_zeros()
-    keys, is_known = [t.key for t in terms], np.array([t.part >= 0 for t in terms], bool)
+    keys, is_known = (
+        [t.key for t in terms],
+        np.array([t.part >= 0 for t in terms], bool),
+    )
     initials = _initials(keys, weights)
     # The head's vector may know what the words do not: an encoder's, or a whole name's.
     head_weights = np.where(weights @ ~is_known, 1, _HEAD_WEIGHT)
@@ -47,9 +62,15 @@ def argument_codes(P: Phrases, slot: str) -> Sequence[np.ndarray]:
     weights.data **= _FLATTENING
 
     letters = np.frombuffer("".join(keys).encode("utf-32-le"), "<u4")
-    spellings = _scaled(weights @ _trigrams(letters, np.array([*map(len, keys)], int)), 1)
-    spellings = _scaled(spellings + _INITIALS_WEIGHT * initials, _SPELLING_WEIGHT * precision)
-    (vectors,) = by_batches(lambda i: [term_vectors(terms[i], P.word_table)], len(terms))
+    spellings = _scaled(
+        weights @ _trigrams(letters, np.array([*map(len, keys)], int)), 1
+    )
+    spellings = _scaled(
+        spellings + _INITIALS_WEIGHT * initials, _SPELLING_WEIGHT * precision
+    )
+    (vectors,) = by_batches(
+        lambda i: [term_vectors(terms[i], P.word_table)], len(terms)
+    )
 
     def encode(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         heads = P[rows].vectors(slot, absent=0)
@@ -61,7 +82,9 @@ def argument_codes(P: Phrases, slot: str) -> Sequence[np.ndarray]:
         codes = codes.view(np.result_type(codes, 1j))
         codes += np.sqrt(openness[rows, None]).astype(codes.dtype)
         turn(codes, rows)
-        if P.graph is not None:  # after the marks, which leave two ids nothing in common
+        if (
+            P.graph is not None
+        ):  # after the marks, which leave two ids nothing in common
             learned = _GRAPH_SHARE**0.5 * P.graph.directions(P[rows], slot)
             codes *= np.sqrt(1 - np.vecdot(learned, learned))[:, None]
             learned = projected(learned, "entities", 2 * CODE_SIZE) * CODE_SIZE**0.5
@@ -106,7 +129,9 @@ def predicate_codes(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
             is_id = any(map(str.isdigit, word))
             found[word] = doubt * (_IDENTIFIER if is_id else _UNKNOWN_WORD)
     turn, dtype = turner([found.items() for found in marks]), np.result_type(own, 1j)
-    (turns,) = by_batches(lambda i: [turn(np.ones((len(own[i]), CODE_SIZE), dtype), i)], len(P))
+    (turns,) = by_batches(
+        lambda i: [turn(np.ones((len(own[i]), CODE_SIZE), dtype), i)], len(P)
+    )
     return words, own, turns
 
 
@@ -123,7 +148,7 @@ def _add_learned(own: np.ndarray, learned: np.ndarray, is_opaque: list[bool]) ->
 
 
 def turner(marks: Sequence[Any]) -> Callable[[np.ndarray, Any], np.ndarray]:
-    """Make a function that turns codes in place, each by the marks in one of these rows.
+    """Make a function that turns codes in place, by the marks in some of these rows.
 
     An axis turns by a hashed angle whose deviation is the mark's weight w. That
     multiplies the cosine with an unmarked code by ``exp(-w² / 2)``.
@@ -156,13 +181,20 @@ def _trigrams(letters: np.ndarray, sizes: np.ndarray) -> sparse.csr_array:
 
     A word's other spellings share most of those trigrams. Rows have a length of one.
     """
-    starts, before, after = np.append(0, sizes.cumsum()), *np.zeros((2, len(letters)), np.uint32)
+    starts, before, after = (
+        np.append(0, sizes.cumsum()),
+        *np.zeros((2, len(letters)), np.uint32),
+    )
     before[1:], after[:-1] = letters[:-1], letters[1:]
     before[starts[:-1][sizes > 0]] = after[starts[1:][sizes > 0] - 1] = 0
     keys: Any = 0
     for each in before, letters, after:
         keys = (keys ^ keys >> 15 ^ each) * np.uint32(0x9E3779B1)
-    cells = sizes.repeat(sizes).astype(np.float32) ** -0.5, keys >> 32 - _TRIGRAM_BITS, starts
+    cells = (
+        sizes.repeat(sizes).astype(np.float32) ** -0.5,
+        keys >> 32 - _TRIGRAM_BITS,
+        starts,
+    )
     return sparse.csr_array(cells, (len(sizes), 2**_TRIGRAM_BITS))
 
 

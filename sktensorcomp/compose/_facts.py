@@ -54,7 +54,9 @@ def facts(P: Phrases) -> dict[str, np.ndarray]:
     _mark(o_code, P.codes["object"] == ABSENT_ID, "<absent>", 2)
     for slot, codes in zip(ARGUMENTS, (s_code, o_code), strict=True):
         if (rows := P.flags("preposition", slot)).any():
-            marks = [[(word, 1.0)] * bool(word) for word in own_prepositions(P[rows], slot)]
+            marks = [
+                [(word, 1.0)] * bool(word) for word in own_prepositions(P[rows], slot)
+            ]
             codes[rows] = turner(marks)(codes[rows], slice(None))
     # No more than a hedge: to be awarded a medal is to receive it.
     _mark(turns, P.false_agents, "<no agent>", HEDGE)

@@ -383,7 +383,9 @@ class Phrases(Migrating):
         for slots in ARGUMENTS, ("verb",):
             codes, slot = np.stack([self.codes[slot] for slot in slots]), slots[0]
             used, codes[codes >= 0] = np.unique(codes[codes >= 0], return_inverse=True)
-            written = Slots(tuple(map(self.slots(slot).written.__getitem__, used.tolist())))
+            written = Slots(
+                tuple(map(self.slots(slot).written.__getitem__, used.tolist()))
+            )
             new = new.with_words(slot, self.vocabulary(slot).take(used), written)
             new = new.with_codes(**dict(zip(slots, codes, strict=True)))
         return new

@@ -212,7 +212,11 @@ def encode_words(
     words = list(map(key, raws))
     vocabulary = Vocabulary(sorted(dict.fromkeys(filter(ABSENT.__ne__, words))))
     id_of = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    id_of |= {raw: id_of.get(w, ABSENT_ID) for raw, w in zip(raws, words, strict=True) if raw not in id_of or raw != w}
+    id_of |= {
+        raw: id_of.get(w, ABSENT_ID)
+        for raw, w in zip(raws, words, strict=True)
+        if raw not in id_of or raw != w
+    }
 
     def encode(column: Any, distinct: Any) -> np.ndarray:
         if isinstance(column, list):
@@ -247,14 +251,18 @@ class StackedRows:
         """Return the directions of weighted sums of unit rows, and the mean lengths."""
         sums, lengths, totals, start = 0, 0, 0, 0
         for matrix, inverses in zip(self.matrices, self.inverse_lengths, strict=True):
-            own = weights[:, start : start + len(inverses)].astype(self.dtype, copy=False)
+            own = weights[:, start : start + len(inverses)].astype(
+                self.dtype, copy=False
+            )
             start, inverses = start + len(inverses), inverses[own.indices]
             totals += row_sums(own, own.data * (inverses > 0))
-            lengths += row_sums(own, own.data / np.where(inverses > 0, inverses, np.inf))
+            lengths += row_sums(
+                own, own.data / np.where(inverses > 0, inverses, np.inf)
+            )
             own.data = own.data * inverses
             sums += own @ matrix
-        lengths = (lengths / np.where(totals, totals, 1)).astype(self.dtype)
-        return unit_rows(dense_floats(sums)), lengths
+        means = np.divide(lengths, np.where(totals, totals, 1)).astype(self.dtype)
+        return unit_rows(dense_floats(sums)), means
 
 
 class WordTable(Migrating, Immutable):

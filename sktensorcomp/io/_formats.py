@@ -4,8 +4,8 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from ._grid import Grid, first_rows, grid_of_rows, grid_of_text
 from ._streams import Stream, damage_named, open_stream, read_text
 
 NESTED = "\0"  # opens the JSON of an array or an object in a cell
-_BLOCK_ROWS = 2**19  # so many are held as plain text at a time
+_BLOCK_ROWS = 2**17  # so many are held as plain text at a time
 # Text above it is no JSON, but the error should say so.
 _JSON = re.compile(r'\s*+\[[\s\[]*+[\]{"]|([^"]{0,500}\n)?[\s\[]*+\{\s*"[^"]*"\s*:')
 _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # by a language model
@@ -32,15 +32,17 @@ _RDF = re.compile(
 _XML = re.compile(r"\s*<(\?xml|!doctype|html|rdf:|graphml)", re.IGNORECASE)
 
 
-@contextmanager
-def open_grid(
+def open_grids(
     source: Any, name: str, rule: ColumnRule, header: bool | None, encoding: str
-) -> Iterator[Grid]:
-    """Open a path, or take a table in memory, for which `name` stands in messages."""
+) -> Generator[tuple[str, Grid]]:
+    """Yield a table's parts, each after its path, or the `name` of one in memory."""
     check_polars_can_run()
     if isinstance(source, str | os.PathLike):
-        with open_stream(source, name) as stream:
-            yield _read_file(stream, rule, header, encoding)
+        folder = Path(source).expanduser()
+        for path in (files := _parquet_files(folder)) or [folder]:
+            with open_stream(path, name) as stream:
+                for grid in _read_file(stream, rule, header, encoding, bool(files)):
+                    yield str(path), grid
         return
     if isinstance(frame := nw.from_native(source, pass_through=True), nw.LazyFrame):
         source = frame.collect().to_native()
@@ -49,26 +51,41 @@ def open_grid(
             f"{name} must be a path, a pandas or polars frame, or a list of dicts, not "
             f"{type(source).__name__}."
         )
-    yield _grid_of_columns(columns, first=0)
+    yield name, _grid_of_columns(columns, first=0)
+
+
+def _parquet_files(folder: Path) -> list[Path]:
+    """List them with part 2 before part 10, less those that Spark and Dask hide."""
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    found = [
+        folder / name
+        for name in names
+        if name.suffix.lower() in (".parquet", ".parq", ".pq")
+        and not any(part[0] in "._" for part in name.parts)
+    ]
+    return sorted(found, key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)))
 
 
 def _read_file(
-    stream: Stream, rule: ColumnRule, header: bool | None, encoding: str
-) -> Grid:
+    stream: Stream, rule: ColumnRule, header: bool | None, encoding: str, is_part: bool
+) -> Iterable[Grid]:
     if stream.start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        return _read_workbook(stream, rule, header)
-    if stream.start.startswith((b"PAR1\x15", b"ARROW1\0")):
-        return _read_columnar(stream)
+        return [_read_workbook(stream, rule, header)]
+    if is_part or stream.start.startswith((b"PAR1\x15", b"ARROW1\0")):
+        return [_read_columnar(stream, is_part)]
     start = next(texts := read_text(stream, encoding), "")
     start = fenced[1] if (fenced := _FENCED.fullmatch(start)) else start
     path, texts = stream.path, chain([start], texts)
     if _JSON.match(start):
-        return _read_json(path, "".join(texts), rule, header)
+        is_lines = _has_row_on_each_line(start, rule)
+        return _read_json_blocks(
+            path, texts if is_lines else ["".join(texts)], rule, header
+        )
     if _RDF.match(start):
-        return _read_rdf(path, "".join(texts))
+        return [_read_rdf(path, "".join(texts))]
     if _XML.match(start):
         raise ValueError(f"{path} is XML or HTML. Export it as CSV, JSON or Turtle.")
-    return grid_of_text(path, texts, rule, header)
+    return [grid_of_text(path, texts, rule, header)]
 
 
 def _in_blocks(
@@ -83,12 +100,19 @@ def _grid_of_columns(columns: dict[Any, Any], first: int) -> Grid:
     return _in_blocks(list(columns), places, lambda p: [c[p] for c in columns.values()])
 
 
-def _read_columnar(stream: Stream) -> Grid:
+def _read_columnar(stream: Stream, is_part: bool) -> Grid:
     """Read in blocks, since the text may take thirty times the room when unpacked."""
-    data = stream.file.read()
     with damage_named(stream.path, PanicException):
-        is_parquet = data.startswith(b"PAR1")
-        rows = pl.scan_parquet(data) if is_parquet else pl.read_ipc(data).lazy()
+        if stream.start.startswith(b"ARROW1"):
+            rows = pl.read_ipc(stream.file.read()).lazy()
+        elif (
+            stream.is_plain_file
+        ):  # a part's folders may hold a column, as in year=1990
+            rows = pl.scan_parquet(
+                stream.path.absolute(), glob=False, hive_partitioning=is_part
+            )
+        else:
+            rows = pl.scan_parquet(stream.file.read())
         labels, n_rows = list(rows.collect_schema()), rows.select(pl.len()).collect()
 
     def take(part: slice) -> list[pl.Series]:
@@ -149,7 +173,34 @@ class _Written(float):
         return self.text
 
 
-def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> Grid:
+def _has_row_on_each_line(text: str, rule: ColumnRule) -> bool:
+    """Detect JSON Lines whose objects are the rows, and so can be read in blocks."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(row := json.loads(text.lstrip().partition("\n")[0]), dict):
+            is_flat = not any(isinstance(value, list | dict) for value in row.values())
+            return is_flat or rule.is_header(list(row))
+    return False
+
+
+def _read_json_blocks(
+    path: Path, texts: Iterable[str], rule: ColumnRule, header: bool | None
+) -> Iterator[Grid]:
+    n_lines, n_rows, text = 0, 0, ""
+    for block in chain(texts, ["\n"]):
+        if (text := text + block).endswith("\n") and text.strip():  # or a line goes on
+            grid, n_new = _read_json(path, text, rule, header, n_lines, n_rows)
+            n_lines, n_rows, text = n_lines + text.count("\n"), n_rows + n_new, ""
+            yield grid
+
+
+def _read_json(
+    path: Path,
+    text: str,
+    rule: ColumnRule,
+    header: bool | None,
+    n_lines: int,
+    n_rows: int,
+) -> tuple[Grid, int]:
     """Read one value or one on each line, with numbers kept as they are written."""
     decoder = json.JSONDecoder(parse_float=_Written)
     filled, values, end = re.compile(r"\S"), [], 0
@@ -158,8 +209,11 @@ def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> 
             value, end = decoder.raw_decode(text, start.start())
             values.append(value)
     except (ValueError, RecursionError) as error:
+        cause = str(error)
+        if isinstance(error, json.JSONDecodeError):
+            cause = f"{error.msg}: line {n_lines + error.lineno} column {error.colno}"
         raise ValueError(
-            f"{path} is not valid JSON ({error}). Correct it, and leave no other text "
+            f"{path} is not valid JSON ({cause}). Correct it, and leave no other text "
             "around it."
         ) from None
     rows = _json_rows(path, values, rule)
@@ -171,9 +225,9 @@ def _read_json(path: Path, text: str, rule: ColumnRule, header: bool | None) -> 
         grid = grid_of_rows(path, iter([block]), rule, header)
     else:
         columns = (named_columns(rows) or {}).items()
-        grid = _grid_of_columns({n: _json_texts(c) for n, c in columns}, first=1)
+        grid = _grid_of_columns({n: _json_texts(c) for n, c in columns}, n_rows + 1)
         grid = grid._replace(typed=(_typed(cells) for _, cells in columns))
-    return grid._replace(decimal_marks=".")
+    return grid._replace(decimal_marks="."), len(rows)
 
 
 def _json_rows(path: Path, values: list[Any], rule: ColumnRule) -> list[Any]:

@@ -24,6 +24,7 @@ class Stream(NamedTuple):
     file: io.BufferedReader
     start: bytes
     raw: io.BufferedReader  # as it is on the disk, for showing progress
+    is_plain_file: bool  # neither compressed nor a pipe, so its path can be read again
 
 
 class _Checked(io.RawIOBase):
@@ -70,12 +71,12 @@ def open_stream(source: StrPath, name: str) -> Iterator[Stream]:
             checked = _Checked(path, layers.enter_context(file))
             return io.BufferedReader(checked, _START_LENGTH)
 
-        file = buffered(raw := path.open("rb"))
+        file = plain = buffered(raw := path.open("rb"))
         if (unpacked := xopen(file, "rb", threads=0)) is not file:
             file = buffered(unpacked)
         if file.peek().startswith(b"PK\3\4"):
             file = buffered(_unzip(path, file.read()))
-        yield Stream(path, file, file.peek(), raw)
+        yield Stream(path, file, file.peek(), raw, file is plain and path.is_file())
 
 
 def _unzip(path: Path, data: bytes) -> Any:

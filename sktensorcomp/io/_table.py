@@ -3,6 +3,7 @@
 import os
 import reprlib
 from collections.abc import Container, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,8 @@ from ._columns import (
     is_value,
     text_of,
 )
-from ._formats import NESTED, open_grid
+from ._formats import NESTED, open_grids
+from ._grid import Grid
 
 _LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}
 _ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
@@ -50,7 +52,7 @@ def read_triples(
 
 
 class Table:
-    """The columns that a rule chooses from a file, a frame or a list of dicts.
+    """The columns that a rule chooses from a file, a Parquet folder or a frame.
 
     `name` stands for the table in messages if it has no path. Once it is read, `names`
     is the layout that it has.
@@ -68,7 +70,8 @@ class Table:
         check_option(header, "header", (True, False, None))
         self._is_file = isinstance(source, str | os.PathLike)
         self.origin = str(Path(source).expanduser()) if self._is_file else name
-        self._opened = open_grid(source, name, rule, header, encoding)
+        self._grids = open_grids(source, name, rule, header, encoding)
+        self._chosen: dict[str, Any] = {}
         self._rule, self._header = rule, header
         self._hint = _PANDAS_HINT * nw.dependencies.is_pandas_dataframe(source)
 
@@ -84,36 +87,56 @@ class Table:
         self, whole: bool = True
     ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         """Yield each block; and, if `whole`, all the columns of its rows."""
-        found, is_empty, text = dict[str, int](), True, pl.col(pl.String)
-        every = pl.DataFrame()
-        with self._opened as (labels, blocks, self._unit, self._marks, typed):
-            own = {i: c for i, c in enumerate(typed if whole else ()) if c is not None}
-            for places, columns in (block for block in blocks if len(block[0])):
-                if not found:
-                    self.names, found = self._rule.choose(self.origin, labels, columns)
-                    # With no header, the counts are checked, to show a row is sound.
-                    if not self._rule.needs_counts and any(labels):
-                        found.pop("count", None)
-                cells = [self._series(columns[i], name) for name, i in found.items()]
-                rows = pl.DataFrame([*cells, places.alias("place")])
-                filled = pl.when(text.str.strip_chars_start() != "").then(text)
-                rows = rows.with_columns(filled)
-                is_row = pl.any_horizontal(pl.exclude("place").is_not_null())
-                if whole:  # then any cell makes a row
-                    every = _whole(columns, {i: c[places - 1] for i, c in own.items()})
-                    is_row = pl.lit(every.with_columns(filled).select(is_row)[:, 0])
-                self._rows = rows.filter(is_row)
-                self._drop_repeated_headers(labels, [labels[i] for i in found.values()])
-                if len(self._rows):
+        is_empty, whole_origin = True, self.origin
+        with closing(self._grids) as grids:
+            for self.origin, grid in grids:
+                for block in self._blocks_of(grid, whole):
                     is_empty = False
-                    if whole:
-                        every = every.filter(
-                            places.is_in(self._rows["place"].implode())
-                        )
-                        every.columns = _names(labels, found)
-                    yield self._checked(), every
+                    yield block
+        self.origin = whole_origin
         if is_empty:
             raise ValueError(f"{self.origin} has no rows.")
+
+    def _blocks_of(
+        self, grid: Grid, whole: bool
+    ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
+        found, text, every = dict[str, int](), pl.col(pl.String), pl.DataFrame()
+        labels, blocks, self._unit, self._marks, typed = grid
+        own = {i: c for i, c in enumerate(typed if whole else ()) if c is not None}
+        for places, columns in (block for block in blocks if len(block[0])):
+            if not found:
+                found, first = self._choose(labels, columns), places[0]
+            cells = [self._series(columns[i], name) for name, i in found.items()]
+            rows = pl.DataFrame([*cells, places.alias("place")])
+            filled = pl.when(text.str.strip_chars_start() != "").then(text)
+            rows = rows.with_columns(filled)
+            is_row = pl.any_horizontal(pl.exclude("place").is_not_null())
+            if whole:  # then any cell makes a row
+                every = _whole(columns, {i: c[places - first] for i, c in own.items()})
+                is_row = pl.lit(every.with_columns(filled).select(is_row)[:, 0])
+            self._rows = rows.filter(is_row)
+            self._drop_repeated_headers(labels, [labels[i] for i in found.values()])
+            if len(self._rows):
+                if whole:
+                    every = every.filter(places.is_in(self._rows["place"].implode()))
+                    every.columns = _names(labels, found)
+                yield self._checked(), every
+
+    def _choose(self, labels: Sequence[Any], columns: Sequence[Any]) -> dict[str, int]:
+        """Find the wanted columns: in a later part, those that the first one had."""
+        if missing := [each for each in self._chosen.values() if each not in labels]:
+            raise ValueError(
+                f"{self.origin}: the earlier rows have a column {missing[0]!r:.60}, "
+                "which these lack. Give all the rows the same columns."
+            )
+        if self._chosen:
+            return {name: labels.index(label) for name, label in self._chosen.items()}
+        self.names, found = self._rule.choose(self.origin, labels, columns)
+        # With no header, the counts are checked, to show that a row is sound.
+        if not self._rule.needs_counts and any(labels):
+            found.pop("count", None)
+        self._chosen = {name: labels[i] for name, i in found.items()}
+        return found
 
     def _series(self, column: Any, name: str) -> pl.Series:
         """Convert any library's column, without needing pyarrow."""

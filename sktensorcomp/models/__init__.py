@@ -7,6 +7,7 @@ from ._pair_classifier import PhrasePairClassifier
 from ._presets import PretrainedVerbs
 from ._similarity import PhraseSimilarity, as_similarity
 from ._storage import load_model, save_model
+from ._streaming import map_blocks
 from ._text_vectorizer import TextVectorizer
 from ._vectorizer import SVOVectorizer
 from ._view import (

@@ -14,11 +14,24 @@ from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils import DefaultSteps, check_number, check_polars_can_run, check_weights
+from .._utils import (
+    DefaultSteps,
+    check_number,
+    check_polars_can_run,
+    check_weights,
+    paused_collector,
+)
 from ..base import PREDICATE_AXES
 from ..core import SLOTS, Phrases
 from ..pairs import RELATIONS, Comparison, Networks, Statements, chunks, load_networks
-from ..reading import TakesPhrases, as_phrase_pairs, check_fitted, check_lengths
+from ..reading import (
+    TakesPhrases,
+    Tally,
+    as_phrase_pairs,
+    check_fitted,
+    check_lengths,
+    tallied,
+)
 from ._vectorizer import SVOVectorizer
 from ._view import adapts, view_of
 
@@ -238,13 +251,15 @@ class PhrasePairClassifier(
         """
         return np.vstack([self._features(*each) for each in self._check_pairs(X)])
 
-    def explain(self, X: Any) -> pl.DataFrame:
+    def explain(self, X: Any, *, probabilities: bool = False) -> pl.DataFrame:
         """Show each pair's class, and the slot that decided it.
 
         Parameters
         ----------
         X : pairs of phrases, of shape (n_pairs, 6)
             The pairs.
+        probabilities : bool, default=False
+            Whether to add what :meth:`predict_proba` gives, as ``p_same`` and so on.
 
         Returns
         -------
@@ -271,19 +286,22 @@ class PhrasePairClassifier(
         check_polars_can_run()
         frames = []
         for statements, found in self._check_pairs(X):
-            probabilities, support = self._decide(statements, found)
-            best = probabilities.argmax(axis=1)
+            chances, support = self._decide(statements, found)
+            best = chances.argmax(axis=1)
             slots = support[np.arange(len(best)), :, best].argmax(axis=1)
             relations = np.array(RELATIONS)[found.slots.argmax(axis=2)]
             columns = {
                 "prediction": self.classes_[best].tolist(),
-                "probability": probabilities.max(axis=1),
+                "probability": chances.max(axis=1),
                 "decided_by": np.array(SLOTS)[slots],
                 "crossed": found.crossed,
             }
-            frames.append(
-                pl.DataFrame(columns | dict(zip(SLOTS, relations.T, strict=True)))
-            )
+            columns.update(zip(SLOTS, relations.T, strict=True))
+            if probabilities:
+                columns |= {
+                    f"p_{c}": chances[:, i] for i, c in enumerate(self.classes_)
+                }
+            frames.append(pl.DataFrame(columns))
         return pl.concat(frames)
 
     def get_feature_names_out(
@@ -299,10 +317,14 @@ class PhrasePairClassifier(
 
     def _compare(self, phrases: Phrases) -> Iterator[tuple[Statements, Comparison]]:
         """Yield chunks that have the first phrases of some pairs, then the second."""
-        first, second = np.split(self._rows(phrases), 2)
+        (first, second), unknown = np.split(self._rows(phrases), 2), Tally()
         for rows in chunks(len(first), _PAIRS_PER_CHUNK):
-            statements = self._read(np.vstack([first[rows], second[rows]]), report=True)
-            yield statements, statements.compare(*np.split(np.arange(2 * len(rows)), 2))
+            with paused_collector(), tallied() as tally:
+                read = self._read(np.vstack([first[rows], second[rows]]), report=True)
+                found = read.compare(*np.split(np.arange(2 * len(rows)), 2))
+            unknown.merge(tally)
+            yield read, found
+        unknown.report("warn")
 
     def _decide(
         self, statements: Statements, found: Comparison

@@ -1,13 +1,15 @@
 """The whole pipeline, bound to its corpus."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from narwhals.dependencies import is_dask_dataframe
 from numpy.typing import ArrayLike
 from sklearn.base import TransformerMixin, clone
 from sklearn.exceptions import NotFittedError
@@ -44,15 +46,18 @@ from ..reading import (
     check_fitted,
     check_lengths,
     check_verb_column,
+    tallied,
 )
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordDistiller
 from . import _presets
+from ._streaming import is_for_cluster, map_partitions, map_rows
 from ._view import formulas_in, silenced, view_of
 
 _PRETRAINED = "pretrained"
 _UNKNOWN_POLICIES = ("subword", "warn", "ignore", "error")
 _MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sample
+_Method = Callable[["SVOVectorizer", Phrases], np.ndarray]
 
 
 def _adapts(vectorizer: "SVOVectorizer") -> bool:
@@ -362,10 +367,15 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
         if X is None and self.adapt:
             raise ValueError("With adapt, fit learns from X. Give it your triples.")
+        if is_lazy := is_dask_dataframe(
+            X
+        ):  # unless it is learned from, only its columns count
+            X = X.compute() if self.adapt else X.head(0)
         if self.adapt:
             phrases: Any = as_phrases(X, needs_counts=True)
         else:  # checking would use an iterator up
-            phrases = None if isinstance(X, Iterator | None) else as_phrases(X)
+            is_checked = not (is_lazy or isinstance(X, Iterator | None))
+            phrases = as_phrases(X) if is_checked else None
         with use_store(None if self.memory is None else False):
             corpus = self._corpus()
         if phrases is not None:
@@ -435,7 +445,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         -------
         float
         """
-        phrases = self._check_phrases(X)  # and that the model is fitted
+        phrases = _check_phrases(self, X)  # and that the model is fitted
         phrases = _read(self.pipeline_.steps[:-2], phrases)
         return self._adapter().score(phrases, None, sample_weight)
 
@@ -445,18 +455,17 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         Parameters
         ----------
         X : phrases
-            Tuples, a string array or a frame of subject, verb and object.
+            Tuples, a string array or a frame of subject, verb and object. Under
+            joblib's Dask backend, 1,000 rows or more are shared among the workers.
 
         Returns
         -------
         ndarray of shape (n_phrases, n_features)
+            For a Dask DataFrame, a lazy one with the same index and partitions.
         """
-        phrases, composition = self._check_phrases(X), self.pipeline_.steps[-1][1]
-        if type(composition) is SVOComposer:
-            return features_of(composition, phrases, self._read)
-        # Any other may need all the rows at once, and may not report unknown words.
-        phrases = view_of(self).report(self._read(phrases))
-        return silenced(composition).transform(phrases)
+        if is_dask_dataframe(X):
+            return self._on_partitions(_features, X, self.get_feature_names_out())
+        return self._run(_features, _check_phrases(self, X))
 
     def score_samples(self, X: Any) -> np.ndarray:
         """Return how plausible each phrase is, by the verb step and with no labels.
@@ -471,7 +480,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         ndarray of shape (n_phrases,)
             Higher for likelier phrases, and comparable across verbs. A denial scores
             minus what its assertion does. The composition plays no part. With
-            ``adapt``, they are log odds against corrupted triples.
+            ``adapt``, they are log odds against corrupted triples. For a Dask
+            DataFrame, they are a lazy series.
 
         See Also
         --------
@@ -484,12 +494,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         >>> SVOVectorizer().fit().score_samples(phrases).round()
         array([11.,  2.])
         """
-        phrases = self._check_phrases(X)
-        (_, scorer), (_, last) = self.pipeline_.steps[-2:]
-        if type(last) is not SVOComposer:
-            return view_of(self).plausibility(phrases)
-        n_jobs = getattr(scorer, "n_jobs", self.n_jobs)
-        return plausibilities(phrases, last.handle_unknown, n_jobs, self._read)
+        if is_dask_dataframe(X):
+            return self._on_partitions(_scores, X, None)
+        return self._run(_scores, _check_phrases(self, X))
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None
@@ -501,19 +508,31 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         view = view_of(self.pipeline_)
         return feature_names({"composition": view.compose(view.read([SLOTS]))[0].shape})
 
-    def _check_phrases(self, X: Any) -> Phrases:
+    def _run(self, method: _Method, phrases: Phrases) -> np.ndarray:
+        # Any other composition may need all the rows at once.
+        is_by_row = type(self.pipeline_.steps[-1][1]) is SVOComposer
+        if is_by_row and self.n_jobs != 1 and is_for_cluster(phrases):
+            return map_rows(method, self._without_corpus(), phrases)
+        return method(self, phrases)
+
+    def _on_partitions(self, method: _Method, X: Any, names: Any) -> Any:
         check_fitted(self, "pipeline_")
-        phrases = as_phrases(X, self)
-        check_lengths(phrases, self.pipeline_.steps[0][1].table_)  # before any chunk
-        return phrases
+        with tallied():  # these words may be unknown
+            row = method(self, as_phrases([SLOTS]))
+        return map_partitions(
+            partial(_checked, method), self._without_corpus(), X, row, names
+        )
+
+    def _without_corpus(self) -> Self:
+        """Copy what a worker needs."""
+        model = copy(self)
+        model.corpus = None
+        return model
 
     def _adapter(self) -> GraphAdapter:
         if "adapt" not in self.pipeline_.named_steps:
             raise NotFittedError("This model was fitted without adapt. Call fit again.")
         return self.pipeline_["adapt"]
-
-    def _read(self, phrases: Phrases) -> Phrases:
-        return _read(self.pipeline_.steps[:-1], phrases)
 
     def _step(self, name: str) -> Any:
         step, is_pretrained = getattr(self, name), self._is_pretrained()
@@ -642,6 +661,34 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
             if not isinstance(self.verbs, RoleVectorBuilder):  # which the user chose
                 raise ValueError(message)
             warnings.warn(message, UserWarning, stacklevel=4)
+
+
+def _features(model: SVOVectorizer, phrases: Phrases) -> np.ndarray:
+    *readers, (_, composition) = model.pipeline_.steps
+    if type(composition) is SVOComposer:
+        return features_of(composition, phrases, partial(_read, readers))
+    # Any other may not report unknown words.
+    phrases = view_of(model).report(_read(readers, phrases))
+    return silenced(composition).transform(phrases)
+
+
+def _scores(model: SVOVectorizer, phrases: Phrases) -> np.ndarray:
+    *readers, (_, last) = model.pipeline_.steps
+    if type(last) is not SVOComposer:
+        return view_of(model).plausibility(phrases)
+    n_jobs = getattr(readers[-1][1], "n_jobs", model.n_jobs)
+    return plausibilities(phrases, last.handle_unknown, n_jobs, partial(_read, readers))
+
+
+def _checked(method: _Method, model: SVOVectorizer, X: Any) -> np.ndarray:
+    return method(model, _check_phrases(model, X))
+
+
+def _check_phrases(model: SVOVectorizer, X: Any) -> Phrases:
+    check_fitted(model, "pipeline_")
+    phrases = as_phrases(X, model)
+    check_lengths(phrases, model.pipeline_.steps[0][1].table_)  # before any chunk
+    return phrases
 
 
 def _read(steps: list[tuple[str, Any]], phrases: Any) -> Phrases:

@@ -15,7 +15,13 @@ from ..base import BaseComposition, BaseWordStep, plausibilities, read_ids
 from ..compose import SVOComposer
 from ..core import ABSENT_ID, SLOTS, Phrases, Vocabulary
 from ..graphs import GraphAdapter
-from ..reading import GivesPhrases, as_phrases, report_unknown, unknown_words
+from ..reading import (
+    GivesPhrases,
+    as_phrases,
+    is_reported,
+    report_unknown,
+    unknown_words,
+)
 
 # Where searches, PhraseSimilarity and the vectorizers keep the model they fitted.
 _WRAPPER_ATTRIBUTES = ("best_estimator_", "featurizer_", "pipeline_")
@@ -50,7 +56,8 @@ class View(NamedTuple):
             ids = read_ids(SimpleNamespace(slots=slots) if slots else part, phrases)
             by_policy.setdefault(outer if own == "warn" else own, []).append(ids)
         for policy, some in by_policy.items():
-            report_unknown(unknown_words(phrases, *some), policy)
+            if is_reported(phrases, policy):
+                report_unknown(unknown_words(phrases, *some), policy)
         return phrases
 
     def ids(self, phrases: Phrases) -> dict[str, np.ndarray]:

@@ -26,9 +26,11 @@ from ._reader import (
 from ._terms import Argument, term_vectors, weight_matrix
 from ._training_rows import as_training_rows, in_head_words
 from ._unknown import (
-    Unknown,
+    Tally,
     check_handle_unknown,
+    is_reported,
     report_unknown,
+    tallied,
     unknown_heads,
     unknown_in_slot,
     unknown_words,

@@ -79,7 +79,9 @@ class ArgumentReader:
         position, start, is_modifier, weights, has_preposition, negated = shape
         own = len(weights) + 1, tokens[0] * has_preposition, negated
         if weights and self._lexicon.has_joined_nouns:  # such as ice_cream
-            for joined in map(self._lexicon.noun, (j.join(tokens[start:]) for j in "_ ")):
+            for joined in map(
+                self._lexicon.noun, (j.join(tokens[start:]) for j in "_ ")
+            ):
                 if joined:
                     return _reading(joined, "", *own), (), (), ()
         reading, rows = self._head(tokens[position], *own)
@@ -88,15 +90,25 @@ class ArgumentReader:
             return reading, rows, modifiers, weights
 
         others = [*compress(tokens, is_modifier)]
-        unknown = (t.lower() for t, known in zip(others, modifiers, strict=True) if not known)
+        unknown = (
+            t.lower() for t, known in zip(others, modifiers, strict=True) if not known
+        )
         reading = reading._replace(unknown=(*reading.unknown, *unknown))
         modifiers = [*map(words.modifier, others)]
-        modifiers, weights = [*filter(None, modifiers)], (*compress(weights, modifiers),)
+        modifiers, weights = (
+            [*filter(None, modifiers)],
+            (*compress(weights, modifiers),),
+        )
         # Tokens alone would confuse A-12 with 12, and GO:01 with HP:01.
-        if words.has_stand_ins and (bare := _bare(text, grammar)) != tokens[position].lower():
+        if (
+            words.has_stand_ins
+            and (bare := _bare(text, grammar)) != tokens[position].lower()
+        ):
             modifiers.append(self._lexicon.hashed(bare))
             weights += (_WHOLE_STRING_WEIGHT,)
-        if reading.stood_in_for and modifiers and not rows:  # better than the mean vector
+        if (
+            reading.stood_in_for and modifiers and not rows
+        ):  # better than the mean vector
             rows = modifiers[weights.index(max(weights))]
         return reading, rows, modifiers, weights
 
@@ -120,10 +132,16 @@ class ArgumentReader:
         noun, listed = lexicon.noun(token) or "", token * (word in self._grammar.listed)
         case = "lower" if token.islower() else "title" if token.istitle() else "mixed"
         is_verb_form, verb_form, verb_lead = lexicon.is_verb_form(word), "", None
-        if is_verb_form and case == "lower" and (verb := lexicon.verb(word) or word) != word:
+        if (
+            is_verb_form
+            and case == "lower"
+            and (verb := lexicon.verb(word) or word) != word
+        ):
             verb_form = "progressive" if lexicon.is_progressive(word) else "past"
             if noun == word:
-                ratio = lexicon.frequency("verb", verb) / max(lexicon.frequency("noun", word), 1)
+                ratio = lexicon.frequency("verb", verb) / max(
+                    lexicon.frequency("noun", word), 1
+                )
                 verb_lead = STRAY if ratio > STRAY else _MOSTLY * (ratio > _MOSTLY)
         return self._shared_traits(
             listed,
@@ -214,7 +232,9 @@ def _n_approximators(tokens: Sequence[Traits], grammar: Grammar) -> int:
     n = next((i for i, w in enumerate(words) if w not in grammar.approximators), 0)
     number = next((t for t in tokens[n:] if t.word not in grammar.articles), None)
     if number and number.is_number:  # "No. 1" is no numeral
-        is_numeral = number.word in grammar.numerals or words[0] not in grammar.negations
+        is_numeral = (
+            number.word in grammar.numerals or words[0] not in grammar.negations
+        )
         if n == 1 and is_numeral:  # "not one", "to two friends"
             return int(words[0] not in grammar.negations | grammar.infinitive)
         return n

@@ -181,6 +181,11 @@ def _split_columns(
     """Return the columns of words, then any checked counts; and a pandas index."""
     countable = names == SLOTS
     expected = ", ".join(names) + ", and optionally count" * countable
+    if nw.dependencies.is_dask_dataframe(X):
+        raise TypeError(
+            "Only SVOVectorizer takes a Dask DataFrame. For this estimator, call "
+            "compute() first, or use it inside map_partitions."
+        )
     is_frame = nw.dependencies.is_into_dataframe(X)
     index = X.index if nw.dependencies.is_pandas_series(X) else None
     if is_frame:

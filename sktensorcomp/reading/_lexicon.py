@@ -9,7 +9,15 @@ from scipy import sparse
 
 from .._migrations.spelling import Spelling
 from .._utils import hashed_integers
-from ..core import REMEMBERED_WORDS, PARTS, UNKNOWN_ID, Vocabulary, WordTable, name_key, normalize_word
+from ..core import (
+    PARTS,
+    REMEMBERED_WORDS,
+    UNKNOWN_ID,
+    Vocabulary,
+    WordTable,
+    name_key,
+    normalize_word,
+)
 from ._encoder import EncodedWords
 from ._grammar import Grammar
 
@@ -267,7 +275,9 @@ class Lexicon:
         # Unequal shares keep strings apart in a table of few words.
         weight /= _HASHED_ROWS**0.5
         pairs = zip(picks, picks[_HASHED_ROWS:], strict=False)
-        return tuple([(first + i % n_words, weight * (0.5 + x / 2**32)) for i, x in pairs])
+        return tuple(
+            [(first + i % n_words, weight * (0.5 + x / 2**32)) for i, x in pairs]
+        )
 
     def _known_form(self, part: str, word: str) -> str | None:
         if word in (known := self._known[part]):
@@ -361,7 +371,9 @@ class Modifiers:
         is_adjective = phrases.codes["verb"] == phrases.verbs.find("amod")
         used = np.flatnonzero(totals := np.bincount(ids, counts, size))
         shares = np.bincount(ids, counts * is_adjective, size)[used] / totals[used]
-        self.adjective_shares.update(zip(self.words.take(used), shares.tolist(), strict=True))
+        self.adjective_shares.update(
+            zip(self.words.take(used), shares.tolist(), strict=True)
+        )
         cells = counts[nouns >= 0], (ids[nouns >= 0], nouns[nouns >= 0])
         weights = _top_nouns(sparse.csr_array(cells, (size, len(table.nouns))))
         sums = weights.sum(axis=1)

@@ -182,7 +182,11 @@ def with_model_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
 
 def argument_terms(phrases: Phrases, codes: Sequence[int]) -> list[Argument]:
     """Read every word of the arguments that have these codes."""
-    written, active, nouns = phrases.arguments.written, phrases.arguments.active, phrases.nouns
+    written, active, nouns = (
+        phrases.arguments.written,
+        phrases.arguments.active,
+        phrases.nouns,
+    )
     n, n_read = len(written), len(active)
     texts = ["" if i < 0 else written[i] if i < n else nouns[i] for i in codes]
     readings = [active[i] if i < n_read else None for i in codes]

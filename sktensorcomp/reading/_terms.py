@@ -119,11 +119,10 @@ class TermReader:
 
     def __call__(self, text: str, reading: Reading | None) -> Argument:
         """Read a string. A denial or a preposition that opens it is the predicate's."""
-        found = [*map(self._plain_terms, pieces := text.split())]
-        has_opening = reading and (reading.preposition or reading.negated)
-        if found and found[0] and None not in found and pieces[-1][1:] and not has_opening:
-            if found[0][0].weight:  # as most strings are
-                return Argument(sum(found, ()))
+        found: list[Any] = [*map(self._plain_terms, pieces := text.split())]
+        is_plain = None not in found and found and found[0] and found[0][0].weight
+        if is_plain and pieces[-1][1:] and not _has_opening(reading):  # as most are
+            return Argument(sum(found, ()))
         own = self._terms(text) if text.isalpha() and text[1:].islower() else ()
         if len(own) == 1 and own[0].part != _UNKNOWN and not own[0].is_contrast:
             return Argument(own)  # "one" is no number when it stands alone
@@ -152,7 +151,7 @@ class TermReader:
         tokens = self._split(name)
         if not PUNCTUATION.isdisjoint(tokens):
             tokens = [token for token in tokens if token not in PUNCTUATION]
-        if len(tokens) > 1 and reading and (reading.preposition or reading.negated):
+        if len(tokens) > 1 and reading and _has_opening(reading):
             is_read = tokens[0] == reading.preposition and tokens[0].islower()
             is_read |= reading.negated and tokens[0].lower() in self._grammar.negations
             del tokens[:is_read]
@@ -197,13 +196,17 @@ class TermReader:
         part = "noun" if noun else "adjective" if adjective else "verb"
         count = lexicon.frequency(part, known)
         if noun and adjective:  # a capital asks for the noun, which may be a name
-            if (other := lexicon.frequency("adjective", adjective)) > count and token == word:
+            if (
+                other := lexicon.frequency("adjective", adjective)
+            ) > count and token == word:
                 part, known = "adjective", adjective
             count += other
         # France is one place, however often it is named.
         weight = 1 / (1 + (known == known.lower()) * count / self._common)
         row = lexicon.row(part, known) - lexicon.first_rows[part]
-        return _term(without_accents(known), weight, is_contrast, PARTS.index(part), row)
+        return _term(
+            without_accents(known), weight, is_contrast, PARTS.index(part), row
+        )
 
     @cached_property
     def _common(self) -> float:
@@ -213,6 +216,10 @@ class TermReader:
         totals = (ordered := np.sort(frequencies)[::-1]).cumsum()
         position = np.searchsorted(totals, _COMMON_SHARE * totals[-1])
         return max(float(ordered[position]), _COMMON_COUNT)
+
+
+def _has_opening(reading: Reading | None) -> bool:
+    return bool(reading and (reading.preposition or reading.negated))
 
 
 def _term(key: str, weight: float, is_contrast: bool, *place: Any) -> Term:

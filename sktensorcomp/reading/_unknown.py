@@ -1,7 +1,9 @@
 """Saying which words were not found."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +11,7 @@ import numpy as np
 from .._utils import check_option
 from ..core import ABSENT_ID, UNKNOWN_ID, Phrases
 
-_MAX_LISTED = 10
+_MAX_LISTED, _MAX_COUNTED = 10, 100_000
 
 
 class Unknown(NamedTuple):
@@ -17,7 +19,6 @@ class Unknown(NamedTuple):
 
     words: set[str]  # each with its part of speech
     rows: np.ndarray  # which phrases have one
-    has_stand_ins: bool  # whether each was given a vector of its own
 
 
 def check_handle_unknown(handle_unknown: str) -> None:
@@ -59,7 +60,7 @@ def unknown_words(phrases: Phrases, *ids: Mapping[str, np.ndarray]) -> Unknown:
         if by_code := unknown_in_slot(phrases, slot, found):
             words |= {_listed(word, slot) for some in by_code.values() for word in some}
             rows |= np.isin(phrases.codes[slot], list(by_code))
-    return Unknown(words, rows, phrases.arguments.has_stand_ins)
+    return Unknown(words, rows)
 
 
 def unknown_heads(phrases: Phrases, ids: Mapping[str, np.ndarray]) -> Unknown:
@@ -69,36 +70,84 @@ def unknown_heads(phrases: Phrases, ids: Mapping[str, np.ndarray]) -> Unknown:
         if np.count_nonzero(missing := found == UNKNOWN_ID):
             words |= {_listed(word, slot) for word in set(phrases[missing].words(slot))}
             rows |= missing
-    return Unknown(words, rows, False)
+    return Unknown(words, rows)
 
 
 def _listed(word: str, slot: str) -> str:
     return f"{word!r:.40} ({'verb' if slot == 'verb' else 'noun'})"
 
 
+class Tally:
+    """The unknown words of many blocks of phrases, in bounded memory."""
+
+    def __init__(self) -> None:
+        self.words: set[str] = set()
+        self.n_affected = self.n_rows = 0
+
+    def add(self, unknown: Unknown) -> None:
+        """Count some phrases."""
+        self._add(unknown.words, int(unknown.rows.sum()), len(unknown.rows))
+
+    def merge(self, other: "Tally") -> None:
+        """Count what another tally did."""
+        self._add(other.words, other.n_affected, other.n_rows)
+
+    def _add(self, words: set[str], n_affected: int, n_rows: int) -> None:
+        if len(self.words) <= _MAX_COUNTED:
+            self.words |= words
+        self.n_affected += n_affected
+        self.n_rows += n_rows
+
+    def report(self, handle_unknown: str, consequence: str | None = None) -> None:
+        """Warn or raise, once for all the words. A warning may wait in ``tallied``."""
+        if handle_unknown == "warn" and (outer := _open_tally.get(None)):
+            return outer.merge(self)
+        if not (n := len(self.words)) or handle_unknown == "ignore":
+            return
+        listed = ", ".join(sorted(self.words)[:_MAX_LISTED]) + ", ..." * (
+            n > _MAX_LISTED
+        )
+        number = f"{n:,}" if n <= _MAX_COUNTED else f"Over {_MAX_COUNTED:,}"
+        found = f"{number} unknown word{'s' * (n > 1)}: {listed}."
+        share = f"This affects {self.n_affected:,} of {self.n_rows:,} rows"
+        share += f" ({100 * self.n_affected / self.n_rows:.3g}%)."
+        if handle_unknown == "error":
+            raise ValueError(
+                f"{found} Use a corpus that has them, or set handle_unknown to 'warn' "
+                f"or 'ignore'. {share}"
+            )
+        if consequence is None:
+            consequence = "The mean vector or matrix stands in for each"
+            share += " With handle_unknown='subword', each gets a vector of its own."
+        warnings.warn(
+            f"{found} {consequence}; handle_unknown='ignore' silences this. {share}",
+            UserWarning,
+            stacklevel=3,
+        )
+
+
+_open_tally: ContextVar[Tally] = ContextVar("tally")
+
+
+@contextmanager
+def tallied() -> Iterator[Tally]:
+    """Collect this thread's warnings about unknown words, in place of giving them."""
+    token = _open_tally.set(tally := Tally())
+    try:
+        yield tally
+    finally:
+        _open_tally.reset(token)
+
+
+def is_reported(phrases: Phrases, handle_unknown: str) -> bool:
+    """Tell whether unknown words matter: those with vectors of their own do not."""
+    is_handled = phrases.arguments.has_stand_ins or handle_unknown == "ignore"
+    return handle_unknown == "error" or not is_handled
+
+
 def report_unknown(
     unknown: Unknown, handle_unknown: str, consequence: str | None = None
 ) -> None:
     """Warn or raise, once for all the words."""
-    words, rows, has_stand_ins = unknown
-    is_handled = has_stand_ins and handle_unknown != "error"
-    if not words or is_handled or handle_unknown == "ignore":
-        return
-    listed = ", ".join(sorted(words)[:_MAX_LISTED])
-    listed += ", ..." * (len(words) > _MAX_LISTED)
-    found = f"{len(words):,} unknown word{'s' * (len(words) > 1)}: {listed}."
-    percent = 100 * rows.mean()
-    share = f"This affects {rows.sum():,} of {len(rows):,} rows ({percent:.3g}%)."
-    if handle_unknown == "error":
-        raise ValueError(
-            f"{found} Use a corpus that has them, or set handle_unknown to 'warn' or "
-            f"'ignore'. {share}"
-        )
-    if consequence is None:
-        consequence = "The mean vector or matrix stands in for each"
-        share += " With handle_unknown='subword', each gets a vector of its own."
-    warnings.warn(
-        f"{found} {consequence}; handle_unknown='ignore' silences this. {share}",
-        UserWarning,
-        stacklevel=2,
-    )
+    (tally := Tally()).add(unknown)
+    tally.report(handle_unknown, consequence)

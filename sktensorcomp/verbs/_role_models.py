@@ -217,7 +217,9 @@ class SmoothedTensor(FillerModel):
         slopes[unknown := verbs < 0] = 0
         if unknown.any() and table.verbs:
             _, first, repeats = np.unique(phrases.codes["verb"][unknown], True, True)
-            words = phrases[unknown.nonzero()[0][first]].vectors("verb") - table.mean_verb
+            words = (
+                phrases[unknown.nonzero()[0][first]].vectors("verb") - table.mean_verb
+            )
             slopes[unknown] = (unit_rows(words) @ self.slopes_from_word[role])[repeats]
         return slopes
 

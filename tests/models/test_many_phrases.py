@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 
 from sktensorcomp import ABSENT, SVOVectorizer
 from sktensorcomp._utils import rescaled_rows
-from sktensorcomp.base import _steps
+from sktensorcomp.base import _batches
 
 ARGUMENTS = ["the young chefs", "London", "no red onion", "a qzx-12", "race", ABSENT]
 PREDICATES = [
@@ -38,8 +38,7 @@ def model():
 @pytest.fixture
 def in_chunks(monkeypatch):
     def split():
-        monkeypatch.setattr(_steps, "_STRINGS_PER_CHUNK", 2)
-        monkeypatch.setattr(_steps, "_ROWS_PER_STRING", 1000)
+        monkeypatch.setattr(_batches, "_STRINGS_PER_CHUNK", 2)
 
     return split
 

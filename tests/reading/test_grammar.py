@@ -186,9 +186,9 @@ def test_the_warning_gives_the_share_of_rows(wide, model):
 
 
 def test_each_distinct_string_is_read_once(model, monkeypatch):
-    seen, original = [], _reader.read_argument
+    seen, original = [], _reader.ArgumentReader.__call__
     monkeypatch.setattr(
-        _reader, "read_argument", lambda *a: seen.append(a[0]) or original(*a)
+        _reader.ArgumentReader, "__call__", lambda *a: seen.append(a[1]) or original(*a)
     )
     model.transform([("the cat", "saw", "the cat"), ("a chef", "cut", "the cat")] * 900)
     assert sorted(seen) == ["a chef", "the cat"]
