@@ -3,11 +3,13 @@
 from ._arrays import (
     COMPILED_ROWS,
     batches,
+    by_batches,
     check_fits_in_memory,
     dense_floats,
     freeze,
     group_rows,
     hashed_integers,
+    in_batches,
     inverse_row_lengths,
     is_among,
     number_distinct,
@@ -58,9 +60,7 @@ from ._output import (
 from ._packing import packed, quantized, unpacked
 from ._parallel import (
     Run,
-    by_batches,
     check_polars_can_run,
-    in_batches,
     joblib_dask_client,
     kernel,
     thread_count,

@@ -4,8 +4,9 @@ import gc
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import accumulate, count, pairwise
 from typing import Any
@@ -15,11 +16,12 @@ import psutil
 from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
-from ._parallel import kernel
+from ._parallel import Run, kernel, thread_pool
 
 _VALUES_PER_BATCH = 2**22
 _ALWAYS_FITS = 2**24  # bytes; spares small calls the system query
 COMPILED_ROWS = 1_000
+_batching: ContextVar[tuple[int, Any]] = ContextVar("batching")
 
 
 def check_fits_in_memory(
@@ -71,6 +73,35 @@ def batches(n_rows: int, n_columns: int) -> list[slice]:
     """Split rows into ranges that take bounded memory."""
     size = max(_VALUES_PER_BATCH // n_columns, 1)
     return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
+@contextmanager
+def in_batches(size: int, n_jobs: int | None) -> Iterator[Run]:
+    """Open a ``thread_pool``, which this thread's ``by_batches`` uses too."""
+    with thread_pool(n_jobs) as run:
+        token = _batching.set((size, run))
+        try:
+            yield run
+        finally:
+            _batching.reset(token)
+
+
+def by_batches(
+    compute: Callable[[slice], Sequence[np.ndarray]], n_rows: int
+) -> Sequence[np.ndarray]:
+    """Compute some arrays, by ranges of their rows if this is ``in_batches``."""
+    size, run = _batching.get((n_rows, map))
+    if n_rows <= size:
+        return compute(slice(0, n_rows))
+    # One row gives the shapes, and computes what all the batches share.
+    arrays = [np.empty((n_rows, *x.shape[1:]), x.dtype) for x in compute(slice(0, 1))]
+
+    def fill(rows: slice) -> None:
+        for array, part in zip(arrays, compute(rows), strict=True):
+            array[rows] = part
+
+    run(fill, [slice(i, min(i + size, n_rows)) for i in range(0, n_rows, size)])
+    return arrays
 
 
 def group_rows(labels: np.ndarray) -> list[tuple[int, Any]]:

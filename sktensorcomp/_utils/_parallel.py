@@ -2,16 +2,14 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
 from functools import cache, wraps
 from numbers import Integral
 from typing import Any
 
 import joblib
-import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the libraries are listed)
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
@@ -21,7 +19,6 @@ Run = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 # BLAS limits are process-wide, so one caller at a time sets and restores them.
 _limit_owner = threading.Lock()
 _blas = cache(lambda: ThreadpoolController().select(user_api="blas"))
-_batching: ContextVar[tuple[int, Any]] = ContextVar("batching")
 _first_polars_user = cache(os.getpid)
 
 
@@ -73,35 +70,6 @@ def thread_pool(n_jobs: int | None) -> Iterator[Run]:
         yield lambda function, items: list(
             (apply if size > 1 else map)(function, items)
         )
-
-
-@contextmanager
-def in_batches(size: int, n_jobs: int | None) -> Iterator[Run]:
-    """Open a ``thread_pool``, which this thread's ``by_batches`` uses too."""
-    with thread_pool(n_jobs) as run:
-        token = _batching.set((size, run))
-        try:
-            yield run
-        finally:
-            _batching.reset(token)
-
-
-def by_batches(
-    compute: Callable[[slice], Sequence[np.ndarray]], n_rows: int
-) -> Sequence[np.ndarray]:
-    """Compute some arrays, by ranges of their rows if this is ``in_batches``."""
-    size, run = _batching.get((n_rows, map))
-    if n_rows <= size:
-        return compute(slice(0, n_rows))
-    # One row gives the shapes, and computes what all the batches share.
-    arrays = [np.empty((n_rows, *x.shape[1:]), x.dtype) for x in compute(slice(0, 1))]
-
-    def fill(rows: slice) -> None:
-        for array, part in zip(arrays, compute(rows), strict=True):
-            array[rows] = part
-
-    run(fill, [slice(i, min(i + size, n_rows)) for i in range(0, n_rows, size)])
-    return arrays
 
 
 def joblib_dask_client() -> Any:

@@ -2,17 +2,15 @@
 
 from .._utils import publish
 from ..core import Vocabulary
-from ._batches import empty_features
 from ._calibration import rarity
 from ._check import check_step
 from ._held_out import FrequencyBuckets
 from ._steps import (
     BaseComposition,
     BaseVerbStep,
-    BaseWordStep,
     Block,
     StoredVerbs,
-    feature_names,
+    empty_features,
     features_of,
     plausibilities,
     read_ids,
@@ -31,6 +29,7 @@ from ._verb_model import (
     check_matrices_fit,
     role_fit,
 )
+from ._word_step import BaseWordStep, feature_names
 
 __all__ = [
     "BaseComposition",

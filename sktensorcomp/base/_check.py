@@ -12,8 +12,9 @@ from sklearn.exceptions import NotFittedError
 from .._utils import dense_floats, nested_estimators, uncached
 from ..core import ABSENT, ARGUMENTS, SLOTS, Phrases, WordTable
 from ..reading import as_phrases
-from ._steps import BaseComposition, BaseVerbStep, BaseWordStep
+from ._steps import BaseComposition, BaseVerbStep
 from ._verb_model import VerbMatrices, VerbModel
+from ._word_step import BaseWordStep
 
 _NOUNS, _VERBS, _K = [f"noun{i}" for i in range(30)], ["chase", "eat", "see"], 6
 

@@ -1,254 +1,65 @@
-"""The base classes of the three kinds of step, and the path that runs phrases."""
+"""The base classes of verb steps and compositions, and the path that runs phrases."""
 
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from numpy.typing import ArrayLike, DTypeLike
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._migrations.pickles import Migrating
 from .._utils import (
+    COMPILED_ROWS,
     cached_fit,
+    check_fits_in_memory,
     check_number,
     check_option,
-    dense_floats,
-    overrides,
+    in_batches,
+    paused_collector,
     sum_blocks,
+    thread_count,
     unit_rows,
     worth_compiling,
 )
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
-    PARTS,
     SLOTS,
     Phrases,
     Vocabulary,
     WordTable,
     add_up,
-    role_contexts,
     used_words,
 )
 from ..reading import (
     GivesPhrases,
     TakesPhrases,
+    Tally,
     as_phrases,
     as_training_rows,
     check_fitted,
     check_handle_unknown,
-    holds_phrases,
-    note_names,
-    read_phrases,
+    is_reported,
     report_unknown,
     unknown_heads,
+    unknown_words,
     with_model_verbs,
 )
-from ._batches import Fill, Read, empty_features, map_chunks
 from ._held_out import held_out_accuracy, note_training
 from ._verb_model import VerbMatrices, VerbModel, check_matrices_fit, with_usage
+from ._word_step import Wrapped, feature_names
+
+Read = Callable[[Phrases], Phrases] | None
+Fill = Callable[[np.ndarray, Phrases], None]
 
 _MISSING = ("nan", "inf", "-inf", "none", "<na>", "nat")
-
-
-class _Wrapped(Migrating, TransformerMixin, BaseEstimator):
-    """Public methods that ``set_output`` wraps, around private ones that it does not.
-
-    A subclass declared with ``auto_wrap_output_keys=None`` can decide call by call
-    whether to go through the wrapper. Its own subclasses offer ``set_output`` again.
-    """
-
-    def transform(self, X: Any) -> Any:
-        return self._transform(X)
-
-    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
-        return self._fit_transform(X, y, **params)
-
-
-class BaseWordStep(_Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """Base of the steps that turn the words' rows into other rows.
-
-    A subclass writes :meth:`transform_rows` and, if it learns, :meth:`fit_rows`. It
-    then takes a matrix or phrases. Given phrases, it fits on the table's nouns and
-    carries its other words along. Seeded fits are cached by their parameters, so a fit
-    may depend on no other state.
-
-    Attributes
-    ----------
-    table_ : WordTable
-        The transformed words, if fitted on phrases.
-
-    Examples
-    --------
-    >>> from sktensorcomp.base import BaseWordStep
-    >>> class SquareRoot(BaseWordStep):
-    ...     def transform_rows(self, X):
-    ...         return X**0.5
-    >>> SquareRoot().fit([("cat", "chase", "mouse", 9)]).table_.noun_rows.data
-    array([3., 3., 3., 3.], dtype=float32)
-    """
-
-    def fit_rows(self, X: Any, y: Any = None) -> None:
-        """Learn from a dense or CSR matrix with a row for each word."""
-
-    def transform_rows(self, X: Any) -> Any:
-        """Return the new rows of a matrix, which must be left as it is."""
-        raise NotImplementedError(f"{type(self).__name__} must define transform_rows.")
-
-    def fit_transform_rows(self, X: Any, y: Any = None, **params: Any) -> Any:
-        """Do both, for a step that can save work that way."""
-        self.fit_rows(X, y, **params)
-        return self.transform_rows(X)
-
-    def fit(self, X: Any, y: ArrayLike | None = None, **params: Any) -> Self:
-        """Fit on a matrix, or on the nouns of the phrases' word table.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_words, n_contexts), or phrases
-            Phrases with no table yet describe their words by each other.
-        y : array-like, default=None
-            Ignored for phrases.
-        **params : dict
-            Further arguments of the step's solver.
-
-        Returns
-        -------
-        self
-        """
-        if holds_phrases(X):
-            self._fit_phrases(as_phrases(X, needs_counts=True), params)
-            note_names(self, X)
-        else:
-            self.__dict__.pop("table_", None)
-            self.fit_rows(X, y, **params)
-            validate_data(self, X, skip_check_array=True)
-        return self
-
-    def fit_transform(self, X: Any, y: ArrayLike | None = None, **params: Any) -> Any:
-        """Do :meth:`fit`, then :meth:`transform`."""
-        if holds_phrases(X):
-            phrases = as_phrases(X, needs_counts=True)
-            self.fit(phrases, **params)
-            note_names(self, X)
-            return self.transform(phrases)
-        self.__dict__.pop("table_", None)
-        return super().fit_transform(X, y, **params)
-
-    def transform(self, X: Any) -> Any:
-        """Transform a matrix, or hand phrases the table that ``fit`` computed.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_words, n_contexts), or phrases
-            The input.
-
-        Returns
-        -------
-        {ndarray, sparse matrix} or Phrases
-            A matrix for a matrix, ``Phrases`` for phrases.
-        """
-        if not holds_phrases(X):
-            check_is_fitted(self)
-            return super().transform(X)
-        if not hasattr(self, "table_"):
-            check_is_fitted(self)
-            raise ValueError(
-                f"This {type(self).__name__} was fitted on a matrix, so it knows no "
-                "words. Fit it on phrases, or use OnWords(FrozenEstimator(step))."
-            )
-        phrases = self._check_phrases(X)
-        if phrases.table is None:  # there is no WordLookup to say in which language
-            return read_phrases(phrases, self.table_, None, "en", self.handle_unknown_)
-        return replace(phrases, table=self.table_)
-
-    def get_feature_names_out(
-        self, input_features: ArrayLike | None = None
-    ) -> np.ndarray:
-        """Return the output's column names: for phrases, the three roles.
-
-        Parameters
-        ----------
-        input_features : array-like of str, default=None
-            A matrix's column names, checked against those seen in ``fit``.
-
-        Returns
-        -------
-        ndarray of str
-        """
-        check_is_fitted(self)
-        if hasattr(self, "table_"):
-            return np.array(SLOTS, dtype=object)
-        return self._feature_names(input_features)
-
-    def _feature_names(self, input_features: ArrayLike | None) -> np.ndarray:
-        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
-        width = getattr(self, "n_components_", None)
-        if overrides(self, "transform_rows"):
-            width = self.transform_rows(np.ones((1, len(names)))).shape[1]
-            width = None if width == len(names) else width
-        prefix = type(self).__name__.lower()
-        return feature_names({prefix: (width,)}) if width else names
-
-    def _transform(self, X: Any) -> Any:
-        return self.transform_rows(X)
-
-    def _fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
-        rows = self.fit_transform_rows(X, y, **params)
-        validate_data(self, X, skip_check_array=True)
-        return rows
-
-    def _check_phrases(self, X: Any) -> Phrases:
-        phrases = _before_any_graph(self, as_phrases(X, self))
-        if phrases.verb_model is not None:
-            raise ValueError(
-                f"{type(self).__name__} comes after a verb step, whose matrices fit "
-                "the old word vectors. Put every word step before the verb step."
-            )
-        return phrases
-
-    def _noun_params(
-        self, phrases: Phrases, table: WordTable, params: dict[str, Any]
-    ) -> dict[str, Any]:
-        """Convert the arguments of a fit on phrases to those for the table's nouns."""
-        return params
-
-    def _fit_phrases(self, phrases: Phrases, params: dict[str, Any]) -> None:
-        table = self._check_phrases(phrases).table or role_contexts(phrases)
-        if params := self._noun_params(phrases, table, params):
-            self._fit_table(table, phrases.language, **params)
-        else:
-            cached_fit(
-                self,
-                lambda: (table.fingerprint, phrases.language),
-                lambda step: step._fit_table(table, phrases.language),
-            )
-        self.handle_unknown_ = "subword"  # where it reads in place of a WordLookup
-
-    def _fit_table(self, table: WordTable, language: Any, **params: Any) -> None:
-        nouns = table.noun_rows.astype(table.dtype, copy=False)
-        fields: dict[str, Any] = table.fields | {"columns": None}
-        fields["noun_rows"] = self.fit_transform_rows(nouns, **params)
-        for part in PARTS[1:]:
-            if (given := fields[name := f"{part}_rows"]) is table.noun_rows:
-                fields[name] = fields["noun_rows"]
-            else:
-                given = given.astype(table.dtype, copy=False)
-                fields[name] = self.transform_rows(given) if given.shape[0] else None
-        # A copy, since joblib waits for a worker that keeps a mapped file open.
-        modifiers = table.modifiers and table.modifiers[np.arange(len(table.modifiers))]
-        self.table_ = WordTable(**fields).with_modifiers(modifiers)
-        if table.pieces:
-            rows = dense_floats(self.transform_rows(table.piece_rows))
-            self.table_ = self.table_.with_subwords(table.pieces, rows)
-        self.n_features_in_ = table.n_columns
+_STRINGS_PER_CHUNK = 12_000  # whose readings and vectors are in memory at once
+_VALUES_PER_BATCH = 3 * 2**19  # few enough for the cache, and enough to free the GIL
+_MANY_PHRASES = 30_000  # in a chunk repay the time and memory that numba takes to load
 
 
 class BaseVerbStep(GivesPhrases):
@@ -391,7 +202,7 @@ class BaseVerbStep(GivesPhrases):
         return self
 
     def _check_phrases(self, X: Any) -> tuple[Phrases, WordTable]:
-        phrases, name = _before_any_graph(self, as_phrases(X)), type(self).__name__
+        phrases, name = as_phrases(X).before_any_graph(self), type(self).__name__
         if phrases.verb_model is not None:
             raise ValueError(
                 f"{name} comes after another verb step. Keep one, or join two "
@@ -511,7 +322,7 @@ class Block(NamedTuple):
     rescaled: bool = True
 
 
-class BaseComposition(TakesPhrases, _Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Base of the steps that turn phrases into features.
 
     A subclass writes :meth:`compose`. It gets the parameters below, feature names,
@@ -755,8 +566,7 @@ def features_of(
 
         return out, shape[1], fill
 
-    ids = partial(read_ids, step)
-    return map_chunks(phrases, read, start, ids, step.handle_unknown, step.n_jobs)
+    return _map_chunks(phrases, read, start, step, step.handle_unknown, step.n_jobs)
 
 
 def plausibilities(
@@ -773,8 +583,109 @@ def plausibilities(
 
         return out, 4 * first.word_table.n_columns, fill
 
-    ids = partial(read_ids, None)
-    return map_chunks(phrases, read, start, ids, handle_unknown, n_jobs)
+    return _map_chunks(phrases, read, start, None, handle_unknown, n_jobs)
+
+
+def empty_features(shape: tuple[int, ...], dtype: DTypeLike) -> np.ndarray:
+    """Allocate an output, or refuse one that is too large for memory."""
+    way_out = (
+        "Transform fewer phrases at a time; give SVOVectorizer a Dask DataFrame; or "
+        "run `sktensorcomp embed`, which streams to a file, or with --scheduler to "
+        "Parquet on a cluster. Or use a method with fewer features, such as "
+        "'frobenius_add'. PhraseSimilarity compares any number of pairs."
+    )
+    check_fits_in_memory(shape, dtype, "The features", way_out)
+    return np.empty(shape, dtype)
+
+
+def _map_chunks(
+    phrases: Phrases,
+    read: Read,
+    start: Callable[[Phrases], tuple[np.ndarray, int, Fill]],
+    composition: Any,
+    handle_unknown: str,
+    n_jobs: int | None,
+) -> np.ndarray:
+    """Fill an output by chunks of rows, each in batches; report unknown words once.
+
+    ``start`` gives the output, the values that a row takes on the way, and the function
+    that fills some rows.
+    """
+    phrases, n = replace(phrases, index=None), len(phrases)
+    unknown, out = handle_unknown != "ignore" and Tally(), None
+    for rows in _chunks(phrases) if read else [slice(0, n)]:
+        with paused_collector():
+            chunk = phrases if rows == slice(0, n) else phrases[rows].with_own_strings()
+            if out is None:
+                out, width, fill = start(chunk := read(chunk) if read else chunk)
+            elif read:
+                chunk = _read_and_map_pages(read, chunk, out[rows], n_jobs)
+            if unknown and is_reported(chunk, handle_unknown):
+                unknown.add(unknown_words(chunk, read_ids(composition, chunk)))
+            _fill_in_batches(
+                fill, np.arange(rows.start, rows.stop), chunk, width, n_jobs
+            )
+            del chunk  # before the collector can walk it
+    if unknown:
+        unknown.report(handle_unknown)
+    assert out is not None
+    return out
+
+
+def _chunks(phrases: Phrases) -> Iterator[slice]:
+    """Yield runs of rows that have few distinct strings."""
+    n, n_nouns = len(phrases), len(phrases.arguments.written)
+    if not n_nouns or n * len(SLOTS) <= _STRINGS_PER_CHUNK:
+        yield slice(0, n)
+        return
+
+    def n_strings(rows: slice) -> Any:
+        s, v, o = (phrases.codes[slot][rows] for slot in SLOTS)
+        return 1 + np.count_nonzero(np.diff(np.sort(np.hstack([s, o, v + n_nouns]))))
+
+    yield slice(0, start := 1)  # which is enough to make the output, or to refuse it
+    while start < n:
+        size = _STRINGS_PER_CHUNK // len(SLOTS) or 1
+        while start + size < n:
+            larger = size + size // 4 + 1
+            if n_strings(slice(start, start + larger)) > _STRINGS_PER_CHUNK:
+                break
+            size = larger
+        yield slice(start, start := min(start + size, n))
+
+
+def _read_and_map_pages(
+    read: Callable[[Phrases], Phrases],
+    chunk: Phrases,
+    out: np.ndarray,
+    n_jobs: int | None,
+) -> Phrases:
+    """Read a chunk, which holds the GIL, while other threads first touch its output.
+
+    On a virtual machine, a new page can cost more than the features that fill it.
+    """
+    if (size := thread_count(n_jobs)) == 1:
+        return read(chunk)
+    with ThreadPoolExecutor(size) as pool:
+        for part in np.array_split(out.reshape(-1)[::512], size):
+            pool.submit(np.copyto, part, out.dtype.type(0))
+        return read(chunk)
+
+
+def _fill_in_batches(
+    fill: Fill, rows: np.ndarray, phrases: Phrases, width: int, n_jobs: int | None
+) -> None:
+    size = _VALUES_PER_BATCH // width or 1
+    if len(phrases) < _MANY_PHRASES:
+        size = min(size, COMPILED_ROWS * 3 // 4)
+    if len(phrases) <= size:
+        return fill(rows, phrases)
+    verbs = phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
+    order = np.argsort(verbs, kind="stable")  # so that a batch has few verbs
+    batches = [order[i : i + size] for i in range(0, len(order), size)]
+    with in_batches(size, n_jobs) as run:
+        fill(rows[:1], phrases[:1])  # which computes what all the batches share
+        run(lambda batch: fill(rows[batch], phrases[batch]), batches)
 
 
 def _join(
@@ -810,15 +721,6 @@ def _join(
         features[rows] = unit_rows(joined) if normalize else joined
 
 
-def _before_any_graph(step: Any, phrases: Phrases) -> Phrases:
-    if phrases.graph is not None:
-        raise ValueError(
-            f"{type(step).__name__} comes after a GraphAdapter, which builds on the "
-            "word and verb steps. Put it before."
-        )
-    return phrases
-
-
 def read_ids(composition: Any, phrases: Phrases) -> dict[str, np.ndarray]:
     """Return the ids in the slots that a transformer of phrases says it reads."""
     if getattr(composition, "verb_as", None) == "vector":
@@ -851,13 +753,3 @@ def weights_of(
     """Return the chosen weights, or else the blocks' own."""
     weights = {name: chosen.get(name, block.weight) for name, block in blocks.items()}
     return {name: float(w) for name, w in weights.items() if w is not None}
-
-
-def feature_names(shapes: Mapping[str, tuple[int, ...]]) -> np.ndarray:
-    """Join each block's name with each position in it."""
-    names = [
-        name + "_".join(map(str, position))
-        for name, shape in shapes.items()
-        for position in np.ndindex(shape)
-    ]
-    return np.array(names, dtype=object)

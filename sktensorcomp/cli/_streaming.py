@@ -17,8 +17,8 @@ from ._output import PART_NAME, write_features, write_part, write_table
 
 Compute = Callable[[Any, pl.DataFrame], pl.DataFrame]
 
-_ROWS_PER_CALL = 5_000  # whose readings are in memory at once
-_ROWS_PER_TASK, _VALUES_PER_TASK = 100_000, 2**23
+_STRINGS_PER_CALL = 12_000  # whose readings are in memory at once
+_ROWS_PER_TASK, _VALUES_PER_TASK = 100_000, 2**22
 
 
 class Source(NamedTuple):
@@ -124,7 +124,7 @@ def _run(
 ) -> pl.DataFrame:
     """Return a block with the new columns; or write it, and return its row numbers."""
     parts, start = [], block.start
-    for words in block.words.iter_slices(_ROWS_PER_CALL):
+    for words in block.words.iter_slices(_STRINGS_PER_CALL // block.words.width):
         try:
             parts.append(compute(model, words))
         except ValueError as error:

@@ -1,7 +1,7 @@
 """The built-in compositions, and the step that applies them."""
 
 from .._utils import publish
-from ._codes import predicate_axes
 from ._composer import FORMULAS, SVOComposer
+from ._facts import predicate_axes
 
 publish(globals())

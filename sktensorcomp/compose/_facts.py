@@ -3,22 +3,38 @@
 docs/model.md has its formulas and reasons.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from .._utils import rescaled_rows, unit_rows
-from ..base import SYMMETRIC_AXES, Block
-from ..core import ABSENT_ID, ARGUMENTS, Phrases
-from ..reading import own_prepositions
-from ._codes import CODE_SIZE, HEDGE, REPEATS, argument_codes, predicate_codes, turner
+from .._utils import (
+    by_batches,
+    hashed_integers,
+    projected,
+    rescaled_rows,
+    row_sums,
+    unit_rows,
+)
+from ..base import PREDICATE_AXES, SYMMETRIC_AXES, Block
+from ..core import ABSENT_ID, ARGUMENTS, UNKNOWN_ID, Phrases
+from ..reading import argument_terms, own_prepositions, term_vectors, weight_matrix
 
 # Saved models rely on these, so other values need another method.
-_NOUN_AXES = 32
+_REPEATS = 3  # of the predicate's axes in the block "product"
+_CODE_SIZE = _REPEATS * PREDICATE_AXES // 2  # in complex numbers
+_NOUN_AXES, _TRIGRAM_BITS = 32, 12
 _SUBJECT_WEIGHT, _VERB_WEIGHT = 0.55, 1.1  # beside the object
 _SATURATION = 0.7, 1.5
 _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
+# In an argument's code, beside the meaning of its words.
+_HEAD_WEIGHT, _SPELLING_WEIGHT, _INITIALS_WEIGHT, _MOST_OPEN = 0.2, 1.1, 0.75, 0.8
+_FLATTENING = 0.25  # of the words' weights: the common "north" still makes North Korea
+# The weights of a predicate's marks.
+_HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER = 0.8, 0.35, 0.7, 1.4
+_GRAPH_SHARE = 0.35  # of a string's code, at most, for what a GraphAdapter learned
 
 
 def fact_blocks(P: Phrases) -> dict[str, Block]:
@@ -31,7 +47,7 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
         return Block((size,), weight, dict.fromkeys(slots, label), rescaled=False)
 
     return {
-        "product": block(2 * CODE_SIZE, 1.0, "<subject times predicate times object>"),
+        "product": block(2 * _CODE_SIZE, 1.0, "<subject times predicate times object>"),
         "sense": block(2 * R, 1.55, "<the verb's sense times its arguments>"),
         "roles": block(R, 1.1, "<the verb's sense here>"),
         "predicate": block(SYMMETRIC_AXES, 0.75, "<the predicate in either direction>"),
@@ -48,8 +64,8 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
 
 def facts(P: Phrases) -> dict[str, np.ndarray]:
     """Compute the blocks, before they are weighted. Absent nouns add nothing."""
-    (s, s_code), (o, o_code) = (P.by_string(slot, argument_codes) for slot in ARGUMENTS)
-    v, predicate, turns = P.by_string("verb", predicate_codes)
+    (s, s_code), (o, o_code) = (P.by_string(slot, _arguments) for slot in ARGUMENTS)
+    v, predicate, turns = P.by_string("verb", _predicates)
     # Two equal codes would leave a bare verb no direction.
     _mark(o_code, P.codes["object"] == ABSENT_ID, "<absent>", 2)
     for slot, codes in zip(ARGUMENTS, (s_code, o_code), strict=True):
@@ -57,20 +73,20 @@ def facts(P: Phrases) -> dict[str, np.ndarray]:
             marks = [
                 [(word, 1.0)] * bool(word) for word in own_prepositions(P[rows], slot)
             ]
-            codes[rows] = turner(marks)(codes[rows], slice(None))
+            codes[rows] = _turner(marks)(codes[rows], slice(None))
     # No more than a hedge: to be awarded a medal is to receive it.
-    _mark(turns, P.false_agents, "<no agent>", HEDGE)
+    _mark(turns, P.false_agents, "<no agent>", _HEDGE)
     turns[denied := P.negated] *= -1
 
     heads = replace(P, slot_vectors={"subject": s, "object": o})
     s = _SUBJECT_WEIGHT * s
     parts = context(heads, s, v, o, _SATURATION, _NOUN_AXES)
     R = parts["roles"].shape[1]
-    axes = slice(R) if R <= CODE_SIZE else np.arange(R) % CODE_SIZE
+    axes = slice(R) if R <= _CODE_SIZE else np.arange(R) % _CODE_SIZE
     pairs = np.multiply(s_code[:, axes], o_code[:, axes], order="C")
     pairs *= turns[:, axes]
     pairs *= parts["roles"] / (abs(pairs) + 1e-6)
-    turns *= predicate.view(turns.dtype).repeat(REPEATS, axis=1)
+    turns *= predicate.view(turns.dtype).repeat(_REPEATS, axis=1)
     return parts | {
         "product": _product(s_code, turns, o_code),
         "sense": pairs.view(s.dtype),
@@ -114,7 +130,7 @@ def context(
 
 def _mark(codes: np.ndarray, rows: np.ndarray, key: str, weight: float) -> None:
     if rows.any():
-        codes[rows] *= turner([[(key, weight)]])(np.ones_like(codes[:1]), slice(None))
+        codes[rows] *= _turner([[(key, weight)]])(np.ones_like(codes[:1]), slice(None))
 
 
 def _product(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> np.ndarray:
@@ -124,7 +140,7 @@ def _product(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> np.ndarray:
     diagonals of two products have about the cosine of the whole products.
     """
     pairs, crossed = _times_previous(s, o), _times_previous(o, s)
-    n = REPEATS * SYMMETRIC_AXES // 2
+    n = _REPEATS * SYMMETRIC_AXES // 2
     pairs[:, :n] += crossed[:, :n]
     pairs[:, n:] -= crossed[:, n:]
     for half in np.split(pairs.view(s.real.dtype), [2 * n], axis=1):
@@ -139,3 +155,174 @@ def _times_previous(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     np.multiply(X.ravel()[1:], Y.ravel()[:-1], out=out.ravel()[1:])
     out[:, 0] = X[:, 0] * Y[:, -1]
     return out
+
+
+def _arguments(P: Phrases, slot: str) -> Sequence[np.ndarray]:
+    """Return each argument's word vector, and the complex code of all its words."""
+    read = argument_terms(P, P.codes[slot].tolist())
+    terms, weights = weight_matrix([each.terms for each in read])
+    is_plain = [bool(t.weight) and not (t.is_number or t.is_contrast) for t in terms]
+    may_mark = row_sums(weights, ~np.array(is_plain, bool)[weights.indices]).tolist()
+    turn = _turner(
+        [
+            x.marks if may or x.others else ()
+            for x, may in zip(read, may_mark, strict=True)
+        ]
+    )
+    weights.eliminate_zeros()
+    keys, is_known = (
+        [t.key for t in terms],
+        np.array([t.part >= 0 for t in terms], bool),
+    )
+    initials = _initials(keys, weights)
+    # The head's vector may know what the words do not: an encoder's, or a whole name's.
+    head_weights = np.where(weights @ ~is_known, 1, _HEAD_WEIGHT)
+    if not P.arguments.has_stand_ins:  # which leaves unknown words out
+        weights.data *= is_known[weights.indices]
+    # A common word, such as "they", leaves much of the argument open.
+    precision = row_sums(weights, weights.data**2).clip(max=1) ** 1.5
+    openness = np.where(precision > 0, _MOST_OPEN * (1 - precision), 1)
+    weights.data **= _FLATTENING
+
+    letters = np.frombuffer("".join(keys).encode("utf-32-le"), "<u4")
+    spellings = _scaled(
+        weights @ _trigrams(letters, np.array([*map(len, keys)], int)), 1
+    )
+    spellings = _scaled(
+        spellings + _INITIALS_WEIGHT * initials, _SPELLING_WEIGHT * precision
+    )
+    (vectors,) = by_batches(
+        lambda i: [term_vectors(terms[i], P.word_table)], len(terms)
+    )
+
+    def encode(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+        heads = P[rows].vectors(slot, absent=0)
+        meanings = unit_rows(weights[rows] @ vectors)
+        meanings += rescaled_rows(heads, head_weights[rows])
+        codes = projected(unit_rows(meanings), "arguments", 2 * _CODE_SIZE)
+        codes += projected(spellings[rows], "trigrams", 2 * _CODE_SIZE)
+        unit_rows(codes, np.sqrt(_CODE_SIZE * (1 - openness[rows])))
+        codes = codes.view(np.result_type(codes, 1j))
+        codes += np.sqrt(openness[rows, None]).astype(codes.dtype)
+        turn(codes, rows)
+        if (
+            P.graph is not None
+        ):  # after the marks, which leave two ids nothing in common
+            learned = _GRAPH_SHARE**0.5 * P.graph.directions(P[rows], slot)
+            codes *= np.sqrt(1 - np.vecdot(learned, learned))[:, None]
+            learned = projected(learned, "entities", 2 * _CODE_SIZE) * _CODE_SIZE**0.5
+            codes += learned.view(np.complex64)
+        return heads, codes
+
+    return by_batches(encode, len(P))
+
+
+def predicate_axes(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
+    """Return each predicate's word vector, and its own unit vector."""
+    table = P.word_table
+    shape = len(P), table.n_columns
+    words = P.vectors("verb") if table.verbs else np.zeros(shape, table.dtype)
+    own = projected(rescaled_rows(words, 1), "predicates", PREDICATE_AXES)
+    own = P.verb_model.predicate_vectors(P, own) if P.verb_model else own
+    own[~own.any(axis=1)] = 1
+    return words, unit_rows(own)
+
+
+def _predicates(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
+    """Return each predicate's two vectors, and its marks' turns."""
+    plain, slots = replace(P, graph=None), P.predicates
+    words, own = by_batches(lambda rows: predicate_axes(plain[rows]), len(P))
+    marks, unknowns = [], []
+    is_new = P.ids(slot, P.word_table.verbs) == UNKNOWN_ID
+    for code, new in zip(P.codes[slot].tolist(), is_new.tolist(), strict=True):
+        found, unknown = {}, [P.verbs[code]] * new
+        if reading := slots.active[min(code, len(slots.readings))]:
+            found = dict.fromkeys(reading.rest, _OTHER_WORD)
+            found |= {f"<{kind}>": _HEDGE for kind in reading.modality.split()}
+            unknown += reading.unknown
+        marks.append(found)
+        unknowns.append(unknown)
+    doubts = [1.0] * len(P)
+    if P.graph is not None:
+        words = P.vectors(slot) if P.word_table.verbs else words
+        doubts = _add_learned(own, P.graph.directions(P, slot), [*map(bool, unknowns)])
+    for found, unknown, doubt in zip(marks, unknowns, doubts, strict=True):
+        for word in unknown * slots.has_stand_ins:
+            # The pieces of an identifier, such as P31, mean nothing.
+            is_id = any(map(str.isdigit, word))
+            found[word] = doubt * (_IDENTIFIER if is_id else _UNKNOWN_WORD)
+    turn, dtype = _turner([found.items() for found in marks]), np.result_type(own, 1j)
+    (turns,) = by_batches(
+        lambda i: [turn(np.ones((len(own[i]), _CODE_SIZE), dtype), i)], len(P)
+    )
+    return words, own, turns
+
+
+def _add_learned(own: np.ndarray, learned: np.ndarray, is_opaque: list[bool]) -> Any:
+    """Move predicates' axes to a graph's, in place; return how unknown they stay."""
+    trust = np.sqrt(np.vecdot(learned, learned))
+    # A converse is the conjugate. Where the words say nothing, the graph says all.
+    real = projected(learned[:, ::2], "real", SYMMETRIC_AXES)
+    rest = projected(learned[:, 1::2], "imaginary", PREDICATE_AXES - SYMMETRIC_AXES)
+    shares = np.where(is_opaque, 1, _GRAPH_SHARE)[:, None]
+    own += shares * (np.hstack([real, rest]) - trust[:, None] * own)
+    unit_rows(own)
+    return (1 - trust).tolist()
+
+
+def _turner(marks: Sequence[Any]) -> Callable[[np.ndarray, Any], np.ndarray]:
+    """Make a function that turns codes in place, by the marks in some of these rows.
+
+    An axis turns by a hashed angle whose deviation is the mark's weight w. That
+    multiplies the cosine with an unmarked code by ``exp(-w² / 2)``.
+    """
+    terms, weights = weight_matrix(marks)
+    digests = np.array([hashed_integers(t[0], _CODE_SIZE // 4) for t in terms], "<u4")
+    by_term = digests.view(np.int8).reshape(-1, _CODE_SIZE) / np.float32(128 / 3**0.5)
+    is_marked, positions = np.diff(weights.indptr) > 0, np.arange(len(marks))
+
+    def turn(codes: np.ndarray, rows: Any) -> np.ndarray:
+        if (marked := is_marked[rows]).any():
+            angles = weights[positions[rows][marked]] @ by_term
+            turns = np.empty(angles.shape, np.complex64)
+            turns.real, turns.imag = np.cos(angles), np.sin(angles)
+            codes[marked] *= turns
+        return codes
+
+    return turn
+
+
+def _initials(keys: list[str], words: sparse.csr_array) -> sparse.csr_array:
+    """Spell the acronym of each string that has several words."""
+    letters = np.array([ord(key[:1] or " ") for key in keys], np.uint32)[words.indices]
+    is_long = (sizes := np.diff(words.indptr)) > 1
+    return _trigrams(letters[is_long.repeat(sizes)], sizes * is_long)
+
+
+def _trigrams(letters: np.ndarray, sizes: np.ndarray) -> sparse.csr_array:
+    """Hash each letter with its neighbours, for words of these sizes that lie in a row.
+
+    A word's other spellings share most of those trigrams. Rows have a length of one.
+    """
+    starts, before, after = (
+        np.append(0, sizes.cumsum()),
+        *np.zeros((2, len(letters)), np.uint32),
+    )
+    before[1:], after[:-1] = letters[:-1], letters[1:]
+    before[starts[:-1][sizes > 0]] = after[starts[1:][sizes > 0] - 1] = 0
+    keys: Any = 0
+    for each in before, letters, after:
+        keys = (keys ^ keys >> 15 ^ each) * np.uint32(0x9E3779B1)
+    cells = (
+        sizes.repeat(sizes).astype(np.float32) ** -0.5,
+        keys >> 32 - _TRIGRAM_BITS,
+        starts,
+    )
+    return sparse.csr_array(cells, (len(sizes), 2**_TRIGRAM_BITS))
+
+
+def _scaled(X: sparse.csr_array, lengths: Any) -> sparse.csr_array:
+    """Scale sparse rows to these lengths, in place."""
+    factors = lengths / np.sqrt(row_sums(X, X.data**2) + 1e-30)
+    X.data *= factors.repeat(np.diff(X.indptr))
+    return X

@@ -372,6 +372,14 @@ class Phrases(Migrating):
             slots.memo[key] = computed(every)
         return [rows[codes] for rows in slots.memo[key]]
 
+    def before_any_graph(self, step: Any) -> "Phrases":
+        if self.graph is not None:
+            raise ValueError(
+                f"{type(step).__name__} comes after a GraphAdapter, which builds on "
+                "the word and verb steps. Put it before."
+            )
+        return self
+
     def weighted(self, sample_weight: Any) -> "Phrases":
         """Multiply the counts by checked weights, or by ones for None."""
         weights = check_weights(sample_weight, len(self))

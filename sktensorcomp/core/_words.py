@@ -36,7 +36,7 @@ ABSENT_ID = -1
 UNKNOWN_ID = -2
 PARTS = ("noun", "verb", "adjective")
 CONTINUES = "##"  # starts a piece that does not start its word
-REMEMBERED_WORDS = 2**15  # by each cache of what a word is
+REMEMBERED_WORDS = 2**14  # by each cache of what a word is
 _LONGEST_PIECE = 24
 _FIELDS = (*(p + s for p in PARTS for s in ("s", "_rows", "_frequencies")), "columns")
 

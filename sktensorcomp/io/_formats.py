@@ -39,7 +39,11 @@ def open_grids(
     check_polars_can_run()
     if isinstance(source, str | os.PathLike):
         folder = Path(source).expanduser()
-        for path in (files := _parquet_files(folder)) or [folder]:
+        if not (files := _parquet_files(folder)) and folder.is_dir():
+            raise ValueError(
+                f"{folder} is a folder with no .parquet files. Give {name} as one file."
+            )
+        for path in files or [folder]:
             with open_stream(path, name) as stream:
                 for grid in _read_file(stream, rule, header, encoding, bool(files)):
                     yield str(path), grid

@@ -13,7 +13,7 @@ from xopen import xopen
 from .._utils import StrPath
 
 MAX_LINE_LENGTH = 1_000_000
-_BLOCK_LENGTH = 1 << 22
+_BLOCK_LENGTH = 1 << 21
 _START_LENGTH = 1 << 16
 
 

@@ -39,7 +39,7 @@ def map_blocks(
         while pending:
             yield pending.popleft().result()
 
-    client, total = _outer_client(), Tally()
+    client, total = outer_client(), Tally()
     here = (_run(function, model, block) for block in blocks)
     for result, tally in on_cluster(client) if client else here:
         total.merge(tally)
@@ -47,16 +47,11 @@ def map_blocks(
     total.report("warn")
 
 
-def is_for_cluster(phrases: Phrases) -> bool:
-    """Tell whether joblib's Dask backend is active, and these make several tasks."""
-    return len(phrases) >= 2 * _ROWS_PER_TASK[0] and _outer_client() is not None
-
-
 def map_rows(
     function: Callable[[Any, Phrases], np.ndarray], model: Any, phrases: Phrases
 ) -> np.ndarray:
     """Fill an array with a row for each phrase, from the cluster's workers."""
-    n, n_threads = len(phrases), max(sum(_outer_client().nthreads().values()), 1)
+    n, n_threads = len(phrases), max(sum(outer_client().nthreads().values()), 1)
     with tallied():  # the tasks report this row's words too
         first = function(model, phrases[:1].with_own_strings())
     out = empty_features((n, *first.shape[1:]), first.dtype)
@@ -123,7 +118,7 @@ def _large_tasks_allowed() -> Iterator[None]:
         yield
 
 
-def _outer_client() -> Any:
+def outer_client() -> Any:
     """Return the client of joblib's backend, unless this is one of its tasks."""
     if client := joblib_dask_client():
         with suppress(ValueError):

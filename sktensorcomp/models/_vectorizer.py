@@ -51,12 +51,13 @@ from ..reading import (
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordDistiller
 from . import _presets
-from ._streaming import is_for_cluster, map_partitions, map_rows
+from ._streaming import map_partitions, map_rows, outer_client
 from ._view import formulas_in, silenced, view_of
 
 _PRETRAINED = "pretrained"
 _UNKNOWN_POLICIES = ("subword", "warn", "ignore", "error")
 _MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sample
+_FEWEST_FOR_DASK = 1_000
 _Method = Callable[["SVOVectorizer", Phrases], np.ndarray]
 
 
@@ -511,7 +512,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def _run(self, method: _Method, phrases: Phrases) -> np.ndarray:
         # Any other composition may need all the rows at once.
         is_by_row = type(self.pipeline_.steps[-1][1]) is SVOComposer
-        if is_by_row and self.n_jobs != 1 and is_for_cluster(phrases):
+        is_large = len(phrases) >= _FEWEST_FOR_DASK and self.n_jobs != 1
+        if is_by_row and is_large and outer_client():
             return map_rows(method, self._without_corpus(), phrases)
         return method(self, phrases)
 

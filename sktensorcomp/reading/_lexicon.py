@@ -1,7 +1,7 @@
 """What a table has for a single word however it is written, or what stands in."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -454,20 +454,23 @@ def is_in_dictionary(word: str, language: str | None) -> bool:
     return language is not None and simplemma.is_known(word, language)
 
 
-@lru_cache(2**15)
+@lru_cache(REMEMBERED_WORDS)
 def lemma(word: str, language: str) -> str:
     """Return simplemma's lemma, which does not depend on the part of speech."""
+    return normalize_word(_lemmatizer().lemmatize(word, language))
+
+
+@cache
+def _lemmatizer() -> Any:
     import simplemma  # its dictionary loads slowly, and common words never need it
 
-    return normalize_word(simplemma.lemmatize(word, language))
+    return simplemma.Lemmatizer(cache_max_size=0)
 
 
 def is_acronym(word: str, language: str | None) -> bool:
     """Tell whether the lemmatiser lists a word in capitals, as it does *AIDS*."""
-    import simplemma
-
     is_listed = is_in_dictionary(capitals := word.upper(), language)
-    return is_listed and simplemma.lemmatize(capitals, str(language)) == capitals
+    return is_listed and _lemmatizer().lemmatize(capitals, str(language)) == capitals
 
 
 def _ends(word: str, endings: tuple[str, ...]) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import cached_property, lru_cache
 
-from ..core import REMEMBERED_WORDS
 from ._grammar import Grammar
 
 _DIGITS = r"\d{1,3}(?:,\d{3}){1,5}(?:\.\d{1,9})?|\d{1,18}(?:\.\d{1,9})?"
@@ -37,12 +36,7 @@ class Quantities:
         scales = [word for word, value in self._values.items() if value >= 1000]
         self._scales = _any_of(scales)
         self._safe_scales = _any_of(w for w in scales if w[1:])  # "5m" may be metres
-        number = _pattern(rf"\d|\b(?:{self._words}|{self._romans})\b")
-        self._has_number = lru_cache(REMEMBERED_WORDS)(lambda x: bool(number.search(x)))
-
-    def may_be_in(self, text: str) -> bool:
-        """Tell whether a string has a digit or a numeral."""
-        return any(map(self._has_number, text.split()))
+        self.may_be_in = _pattern(rf"\d|\b(?:{self._words}|{self._romans})\b").search
 
     def standardize(self, text: str) -> str:
         """Rewrite the quantities in a string, unless it is an address."""

@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, compress, repeat
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from .._utils import check_option, number_distinct, paused_collector, sparse_row
 from ..core import (
     ABSENT_ID,
     ARGUMENTS,
+    REMEMBERED_WORDS,
     SLOTS,
     Candidate,
     Phrases,
@@ -238,6 +240,8 @@ class _Reader(Words):
         self._split_argument = ArgumentTokenizer(self.lexicon)
         self._split_predicate = Tokenizer(self.grammar, self._is_one_word)
         self._read_argument = ArgumentReader(self)
+        self._quantities = quantities_of(self.grammar)
+        self._is_number = lru_cache(REMEMBERED_WORDS)(self._quantities.may_be_in)
         self.read_terms = TermReader(self.lexicon)
 
     def read(self, phrases: Phrases) -> Phrases:
@@ -256,7 +260,6 @@ class _Reader(Words):
             for slot in SLOTS:
                 phrases = _rewritten(phrases, slot, rows, lambda text, _: text.lower())
         patterns = MAY_HAVE_MARKUP.pattern, *self.grammar.spellings
-        quantities = quantities_of(self.grammar)
         for slot, known in ("subject", self.table.nouns), ("verb", self.table.verbs):
             words, old = list(phrases.vocabulary(slot)), phrases.slots(slot).written
             written, unknown = list(old), np.flatnonzero(known.ids(words) < 0).tolist()
@@ -266,8 +269,11 @@ class _Reader(Words):
                 if (plain := strip_markup(old[i], self.grammar)) != old[i]:
                     written[i], words[i] = plain, plain.lower()
             if slot != "verb" and self.handle_unknown == "subword":
-                for i in compress(unknown, map(quantities.may_be_in, texts)):
-                    if (plain := quantities.standardize(written[i])) != written[i]:
+                has_number = (any(map(self._is_number, t.split())) for t in texts)
+                for i in compress(unknown, has_number):
+                    if (plain := self._quantities.standardize(written[i])) != written[
+                        i
+                    ]:
                         written[i], words[i] = plain, plain.lower()
             phrases = phrases.with_words(slot, words, Slots(tuple(written)))
         return phrases
@@ -287,7 +293,7 @@ class _Reader(Words):
         rows = np.array(list(map(str.islower, prepositions)))[objects]
         rows &= _test(phrases, "verb", takes_one)
         return _rewritten(
-            phrases, "verb", rows, lambda text, i: f"{text} {prepositions[objects[i]]}"
+            phrases, "verb", rows, lambda text, i: f"{text} {prepositions[i]}", objects
         )
 
     def _read_arguments(self, phrases: Phrases) -> Phrases:
@@ -460,13 +466,21 @@ def _may_match(texts: list[str], patterns: Iterable[str]) -> list[bool]:
 
 
 def _rewritten(
-    phrases: Phrases, slot: str, rows: np.ndarray, rewrite: Callable[[str, int], str]
+    phrases: Phrases,
+    slot: str,
+    rows: np.ndarray,
+    rewrite: Callable[[str, int], str],
+    variants: Any = 0,
 ) -> Phrases:
-    """Give some rows another string in a slot."""
+    """Give some rows another string in a slot, made from the old one and a number."""
     old, codes = phrases.slots(slot).written, phrases.codes[slot].copy()
-    new: dict[str, int] = {}
-    for row in np.flatnonzero(rows & (codes != ABSENT_ID)).tolist():
-        codes[row] = len(old) + new.setdefault(rewrite(old[codes[row]], row), len(new))
+    rows = rows & (codes != ABSENT_ID)
+    keys = (np.int64(len(old)) * variants + codes)[rows]
+    keys, repeats = np.unique(keys, return_inverse=True)
+    new, ids = number_distinct(
+        rewrite(old[k % len(old)], k // len(old)) for k in keys.tolist()
+    )
+    codes[rows] = len(old) + ids[repeats]
     words = *phrases.vocabulary(slot), *map(str.lower, new)
     phrases = phrases.with_words(slot, words, Slots((*old, *new)))
     return phrases.with_codes(**{slot: codes})

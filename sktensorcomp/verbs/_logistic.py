@@ -24,7 +24,7 @@ from .._utils import (
 )
 from ..base import BaseVerbStep, FrequencyBuckets, VerbModel, bilinear_scores
 from ..core import ARGUMENTS, SLOTS, Phrases, add_up, concatenate, noun_totals
-from ..reading import report_unknown, unknown_words
+from ..reading import is_reported, report_unknown, unknown_words
 from ._logistic_solvers import Solution, solve_adadelta, solve_newton
 from ._matrices import Rank, check_rank, compress, noun_factors, top_triples
 
@@ -237,7 +237,8 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         """
         phrases = self.transform(X)
         ids = {slot: phrases.ids(slot) for slot in SLOTS}
-        report_unknown(unknown_words(phrases, ids), self.handle_unknown)
+        if is_reported(phrases, self.handle_unknown):
+            report_unknown(unknown_words(phrases, ids), self.handle_unknown)
         scores = bilinear_scores(phrases, unit=False)
         return np.where(phrases.negated, -scores, scores)
 

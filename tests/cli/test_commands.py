@@ -145,7 +145,7 @@ def test_scheduler_does_the_work(run, corpus):
 
 def test_a_scheduler_that_is_down(run, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("sktensorcomp.cli._build._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("sktensorcomp.cli._common._CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"

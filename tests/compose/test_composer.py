@@ -16,7 +16,7 @@ from sktensorcomp import (
     WordLookup,
     WordTable,
 )
-from sktensorcomp.base import _batches, _held_out
+from sktensorcomp.base import _held_out, _steps
 from sktensorcomp.core import add_up, encoded
 from sktensorcomp.evaluation import plausibility_scorer
 
@@ -91,7 +91,7 @@ def test_zero_vectors_give_zero_features():
 def test_blocks_and_counts_do_not_change_features(monkeypatch):
     model = toy("relational")
     expected = model.transform(TRAINING * 3)
-    monkeypatch.setattr(_batches, "_VALUES_PER_BATCH", 20)
+    monkeypatch.setattr(_steps, "_VALUES_PER_BATCH", 20)
     counted = [(*row, count) for count, row in enumerate(TRAINING * 3)]
     assert_allclose(model.transform(counted), expected)
 

@@ -241,10 +241,12 @@ def test_faults_in_frames(library, change, error, message):
 
 def test_sources_that_are_no_table(tmp_path):
     (tmp_path / "cut.parquet").write_bytes(b"PAR1\x15" + bytes(20))
+    (tmp_path / "empty").mkdir()
     for source, error, message in [
         (tmp_path / "cut.parquet", ValueError, "is cut short or damaged"),
         (tmp_path / "none.csv", FileNotFoundError, "none.csv"),
-        (tmp_path, ValueError, "is a folder"),
+        (tmp_path, ValueError, "cut.parquet is cut short"),
+        (tmp_path / "empty", ValueError, "is a folder"),
         (pd.DataFrame([["a", "b", "c"], ["a", 7, "c"]]), TypeError, "mixes types"),
     ]:
         with pytest.raises(error, match=message):

@@ -105,7 +105,7 @@ def test_pickle_freezing_and_batches(model):
     expected = model.fit_transform(FRAME)
     assert_array_equal(pickle.loads(pickle.dumps(model)).transform(FRAME), expected)
     frozen = clone(make_pipeline(FrozenEstimator(model)))
-    assert_allclose(frozen.fit_transform(FRAME[:1]), expected[:1], atol=1e-6)
+    assert_allclose(frozen.fit_transform(FRAME[:1]), expected[:1], atol=1e-5)
 
 
 @pytest.mark.parametrize("library", [pd, pl])

@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import sktensorcomp as stc
 from sktensorcomp import ABSENT, SVOVectorizer
-from sktensorcomp.base import _batches
-from sktensorcomp.compose import _codes, _facts
+from sktensorcomp.base import _steps
+from sktensorcomp.compose import _facts
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -237,8 +237,8 @@ def test_an_unknown_word_means_what_its_pieces_do(model):
 def slots(model, phrase):
     """Return the complex codes of the three slots, and the predicate's marks."""
     P = model.pipeline_[:-1].transform([phrase])
-    _, (predicate,), (turns,) = _codes.predicate_codes(P, "verb")
-    s, o = (_codes.argument_codes(P, slot)[1][0] for slot in ("subject", "object"))
+    _, (predicate,), (turns,) = _facts._predicates(P, "verb")
+    s, o = (_facts._arguments(P, slot)[1][0] for slot in ("subject", "object"))
     return s, np.repeat(predicate[::2] + 1j * predicate[1::2], 3), o, turns
 
 
@@ -290,7 +290,7 @@ def test_a_row_depends_on_neither_its_batch_nor_the_threads(model, monkeypatch):
     nouns = ABSENT, "$5m", "no qzx-12", "in 1990", "by Ada", "The Who"
     phrases = list(product(nouns, ["might cut", "was written in", "zorns"], nouns))
     alone = np.vstack([model.transform([phrase]) for phrase in phrases])
-    monkeypatch.setattr(_batches, "_VALUES_PER_BATCH", 10_000)
+    monkeypatch.setattr(_steps, "_VALUES_PER_BATCH", 10_000)
     one, two = (SVOVectorizer(n_jobs=n).fit_transform(phrases) for n in (1, 2))
     assert_array_equal(one, two)
     assert_allclose(one, alone, atol=1e-5)

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 
 from sktensorcomp import ABSENT, SVOVectorizer
 from sktensorcomp._utils import rescaled_rows
-from sktensorcomp.base import _batches
+from sktensorcomp.base import _steps
 
 ARGUMENTS = ["the young chefs", "London", "no red onion", "a qzx-12", "race", ABSENT]
 PREDICATES = [
@@ -38,25 +38,29 @@ def model():
 @pytest.fixture
 def in_chunks(monkeypatch):
     def split():
-        monkeypatch.setattr(_batches, "_STRINGS_PER_CHUNK", 2)
+        monkeypatch.setattr(_steps, "_STRINGS_PER_CHUNK", 2)
 
     return split
 
 
 @given(st.integers(0, 1000), st.integers(1, 40), st.sampled_from([1, 1e-30, 1e30]))
-def test_compiled_rescaling_equals_numpy(seed, K, scale):
+def test_rescaling_neither_underflows_nor_overflows(seed, K, scale):
     rng = np.random.default_rng(seed)
     X, lengths = (scale * rng.standard_normal((5, K))).astype(np.float32), rng.random(5)
     X[0] = 0
-    many = rescaled_rows(np.tile(X, (200, 1)), np.tile(lengths, 200))
-    assert_allclose(many[:5], rescaled_rows(X, lengths), 1e-5)
+    norms = np.linalg.norm(X.astype(float), axis=1).clip(1e-300)
+    assert_allclose(
+        rescaled_rows(X, lengths), X / norms[:, None] * lengths[:, None], 1e-5
+    )
 
 
 @pytest.mark.parametrize("method", ["transform", "score_samples"])
-def test_kernels_and_chunks_change_no_result(model, method, in_chunks):
+def test_kernels_and_chunks_change_no_result(model, method, in_chunks, monkeypatch):
     expected = (call := getattr(model, method))(PHRASES)
-    many = call(PHRASES * 100)  # enough for the compiled kernels
-    assert_allclose(many[-len(PHRASES) :], expected, atol=1e-5)
+    monkeypatch.setattr(_steps, "_MANY_PHRASES", 1)  # which get the compiled kernels
+    assert_allclose(call(PHRASES * 20)[-len(PHRASES) :], expected, atol=1e-5)
+    monkeypatch.setattr(_steps, "_VALUES_PER_BATCH", 3000)  # also of strings and tokens
+    assert_allclose(call(PHRASES), expected, atol=1e-5)
     in_chunks()
     assert_allclose(call(PHRASES), expected, atol=1e-5)
 

@@ -124,10 +124,16 @@ def test_it_is_the_five_step_pipeline(corpus):
 )
 def test_setting_one_part_gives_a_working_model(corpus, params):
     model = SVOVectorizer(corpus, **params).fit()
-    features = model.transform([*PHRASES, ("noun4", "verb0", "noun5")])
+    # Five phrases like the first, in turn with five like the second.
+    rows = [
+        (f"noun{i + j}", f"verb{j}", f"noun{i + j + 1}")
+        for i in range(0, 24, 4)
+        for j in (0, 1)
+    ]
+    features = model.transform(rows)
     assert features.shape[1] == len(model.get_feature_names_out())
     distances = np.linalg.norm(features - features[0], axis=1)
-    assert distances[2] < distances[1]
+    assert distances[2::2].mean() < distances[3::2].mean()
 
 
 def test_vectors_and_tiny_corpora_work_with_the_defaults(corpus):

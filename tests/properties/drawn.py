@@ -41,7 +41,7 @@ def small_batches(size):
     stack = ExitStack()
     for name in (
         "_utils._arrays._VALUES_PER_BATCH",
-        "base._batches._VALUES_PER_BATCH",
+        "base._steps._VALUES_PER_BATCH",
         "words._weighting._CELLS_PER_BLOCK",
     ):
         stack.enter_context(mock.patch(f"sktensorcomp.{name}", size))

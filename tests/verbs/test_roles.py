@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 
 import sktensorcomp as stc
 from sktensorcomp import ABSENT, RoleVectorBuilder, SVOVectorizer
-from sktensorcomp.base import _batches
+from sktensorcomp.base import _steps
 from sktensorcomp.core import ARGUMENTS
 from sktensorcomp.verbs._roles import _nearest_nouns
 
@@ -53,7 +53,7 @@ def test_features_are_the_plain_formula(corpus, monkeypatch):
     phrases += [(ABSENT, "verb1", "noun2"), (ABSENT, "verb3", ABSENT)]
     expected = [plain_features(model, corpus, phrase) for phrase in phrases]
     assert_allclose(model.transform(phrases), expected, atol=1e-5)
-    monkeypatch.setattr(_batches, "_VALUES_PER_BATCH", 100)  # many, in threads
+    monkeypatch.setattr(_steps, "_VALUES_PER_BATCH", 100)  # many, in threads
     assert_allclose(
         model.set_params(n_jobs=2).fit_transform(phrases), expected, atol=1e-5
     )
