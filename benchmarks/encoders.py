@@ -22,6 +22,14 @@ def load_wordllama() -> Any:
     return wordllama.WordLlama.load(cache_dir=folder, disable_download=True)
 
 
+@cache
+def load_model2vec() -> Any:
+    """Distil all-MiniLM-L6-v2 into static vectors, with model2vec's own defaults."""
+    from model2vec.distill import distill
+
+    return distill("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+
+
 def wordllama_encoder() -> FunctionTransformer:
     """The same as ``phrase_encoder``, by static vectors of tokens."""
     return FunctionTransformer(

@@ -1,10 +1,12 @@
-"""Counting, verb training and searches on a real Dask cluster."""
+"""Counting, training, searches and featurizing on a real Dask cluster."""
 
 import os
 from contextlib import suppress
 
 import joblib
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.model_selection import GridSearchCV
@@ -12,18 +14,24 @@ from sklearn.pipeline import make_pipeline
 
 from sktensorcomp import (
     KLNMF,
+    GraphAdapter,
     LogisticVerbMatrix,
     PMIWeighter,
     SVOComposer,
+    SVOVectorizer,
     TuckerCoreBuilder,
     WordLookup,
     count_corpus,
     extract_triples,
+    save_model,
 )
+from sktensorcomp.base import _verb_model
+from sktensorcomp.cli import _streaming, main
 from sktensorcomp.text import _sources
 
 pytestmark = pytest.mark.slow
 distributed = pytest.importorskip("distributed")
+dd = pytest.importorskip("dask.dataframe")
 
 
 @pytest.fixture(scope="module")
@@ -144,3 +152,95 @@ def test_counts_survive_the_death_of_a_worker(path, client, tmp_path, monkeypatc
     with joblib.parallel_config(backend="dask"):
         assert contents(count_corpus(path)) == serial
     assert death.exists()
+
+
+@pytest.fixture
+def model(corpus):
+    return SVOVectorizer(corpus).fit()
+
+
+@pytest.fixture
+def frame(corpus):
+    rows = corpus.triples.sample(3000, with_replacement=True, seed=0).drop("count")
+    return rows.to_pandas().set_axis(range(7000, 10_000))
+
+
+def n_copies_made(client, call):
+    """Count how often each worker unpickles a verb model during a call."""
+
+    def count(dask_worker):
+        original, dask_worker.copies = _verb_model.unpacked, []
+        _verb_model.unpacked = lambda x: dask_worker.copies.append(1) or original(x)
+
+    client.run(count)
+    call()
+    return client.run(lambda dask_worker: len(dask_worker.copies)).values()
+
+
+@pytest.mark.parametrize("method", ["transform", "score_samples"])
+def test_joblibs_backend_shares_the_rows(model, frame, on_dask, method):
+    call = getattr(model, method)
+    assert_allclose(on_dask(lambda: call(frame), 6), call(frame), atol=1e-5)
+
+
+def test_the_workers_give_one_warning(corpus, frame, on_dask):
+    model = SVOVectorizer(corpus, handle_unknown="warn").fit()
+    with pytest.warns(UserWarning, match="'zorn'.* 3,000 of 3,000 rows") as caught:
+        on_dask(lambda: model.transform(frame.assign(subject="zorn")), 6)
+    assert len(caught) == 1
+
+
+def test_a_dask_frame_gives_lazy_results_with_its_index(model, frame, client):
+    lazy = dd.from_pandas(frame[["object", "verb", "subject"]], npartitions=12)
+    features = model.transform(lazy.map_partitions(lambda part: part.loc[7500:]))
+    assert features.npartitions == 12  # of which two are empty
+    names, rows = model.get_feature_names_out(), frame[500:]
+    expected = pd.DataFrame(model.transform(rows), rows.index, names)
+    pd.testing.assert_frame_equal(features.compute(), expected, atol=1e-5)
+    scores = lazy.assign(score=model.score_samples(lazy)).compute()["score"]
+    assert_allclose(scores, model.score_samples(frame), atol=1e-5)
+
+
+def test_the_model_travels_once_to_each_worker(model, frame, client):
+    lazy = dd.from_pandas(frame, npartitions=30)
+    assert max(n_copies_made(client, lambda: model.transform(lazy).compute())) == 1
+
+
+@pytest.mark.parametrize("adapt", [False, True])
+def test_fit_takes_a_dask_frame(corpus, frame, client, adapt):
+    def make():
+        return SVOVectorizer(corpus, adapt=adapt and GraphAdapter(4, max_iter=1))
+
+    found = make().fit_transform(dd.from_pandas(frame, npartitions=3)).compute()
+    assert_allclose(found, make().fit_transform(frame), atol=1e-5)
+
+
+def test_other_estimators_refuse_a_dask_frame(corpus, frame):
+    with pytest.raises(TypeError, match=r"compute\(\) first"):
+        WordLookup(corpus.contexts).fit(dd.from_pandas(frame, npartitions=3))
+
+
+@pytest.mark.parametrize("command", ["score", "embed"])
+def test_commands_survive_the_death_of_a_worker(
+    model, frame, client, tmp_path, monkeypatch, command
+):
+    monkeypatch.chdir(tmp_path)
+    save_model(model, "model")
+    dd.from_pandas(frame.rename_axis("key"), npartitions=12).to_parquet("in")
+    run, death, own_pid = _streaming._run, tmp_path / "death", os.getpid()
+
+    def run_or_die(compute, folder, model, block):
+        if block.start > 1000 and os.getpid() != own_pid:
+            with suppress(FileExistsError):
+                death.touch(exist_ok=False)
+                os._exit(1)
+        return run(compute, folder, model, block)
+
+    monkeypatch.setattr(_streaming, "_run", run_or_die)
+    for options in ["here"], ["there", "--scheduler", client.scheduler.address]:
+        with pytest.raises(SystemExit, match="0"):
+            main([command, "model", "in", "-o", *options])
+    here, there = pl.read_parquet("here"), pl.read_parquet("there")
+    assert death.exists()
+    assert there["key"].to_list() == frame.index.tolist()
+    assert_allclose(there[:, -1].to_numpy(), here[:, -1].to_numpy(), atol=1e-4)

@@ -1,6 +1,8 @@
-"""Featurizing beside WordLlama and a sentence transformer, and how the costs grow."""
+"""First calls on real graphs and on single words, beside encoders."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import numpy as np
 import polars as pl
@@ -11,72 +13,95 @@ from sklearn.preprocessing import Normalizer, StandardScaler
 import sktensorcomp as stc
 from sktensorcomp.core import SLOTS
 
-from ..encoders import load_encoder, load_wordllama
 from ..wikipedia import DATA
 from ._measure import Comparison, require, timed
 
 GRAPHS = {"ReVerb45K": "reverb.tsv", "ConceptNet": "conceptnet/train.tsv"}
-N_PHRASES, N_ENCODED, N_TO_CHOOSE = 50_000, 2_000, 5_000
+N_WORDS, N_ENCODED, N_TO_CHOOSE, N_RUNS = 100_000, 2_000, 12_000, 3
+
+
+def read_graph(name: str) -> pl.DataFrame:
+    path = DATA / "graphs" / GRAPHS[name]
+    return pl.read_csv(path, separator="\t", quote_char=None).select(SLOTS)
 
 
 def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
-    model = stc.SVOVectorizer().fit()
-    model.transform([("the cats", "have eaten", "a qzx")] * N_PHRASES)  # compiles
-    for name, file in GRAPHS.items():
-        graph = pl.read_csv(DATA / "graphs" / file, separator="\t", quote_char=None)
-        yield beside_wordllama(model, name, graph.select(SLOTS).rows())
+    from ..encoders import load_encoder, load_model2vec, load_wordllama
 
-    triples = corpus.triples.sample(fraction=1, shuffle=True, seed=0)
-    phrases = triples.head(N_PHRASES).select(SLOTS).rows()
+    embed = load_wordllama().embed
+    peers = {
+        "WordLlama": [
+            lambda texts, n=n: embed(texts, norm=True, batch_size=n)
+            for n in (16, 32, 64, 256)
+        ],
+        "model2vec": [load_model2vec().encode],  # which has no settings for speed
+    }
+    for name in GRAPHS:
+        phrases = read_graph(name).rows()
+        texts = [" ".join(phrase) for phrase in phrases]
+        work = f"the {len(phrases):,} triples of {name}"
+        best = {peer: fastest(calls, texts) for peer, calls in peers.items()}
+        for method in "transform", "score_samples":
+            # In turn, since a shared machine's speed drifts.
+            runs = [
+                [first_call(method, phrases)[0]]
+                + [timed(lambda f=f, t=texts: f(t), 1)[0] for f in best.values()]
+                for _ in range(N_RUNS)
+            ]
+            ours, *theirs = np.median(runs, axis=0)
+            for peer, seconds in zip(best, theirs, strict=True):
+                yield Comparison(f"{method}, {work}", peer, ours, seconds)
+
+    words = corpus.triples.sample(N_WORDS, shuffle=True, seed=0).select(SLOTS).rows()
+    work = f"transform, {N_WORDS:,} phrases of single words"
     encode = load_encoder("all-MiniLM-L6-v2").encode
-    texts = [" ".join(phrase) for phrase in phrases[:N_ENCODED]]
-    peer_seconds = min(
+    texts = [" ".join(phrase) for phrase in words[:N_ENCODED]]
+    minilm = min(
         timed(lambda n=n: encode(texts, batch_size=n, show_progress_bar=False))[0]
         for n in (64, 128, 256)
-    )
-    yield Comparison(
-        f"transform, {N_PHRASES:,} phrases of single words",
-        "all-MiniLM-L6-v2",
-        timed(lambda: model.transform(phrases), 7)[0],
-        peer_seconds * N_PHRASES / N_ENCODED,
-    )
+    ) * (N_WORDS / N_ENCODED)
+    two, one = median_calls(words, n_jobs=(2, 1))
+    for i, call in enumerate([work, "The same call again"]):
+        yield Comparison(call, "all-MiniLM-L6-v2", two[i], minilm)
+        yield Comparison(call, "itself, with one thread", two[i], one[i])
+    two, one = median_calls(read_graph("ConceptNet").rows(), n_jobs=(2, 1))
+    yield Comparison("transform, ConceptNet", "itself, with one thread", two[0], one[0])
 
-    rows = np.random.default_rng(0).random((200, 100))
+    model, rows = stc.SVOVectorizer().fit(), np.random.default_rng(0).random((200, 100))
     peer = make_pipeline(StandardScaler(), PCA(20), Normalizer()).fit(rows)
     yield Comparison(
         "transform, 1,000 calls with one phrase",
         "one row through StandardScaler, PCA and Normalizer",
-        timed(lambda: [model.transform([phrase]) for phrase in phrases[:1000]])[0],
+        timed(lambda: [model.transform([phrase]) for phrase in words[:1000]])[0],
         timed(lambda: [peer.transform(rows[:1]) for _ in range(1000)])[0],
     )
 
-    many = triples.head(10 * N_PHRASES).select(SLOTS).rows()
-    yield growth("transform", "phrases", model.transform, many)
-    words = stc.WordLookup(corpus.limit(contexts=100).contexts)
-    fit = stc.TuckerCoreBuilder().fit
-    yield growth("TuckerCoreBuilder", "triples", fit, words.fit_transform(triples))
+
+def fastest(calls: list[Callable], texts: list[str]) -> Callable:
+    return min(calls, key=lambda call: timed(lambda: call(texts[:N_TO_CHOOSE]))[0])
 
 
-def beside_wordllama(model: stc.SVOVectorizer, name: str, phrases: list) -> Comparison:
-    texts = [" ".join(phrase) for phrase in phrases]
-
-    def peer(texts: list[str], size: int) -> float:
-        embed = load_wordllama().embed
-        return timed(lambda: embed(texts, norm=True, batch_size=size))[0]
-
-    size = min((8, 16, 32, 64, 256), key=lambda n: peer(texts[:N_TO_CHOOSE], n))
-    seconds, features = timed(lambda: model.transform(phrases), repeats=1)
-    alone = model.transform(phrases[:100])
-    require(np.allclose(features[:100], alone, atol=1e-5), "a row depends on its call")
-    work = f"transform, the {len(phrases):,} triples of {name}"
-    return Comparison(work, "WordLlama", seconds, peer(texts, size))
+def median_calls(phrases: list, n_jobs: tuple[int, ...]) -> list[list[float]]:
+    """For each number of threads, the seconds of a first and of a second transform."""
+    runs = [
+        [first_call("transform", phrases, n, n_calls=2) for n in n_jobs]
+        for _ in range(N_RUNS)
+    ]
+    return np.median(runs, axis=0).tolist()
 
 
-def growth(work: str, unit: str, run, everything) -> Comparison:
-    tenth = everything[: len(everything) // 10]
-    return Comparison(
-        f"{work}, {len(everything):,} {unit}",
-        "ten times its own cost on a tenth of them",
-        timed(lambda: run(everything))[0],
-        10 * timed(lambda: run(tenth))[0],
-    )
+def first_call(
+    method: str, phrases: list, n_jobs: int = 2, n_calls: int = 1
+) -> list[float]:
+    """Time a new process's calls, so that it has read no word and loaded no kernel."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(_calls, method, phrases, n_jobs, n_calls).result()
+
+
+def _calls(method: str, phrases: list, n_jobs: int, n_calls: int) -> list[float]:
+    call = getattr(stc.SVOVectorizer(n_jobs=n_jobs).fit(), method)
+    call([("the cats", "have eaten", "a qzx")])  # which loads the lemmatiser
+    times = [timed(lambda: call(phrases)[-100:].copy(), 1) for _ in range(n_calls)]
+    alone = call(phrases[-100:])
+    require(np.allclose(times[0][1], alone, atol=1e-4), "a row depends on its call")
+    return [seconds for seconds, _ in times]

@@ -329,3 +329,15 @@ def test_a_search_over_the_words_of_pretrained_keeps_its_vectors():
     phrases = [("Google", "bought", "a startup")]
     expected = SVOVectorizer(composition="add").fit_transform(phrases)
     assert_array_equal(model.fit_transform(phrases), expected)
+
+
+def test_trigrams_are_hashed_within_each_word():
+    words = ["banana", "", "a", "bandana", "日本"]
+    letters = np.array([ord(letter) for letter in "".join(words)], np.uint32)
+    rows = _facts._trigrams(letters, np.array([*map(len, words)])).toarray()
+    trigrams = [[f"<{w}>"[i : i + 3] for i in range(len(w))] for w in words]
+    expected = [
+        [sum(map(b.count, a)) / max(len(a) * len(b), 1) ** 0.5 for b in trigrams]
+        for a in trigrams
+    ]
+    np.testing.assert_allclose(rows @ rows.T, expected, atol=1e-6)
