@@ -201,6 +201,12 @@ def test_a_dask_frame_gives_lazy_results_with_its_index(model, frame, client):
     assert_allclose(scores, model.score_samples(frame), atol=1e-5)
 
 
+def test_only_the_users_words_must_be_known(corpus, frame):
+    model = SVOVectorizer(corpus, handle_unknown="error").fit()
+    scores = model.score_samples(dd.from_pandas(frame, npartitions=2))
+    assert_allclose(scores.compute(), model.score_samples(frame), atol=1e-5)
+
+
 def test_the_model_travels_once_to_each_worker(model, frame, client):
     lazy = dd.from_pandas(frame, npartitions=30)
     assert max(n_copies_made(client, lambda: model.transform(lazy).compute())) == 1

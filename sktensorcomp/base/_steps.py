@@ -613,7 +613,9 @@ def _map_chunks(
     """
     phrases, n = replace(phrases, index=None), len(phrases)
     unknown, out = handle_unknown != "ignore" and Tally(), None
-    for rows in _chunks(phrases) if read else [slice(0, n)]:
+    # Scores need no vectors for each string, only for each word.
+    limit = _STRINGS_PER_CHUNK * (3 if composition is None else 1)
+    for rows in _chunks(phrases, limit) if read else [slice(0, n)]:
         with paused_collector():
             chunk = phrases if rows == slice(0, n) else phrases[rows].with_own_strings()
             if out is None:
@@ -632,10 +634,10 @@ def _map_chunks(
     return out
 
 
-def _chunks(phrases: Phrases) -> Iterator[slice]:
-    """Yield runs of rows that have few distinct strings."""
+def _chunks(phrases: Phrases, limit: int) -> Iterator[slice]:
+    """Yield runs of rows that have at most so many distinct strings."""
     n, n_nouns = len(phrases), len(phrases.arguments.written)
-    if not n_nouns or n * len(SLOTS) <= _STRINGS_PER_CHUNK:
+    if not n_nouns or n * len(SLOTS) <= limit:
         yield slice(0, n)
         return
 
@@ -645,10 +647,10 @@ def _chunks(phrases: Phrases) -> Iterator[slice]:
 
     yield slice(0, start := 1)  # which is enough to make the output, or to refuse it
     while start < n:
-        size = _STRINGS_PER_CHUNK // len(SLOTS) or 1
+        size = limit // len(SLOTS) or 1
         while start + size < n:
             larger = size + size // 4 + 1
-            if n_strings(slice(start, start + larger)) > _STRINGS_PER_CHUNK:
+            if n_strings(slice(start, start + larger)) > limit:
                 break
             size = larger
         yield slice(start, start := min(start + size, n))

@@ -64,18 +64,23 @@ def map_rows(
 
 
 def map_partitions(
-    function: Callable[[Any, Any], np.ndarray], model: Any, X: Any, row: Any, names: Any
+    function: Callable[[Any, Any], np.ndarray],
+    model: Any,
+    X: Any,
+    names: Any,
+    dtype: Any,
 ) -> Any:
-    """Return a lazy frame or series, indexed as ``X`` is, with rows like ``row``."""
+    """Return a lazy frame with these columns, or a series, indexed as ``X`` is."""
     import dask
     from dask.dataframe.utils import make_meta
 
-    shared, meta = model, _labelled(row[:0], make_meta(X).index, names)
+    empty = np.empty(0 if names is None else (0, len(names)), dtype)
+    shared, meta = model, _labelled(empty, make_meta(X).index, names)
     if distributed := sys.modules.get("distributed"):
         with suppress(ValueError):  # there is no client
             shared = _send(distributed.get_client(), model)
     shared = dask.delayed(shared, traverse=False)  # one key, however many partitions
-    run = partial(_run_on_partition, function, row[:0], names)
+    run = partial(_run_on_partition, function, empty, names)
     return X.map_partitions(run, shared, meta=meta, enforce_metadata=False)
 
 

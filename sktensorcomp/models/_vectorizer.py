@@ -46,7 +46,6 @@ from ..reading import (
     check_fitted,
     check_lengths,
     check_verb_column,
-    tallied,
 )
 from ..verbs import LogisticVerbMatrix, RoleVectorBuilder, TuckerCoreBuilder
 from ..words import OnWords, WordDistiller
@@ -519,11 +518,9 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     def _on_partitions(self, method: _Method, X: Any, names: Any) -> Any:
         check_fitted(self, "pipeline_")
-        with tallied():  # these words may be unknown
-            row = method(self, as_phrases([SLOTS]))
-        return map_partitions(
-            partial(_checked, method), self._without_corpus(), X, row, names
-        )
+        dtype = float if names is None else self.pipeline_.steps[0][1].table_.dtype
+        run = partial(_checked, method)
+        return map_partitions(run, self._without_corpus(), X, names, dtype)
 
     def _without_corpus(self) -> Self:
         """Copy what a worker needs."""

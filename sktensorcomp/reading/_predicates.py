@@ -1,9 +1,10 @@
 """A predicate: its verb, voice and negation, and its candidates in a verb model."""
 
+from functools import lru_cache
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
-from ..core import Candidate, Reading
+from ..core import REMEMBERED_WORDS, Candidate, Reading
 from ._arguments import Parse
 from ._grammar import Grammar
 from ._lexicon import Lexicon, Token, Words, other_spellings
@@ -36,7 +37,8 @@ def read_predicate(
     """Read a predicate's tokens; ``path`` is the words that qualify a label."""
     lexicon, grammar = words.lexicon, words.grammar
     group = _parse(tokens, lexicon, is_label, is_identifier)
-    group.asides.extend(dict.fromkeys(word.lower() for word in path if len(word) > 2))
+    if path:
+        group.asides.extend(dict.fromkeys(w.lower() for w in path if len(w) > 2))
     candidates = (_candidates if group.form else _candidates_of_noun)(group, lexicon)
     known = lexicon.table.verbs.positions
     in_table = next((each for each in candidates if each.verb in known), None)
@@ -105,28 +107,31 @@ def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Token, bool]:
 def _candidates(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
     """List the fullest first: *be_bring_up_in*, *be_bring_in*, *bring_up*, *bring*."""
     grammar, passive, negated = lexicon.grammar, group.passive, group.negated
-    tail, asides = [*map(lexicon.base, group.tail)], (*map(lexicon.base, group.asides),)
+    tail, asides = (
+        (*map(lexicon.base, group.tail),),
+        (*map(lexicon.base, group.asides),),
+    )
     has_agent = passive and bool(tail) and tail[-1] in grammar.agent
     tail = tail[:-1] if has_agent else tail
     # A parser may have taken the participle for an adjective: be_satisfied_with.
     is_state = passive and not has_agent and tail and tail[-1] in grammar.prepositions
-    # "Was elected mayor of" leaves its subject the mayor.
-    function_words = [word for word in tail if word in grammar.class_of]
-    names_role = len(tail) > 1 and len(function_words) == 1 and tail[-1] in grammar.of
-    states, events = [], []
-    for kept in _shorter_tails(tail, grammar):
-        ending = "_".join(["", *kept])
-        rest = (*filterfalse(kept.__contains__, tail), *asides)
-        if is_state and grammar.be and kept[-1:] == tail[-1:]:
-            for form in dict.fromkeys((*group.verbs, group.form)):
-                verb = f"{grammar.be[0]}_{form}{ending}"
-                states.append(Candidate(verb, False, False, negated, rest))
-            if names_role:
-                verb, rest = grammar.be[0] + ending, (*rest, group.verbs[0])
-                states.append(Candidate(verb, False, False, negated, rest))
-        else:
-            flags = passive, passive and not has_agent, negated
-            events += [Candidate(verb + ending, *flags, rest) for verb in group.verbs]
+    agentless, states, events = passive and not has_agent, [], []
+    for ending, dropped, ends_alike in _shorter_tails(tail, grammar):
+        rest = dropped + asides
+        if not (is_state and grammar.be and ends_alike):
+            for verb in group.verbs:
+                events.append(
+                    Candidate(verb + ending, passive, agentless, negated, rest)
+                )
+            continue
+        for form in dict.fromkeys((*group.verbs, group.form)):
+            verb = f"{grammar.be[0]}_{form}{ending}"
+            states.append(Candidate(verb, False, False, negated, rest))
+        # "Was elected mayor of" leaves its subject the mayor.
+        n_function_words = sum(word in grammar.class_of for word in tail)
+        if tail[1:] and n_function_words == 1 and tail[-1] in grammar.of:
+            verb, rest = grammar.be[0] + ending, (*rest, group.verbs[0])
+            states.append(Candidate(verb, False, False, negated, rest))
     return states + events
 
 
@@ -147,21 +152,32 @@ def _candidates_of_noun(group: VerbGroup, lexicon: Lexicon) -> list[Candidate]:
     ]
 
 
-def _shorter_tails(tail: list[str], grammar: Grammar) -> list[list[str]]:
-    """List the words after the verb, then ever fewer of them, then none."""
-    if len(tail) <= 1:
-        return [tail, []] if tail else [[]]
-    last = tail[-1:] if tail[-1] in grammar.prepositions else []
-    content = [word for word in tail if word not in grammar.class_of]
-    first = tail[:1] if tail[0] in grammar.class_of else []
-    particle = first if tail[0] in grammar.particles else []
-    ends = (i for i, word in enumerate(tail, 1) if word in grammar.prepositions)
-    start = tail[: next(ends, 0)]  # "capable of" in "is capable of killing"
+@lru_cache(REMEMBERED_WORDS)
+def _shorter_tails(
+    tail: tuple[str, ...], grammar: Grammar
+) -> list[tuple[str, tuple[str, ...], bool]]:
+    """Keep the words after the verb, then ever fewer of them, then none.
+
+    Give each as a verb's ending, with the words that it drops, and whether it keeps the
+    last one.
+    """
     tails = [tail]
-    for option in (content[-1:] + last, particle + last, particle, last, start, first):
-        if option and option not in tails:
-            tails.append(option)
-    return [*tails, []]
+    if tail[1:]:
+        last = tail[-1:] if tail[-1] in grammar.prepositions else ()
+        content = tuple(word for word in tail if word not in grammar.class_of)
+        first = tail[:1] if tail[0] in grammar.class_of else ()
+        particle = first if tail[0] in grammar.particles else ()
+        ends = (i for i, word in enumerate(tail, 1) if word in grammar.prepositions)
+        start = tail[: next(ends, 0)]  # "capable of" in "is capable of killing"
+        tails += content[-1:] + last, particle + last, particle, last, start, first
+    return [
+        (
+            "_".join(["", *kept]),
+            (*filterfalse(kept.__contains__, tail),),
+            kept[-1:] == tail[-1:],
+        )
+        for kept in (*dict.fromkeys(filter(None, tails)), ())
+    ]
 
 
 def _with_spellings(
@@ -170,8 +186,8 @@ def _with_spellings(
     """Add the very string and its lemmas, which a model may have as verbs."""
     own = {candidate.verb: candidate for candidate in reversed(candidates)}
     joined, *by_lemmas = other_spellings(spelt, lexicon.language)
-    verbs = [each.verb for each in candidates]
-    n_full = sum(len(each.rest) == len(candidates[0].rest) for each in candidates)
+    verbs, sizes = [c.verb for c in candidates], [len(c.rest) for c in candidates]
+    n_full = sizes.count(sizes[0])
     first = spelt, joined, *verbs[:n_full]
     if lexicon.is_past_tense(group.form) and lexicon.table.verbs.find(joined) >= 0:
         first = *verbs[:n_full], spelt, joined  # the table's found_in is "founded in"
@@ -254,6 +270,8 @@ def _answer(words: list[str], grammar: Grammar) -> str:
 
 def _modality(words: list[str], lexicon: Lexicon) -> str:
     """Name the kinds of hedge among the words that lead up to the verb."""
+    if not words:
+        return ""
     kind_of = lexicon.grammar.modality_of
     forms = [*map("_".join, pairwise(words)), *words]  # "has to" is listed as has_to
     lemmas = (lexicon.verbs(word)[0] for word in words if word not in kind_of)
