@@ -117,8 +117,8 @@ def group_rows(labels: np.ndarray) -> list[tuple[int, Any]]:
 @contextmanager
 def paused_collector() -> Iterator[None]:
     """Keep many new tuples from making the garbage collector walk the heap often."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # or another thread may be about to enable it
+        gc.disable()
     try:
         yield
     finally:

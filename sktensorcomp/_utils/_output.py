@@ -52,6 +52,10 @@ def atomic_folder(path: StrPath, own_files: str) -> Iterator[Path]:
     An old one may hold only files whose names match the pattern ``own_files``.
     """
     target = Path(os.path.realpath(Path(path).expanduser()))
+    if target == Path.cwd() or str(path) == "-":
+        raise ValueError(f"{path} cannot be the output. Give the name of a new folder.")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"The folder of {path} does not exist. Create it.")
     partial = writable_target(target.with_name(f".{uuid.uuid4().hex}.partial"))
 
     def old_files() -> list[Path]:

@@ -54,9 +54,7 @@ def write_table(
             if is_csv and number == 0:
                 names = _csv_cells(pl.Series(header or frame.columns))
                 file.write(f"{','.join(names)}\n".encode())
-                first = frame.columns
-            if is_csv and frame.columns != first:
-                frame = _with_columns(frame, first)
+            frame = frame.with_columns(pl.col(pl.Binary).bin.encode("hex"))
             size = _VALUES_PER_WRITE // len(header or frame.columns) or 1
             for rows in frame.iter_slices(size):
                 text = (
@@ -87,17 +85,6 @@ def write_part(frame: pl.DataFrame, folder: Path, first_row: int) -> None:
         )
     with atomic_write(folder / f"part-{first_row:012}.parquet") as file:
         frame.write_parquet(file)
-
-
-def _with_columns(frame: pl.DataFrame, names: list[str]) -> pl.DataFrame:
-    """Put a later part of a table under the header of the first."""
-    if new := [name for name in frame.columns if name not in names]:
-        raise ValueError(
-            f"Later rows have a column {new[0]!r:.60}, which the first ones lack. "
-            "Write JSON Lines, or give all the rows the same columns."
-        )
-    empty = pl.Series([None] * len(frame), dtype=pl.String)
-    return pl.DataFrame([frame.get_column(n, default=empty.alias(n)) for n in names])
 
 
 def _csv(frame: pl.DataFrame, has_array: bool, numbers: Container[str]) -> str:

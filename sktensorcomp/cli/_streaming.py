@@ -30,7 +30,34 @@ class Source(NamedTuple):
     keeps_columns: bool = False  # whether an output of text has its other columns too
 
     def blocks(self, whole: bool) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        """Yield the words of some rows; and all their columns, or the words again."""
+        """Yield the words of some rows; and all their columns, or the words again.
+
+        Later rows may add a column or widen its type, so a first pass collects those.
+        """
+        path, empty = self.path.expanduser(), None
+        if whole and (path.is_file() or path.is_dir()):
+            empty = self._joined(*(rows.clear() for _, rows in self._parts(whole)))
+        for words, rows in self._parts(whole):
+            empty = (rows.clear() if empty is None else empty).cast(
+                {pl.Null: pl.String}
+            )
+            if (rows := self._joined(empty, rows)).schema != empty.schema:
+                raise ValueError(
+                    f"{path}: later rows have other columns or types than the first. "
+                    "Give a file, which can be read twice, and not a pipe."
+                )
+            yield words, rows
+
+    def _joined(self, *frames: pl.DataFrame) -> pl.DataFrame:
+        try:
+            return pl.concat(frames, how="diagonal_relaxed")
+        except pl.exceptions.PolarsError as error:
+            raise ValueError(
+                f"{self.path}: its parts disagree on a column's type ({error!s:.200}). "
+                "Give them the same columns."
+            ) from None
+
+    def _parts(self, whole: bool) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         options, count = dict(self.options), COUNT if self.names == SLOTS else None
         rule = ColumnRule(
             [self.names], count, False, options.pop("columns"), "columns={}"
@@ -129,7 +156,7 @@ def _run(
             parts.append(compute(model, words))
         except ValueError as error:
             if start:
-                raise ValueError(f"After the first {start:,} rows: {error}") from None
+                raise ValueError(f"Counting from row {start:,}: {error}") from None
             raise
         start += len(words)
     added = pl.concat(parts).to_dict()

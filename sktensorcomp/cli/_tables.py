@@ -122,7 +122,7 @@ def dedupe(
 
     source = Source(phrases, SLOTS, table_options(columns, header, encoding))
     parts = zip(*source.blocks(whole=True), strict=True)
-    words, rows = (pl.concat(each, how="diagonal_relaxed") for each in parts)
+    words, rows = map(pl.concat, parts)
     found = open_model(model)
     if not isinstance(found, PhraseDeduplicator):
         found = PhraseDeduplicator(featurizer=getattr(found, "featurizer_", found))

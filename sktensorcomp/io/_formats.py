@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import narwhals.stable.v2 as nw
 import polars as pl
@@ -20,6 +21,7 @@ from ._grid import Grid, first_rows, grid_of_rows, grid_of_text
 from ._streams import Stream, damage_named, open_stream, read_text
 
 NESTED = "\0"  # opens the JSON of an array or an object in a cell
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _BLOCK_ROWS = 2**17  # so many are held as plain text at a time
 # Text above it is no JSON, but the error should say so.
 _JSON = re.compile(r'\s*+\[[\s\[]*+[\]{"]|([^"]{0,500}\n)?[\s\[]*+\{\s*"[^"]*"\s*:')
@@ -45,8 +47,11 @@ def open_grids(
             )
         for path in files or [folder]:
             with open_stream(path, name) as stream:
-                for grid in _read_file(stream, rule, header, encoding, bool(files)):
-                    yield str(path), grid
+                if files:
+                    yield str(path), _read_columnar(stream, path.relative_to(folder))
+                else:
+                    grids = _read_file(stream, rule, header, encoding)
+                    yield from ((str(path), grid) for grid in grids)
         return
     if isinstance(frame := nw.from_native(source, pass_through=True), nw.LazyFrame):
         source = frame.collect().to_native()
@@ -71,12 +76,12 @@ def _parquet_files(folder: Path) -> list[Path]:
 
 
 def _read_file(
-    stream: Stream, rule: ColumnRule, header: bool | None, encoding: str, is_part: bool
+    stream: Stream, rule: ColumnRule, header: bool | None, encoding: str
 ) -> Iterable[Grid]:
     if stream.start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return [_read_workbook(stream, rule, header)]
-    if is_part or stream.start.startswith((b"PAR1\x15", b"ARROW1\0")):
-        return [_read_columnar(stream, is_part)]
+    if stream.start.startswith((b"PAR1\x15", b"ARROW1\0")):
+        return [_read_columnar(stream, Path())]
     start = next(texts := read_text(stream, encoding), "")
     start = fenced[1] if (fenced := _FENCED.fullmatch(start)) else start
     path, texts = stream.path, chain([start], texts)
@@ -104,26 +109,42 @@ def _grid_of_columns(columns: dict[Any, Any], first: int) -> Grid:
     return _in_blocks(list(columns), places, lambda p: [c[p] for c in columns.values()])
 
 
-def _read_columnar(stream: Stream, is_part: bool) -> Grid:
-    """Read in blocks, since the text may take thirty times the room when unpacked."""
+def _read_columnar(stream: Stream, place: Path) -> Grid:
+    """Read in blocks, since the text may take thirty times the room when unpacked.
+
+    Its `place` in a folder may give it columns, as ``year=1990/part.parquet`` does.
+    """
+    index = None
     with damage_named(stream.path, PanicException):
         if stream.start.startswith(b"ARROW1"):
             rows = pl.read_ipc(stream.file.read()).lazy()
-        elif (
-            stream.is_plain_file
-        ):  # a part's folders may hold a column, as in year=1990
-            rows = pl.scan_parquet(
-                stream.path.absolute(), glob=False, hive_partitioning=is_part
-            )
+        elif stream.is_plain_file:
+            path = stream.path.absolute()
+            rows = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+            index = _pandas_range(path)
         else:
             rows = pl.scan_parquet(stream.file.read())
+        for name, _, text in (part.partition("=") for part in place.parent.parts):
+            if text and name not in rows.collect_schema():
+                value = None if text == _NO_PARTITION else unquote(text)
+                rows = rows.with_columns(pl.lit(value, pl.String).alias(name))
         labels, n_rows = list(rows.collect_schema()), rows.select(pl.len()).collect()
 
     def take(part: slice) -> list[pl.Series]:
         with damage_named(stream.path, PanicException):
             return rows.slice(part.start, _BLOCK_ROWS).collect().get_columns()
 
-    return _in_blocks(labels, range(n_rows.item()), take)
+    return _in_blocks(labels, range(n_rows.item()), take)._replace(range_index=index)
+
+
+def _pandas_range(path: Path) -> tuple[str, int, int] | None:
+    """Find a named index that pandas has stored as a start and a step."""
+    with path.open("rb") as file:
+        pandas = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}"))
+    for index in pandas.get("index_columns", ()):
+        if isinstance(index, dict) and index["name"]:
+            return str(index["name"]), index["start"], index["step"]
+    return None
 
 
 def _read_workbook(stream: Stream, rule: ColumnRule, header: bool | None) -> Grid:
@@ -182,7 +203,8 @@ def _has_row_on_each_line(text: str, rule: ColumnRule) -> bool:
     with suppress(ValueError, RecursionError):
         if isinstance(row := json.loads(text.lstrip().partition("\n")[0]), dict):
             is_flat = not any(isinstance(value, list | dict) for value in row.values())
-            return is_flat or rule.is_header(list(row))
+            is_indented = re.search(r"\n[ \t]+\S", text)
+            return not is_indented and (is_flat or rule.is_header(list(row)))
     return False
 
 

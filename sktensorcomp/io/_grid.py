@@ -46,6 +46,7 @@ class Grid(NamedTuple):
     unit: str = "row"
     decimal_marks: str = ".,"
     typed: Iterable[Any] = ()  # each whole column in its own type, if that is not text
+    range_index: tuple[str, int, int] | None = None  # a key's name, start and step
 
 
 def grid_of_text(

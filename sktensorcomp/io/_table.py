@@ -101,7 +101,7 @@ class Table:
         self, grid: Grid, whole: bool
     ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
         found, text, every = dict[str, int](), pl.col(pl.String), pl.DataFrame()
-        labels, blocks, self._unit, self._marks, typed = grid
+        labels, blocks, self._unit, self._marks, typed, index = grid
         own = {i: c for i, c in enumerate(typed if whole else ()) if c is not None}
         for places, columns in (block for block in blocks if len(block[0])):
             if not found:
@@ -120,6 +120,11 @@ class Table:
                 if whole:
                     every = every.filter(places.is_in(self._rows["place"].implode()))
                     every.columns = _names(labels, found)
+                    if index:
+                        keys = index[1] + index[2] * self._rows["place"]
+                        every.insert_column(
+                            0, keys.alias(unused_name(index[0], every.columns))
+                        )
                 yield self._checked(), every
 
     def _choose(self, labels: Sequence[Any], columns: Sequence[Any]) -> dict[str, int]:
@@ -268,9 +273,7 @@ def _names(labels: Sequence[Any], found: dict[str, int]) -> list[str]:
 
 def _whole(columns: Sequence[Any], typed: dict[int, pl.Series]) -> pl.DataFrame:
     every = pl.DataFrame({str(i): typed.get(i, c) for i, c in enumerate(columns)})
-    return every.cast({pl.Null: pl.String}).with_columns(
-        pl.col(pl.String).str.strip_prefix(NESTED), pl.col(pl.Binary).bin.encode("hex")
-    )
+    return every.with_columns(pl.col(pl.String).str.strip_prefix(NESTED))
 
 
 def _letters(names: pl.Series) -> pl.Series:

@@ -52,13 +52,12 @@ def map_rows(
 ) -> np.ndarray:
     """Fill an array with a row for each phrase, from the cluster's workers."""
     n, n_threads = len(phrases), max(sum(outer_client().nthreads().values()), 1)
-    with tallied():  # the tasks report this row's words too
-        first = function(model, phrases[:1].with_own_strings())
-    out = empty_features((n, *first.shape[1:]), first.dtype)
     size = int(np.clip(-(-n // (_TASKS_PER_THREAD * n_threads)), *_ROWS_PER_TASK))
     parts = [slice(i, i + size) for i in range(0, n, size)]
     blocks = (phrases[rows].with_own_strings() for rows in parts)
     for values, rows in zip(map_blocks(function, model, blocks), parts, strict=True):
+        if rows.start == 0:
+            out = empty_features((n, *values.shape[1:]), values.dtype)
         out[rows] = values
     return out
 

@@ -518,7 +518,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
 
     def _on_partitions(self, method: _Method, X: Any, names: Any) -> Any:
         check_fitted(self, "pipeline_")
-        dtype = float if names is None else self.pipeline_.steps[0][1].table_.dtype
+        view = view_of(self.pipeline_)
+        dtype = float if names is None else view.compose(view.read([SLOTS])).dtype
         run = partial(_checked, method)
         return map_partitions(run, self._without_corpus(), X, names, dtype)
 

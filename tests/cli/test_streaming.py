@@ -7,6 +7,7 @@ import time
 from itertools import islice, product
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import psutil
 import pytest
@@ -102,6 +103,37 @@ def test_a_partitioned_folder_gives_its_column(shell, model):
     assert_allclose(found["plausibility"], model.score_samples(ROWS), atol=1e-4)
 
 
+def test_only_subfolders_are_columns_and_they_stay_text(shell, tmp_path):
+    for zip_code in "007", "a%2Fb", "__HIVE_DEFAULT_PARTITION__":
+        (path := tmp_path / f"subject=zebra/in/zip={zip_code}").mkdir(parents=True)
+        ROWS[:1].write_parquet(path / "a.parquet")
+    assert shell("score pretrained subject=zebra/in -o out")[0] == 0
+    found = pl.read_parquet("out")
+    assert found["zip"].to_list() == ["007", None, "a/b"]
+    assert set(found["subject"]) == {"the red cat 0"}
+
+
+def test_keys_survive_as_bytes_and_as_a_pandas_range(shell):
+    frame = ROWS.to_pandas().assign(hash=b"\0\xff")
+    frame.set_axis(pd.RangeIndex(5, 55, 2, name="key")).to_parquet("in.parquet")
+    assert shell("score pretrained in.parquet -o out")[0] == 0
+    found = pl.read_parquet("out")
+    assert found["key"].to_list() == list(range(5, 55, 2))
+    assert set(found["hash"]) == {b"\0\xff"}
+
+
+@pytest.mark.parametrize("command", ["score -o out", "dedupe -q -o out.jsonl"])
+def test_late_keys_and_types_hold_for_the_whole_output(shell, tmp_path, command):
+    rows = [row | {"n": 1, "z": None} for row in ROWS.to_dicts()]
+    rows[-1] |= {"n": 0.5, "z": 5, "note": "late"}
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert shell(f"{command} pretrained in.jsonl")[0] == 0
+    found = (
+        pl.read_parquet("out") if "score" in command else pl.read_ndjson("out.jsonl")
+    )
+    assert found["n", "z", "note"].rows()[-2:] == [(1, None, None), (0.5, 5, "late")]
+
+
 def test_later_parts_are_read_by_name_or_refused(shell, folder):
     assert shell("score pretrained in -o a.csv")[0] == 0
     ROWS[2:4, ::-1].write_parquet(folder / "part.1.parquet")
@@ -124,7 +156,7 @@ def test_later_parts_are_read_by_name_or_refused(shell, folder):
         ),
         (
             json.dumps({"subject": "a " * 1500, "verb": "is", "object": "b"}),
-            "After the first 2",
+            "Counting from row 2",
         ),
     ],
     ids=["syntax", "missing", "long"],
@@ -144,6 +176,8 @@ def test_only_an_earlier_output_is_replaced(shell, folder):
     (folder.parent / "out" / "notes.txt").touch()
     for line, message in [
         ("in -o out", "holds notes.txt"),
+        ("in -o no/such", "folder of no/such does not exist"),
+        ("in -o -", "cannot be the output"),
         ("in -o in", "is also an input"),
         ("in -o in/scores", "is inside an input"),
         ("out/part-000000000000.parquet -o out", "holds an input"),
