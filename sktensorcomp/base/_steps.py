@@ -58,6 +58,7 @@ Fill = Callable[[np.ndarray, Phrases], None]
 
 _MISSING = ("nan", "inf", "-inf", "none", "<na>", "nat")
 _STRINGS_PER_CHUNK = 12_000  # whose readings and vectors are in memory at once
+_STRINGS_PER_BATCH = 750  # or words, whose vectors one task computes
 _VALUES_PER_BATCH = 3 * 2**19  # few enough for the cache, and enough to free the GIL
 _MANY_PHRASES = 30_000  # in a chunk repay the time and memory that numba takes to load
 
@@ -637,7 +638,7 @@ def _map_chunks(
 def _chunks(phrases: Phrases, limit: int) -> Iterator[slice]:
     """Yield runs of rows that have at most so many distinct strings."""
     n, n_nouns = len(phrases), len(phrases.arguments.written)
-    if not n_nouns or n * len(SLOTS) <= limit:
+    if n_nouns + len(phrases.predicates.written) <= limit:
         yield slice(0, n)
         return
 
@@ -685,7 +686,7 @@ def _fill_in_batches(
     verbs = phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")
     order = np.argsort(verbs, kind="stable")  # so that a batch has few verbs
     batches = [order[i : i + size] for i in range(0, len(order), size)]
-    with in_batches(size, n_jobs) as run:
+    with in_batches(_STRINGS_PER_BATCH, n_jobs) as run:
         fill(rows[:1], phrases[:1])  # which computes what all the batches share
         run(lambda batch: fill(rows[batch], phrases[batch]), batches)
 

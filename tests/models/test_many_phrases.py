@@ -2,9 +2,11 @@
 
 import gc
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -59,10 +61,17 @@ def test_kernels_and_chunks_change_no_result(model, method, in_chunks, monkeypat
     expected = (call := getattr(model, method))(PHRASES)
     monkeypatch.setattr(_steps, "_MANY_PHRASES", 1)  # which get the compiled kernels
     assert_allclose(call(PHRASES * 20)[-len(PHRASES) :], expected, atol=1e-5)
-    monkeypatch.setattr(_steps, "_VALUES_PER_BATCH", 3000)  # also of strings and tokens
+    monkeypatch.setattr(_steps, "_VALUES_PER_BATCH", 3000)
+    monkeypatch.setattr(_steps, "_STRINGS_PER_BATCH", 2)
     assert_allclose(call(PHRASES), expected, atol=1e-5)
     in_chunks()
     assert_allclose(call(PHRASES), expected, atol=1e-5)
+
+
+def test_an_output_too_large_is_refused_with_the_ways_out(model, monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1))
+    with pytest.raises(MemoryError, match=r"Dask DataFrame.* embed.* --scheduler"):
+        model.transform(PHRASES * 20)
 
 
 def test_chunks_give_the_same_frame(in_chunks):
