@@ -35,7 +35,7 @@ dd = pytest.importorskip("dask.dataframe")
 
 
 @pytest.fixture(scope="module")
-def client():
+def connected():
     with (
         distributed.LocalCluster(
             n_workers=2,
@@ -47,6 +47,12 @@ def client():
         distributed.Client(cluster) as client,
     ):
         yield client
+
+
+@pytest.fixture
+def client(connected):
+    connected.wait_for_workers(2)  # an earlier test may have killed one
+    return connected
 
 
 @pytest.fixture
