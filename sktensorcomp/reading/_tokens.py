@@ -28,8 +28,10 @@ _APOSTROPHE = re.compile(f"[{_APOSTROPHES}]")
 _MOST_CLITICS = 3
 _ROLE = r"[LT]:|(?:V|REL|A\d): |(?i:ARG)(?:\d|M-[A-Z]+):"
 _TAG = r"(?:NN|VB|JJ|RB|PRP|W[DPR])[A-Z$]{0,2}|DT|IN|TO|MD|C[CD]|RP|POS|NOUN|VERB|PROPN"
+_OTHER_SPACES = "\t\xa0\u2000-\u200a\u202f\u3000"
 # What OpenIE systems, taggers and tokenizers leave in a string, and its plain form.
 _MARKUP = {
+    f"[{_OTHER_SPACES}]": " ",
     rf"(?:^|(?<=[\[ ]))(?:{_ROLE})(?=.)": "",
     r"(?i:</?(?:arg\d|rel|subj|obj|triplet|s|pad)>)|\[(?:CLS|SEP|PAD|unused\d+)\]": " ",
     rf"(?<=[a-z])[/_|](?:{_TAG})(?!\S)": "",
@@ -42,7 +44,7 @@ _MARKUP = {
 }
 _WORD_STARTS = "\u2581\u0120"  # of SentencePiece and of byte-level BPE
 # Most strings have none of these, and one search is quicker than all of the above.
-MAY_HAVE_MARKUP = re.compile(rf"[-:<\[/_|\\#@`&.'\u2019{_WORD_STARTS}]")
+MAY_HAVE_MARKUP = re.compile(rf"[-:<\[/_|\\#@`&.'\u2019{_WORD_STARTS}{_OTHER_SPACES}]")
 
 
 def strip_markup(text: str, grammar: Grammar) -> str:

@@ -284,3 +284,11 @@ def test_any_strings_give_features_that_do_not_depend_on_the_other_rows(
         features = each.transform(phrases)
         assert np.isfinite(features).all()
         assert_allclose(each.transform(phrases[-1:]), features[-1:], atol=1e-5)
+
+
+@pytest.mark.parametrize("space", "\t\xa0\u2009\u202f\u3000")
+def test_any_space_separates_words(model, space):
+    phrase = "the red cat", "was not cut by", "a chef"
+    spaced = [text.replace(" ", space) for text in phrase]
+    first, second = model.transform([phrase, spaced])
+    assert first == pytest.approx(second, abs=1e-6)
