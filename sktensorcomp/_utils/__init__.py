@@ -17,6 +17,7 @@ from ._arrays import (
     projected,
     rescaled_rows,
     row_sums,
+    scale_sparse_rows,
     sparse_rows,
     sum_blocks,
     unit_rows,

@@ -148,6 +148,13 @@ def row_sums(X: sparse.csr_array, values: np.ndarray) -> np.ndarray:
     return np.bincount(rows, values, X.shape[0]).astype(float)
 
 
+def scale_sparse_rows(X: sparse.csr_array, lengths: Any) -> sparse.csr_array:
+    """Scale sparse rows to these lengths, in place."""
+    factors = lengths / np.sqrt(row_sums(X, X.data**2) + 1e-30)
+    X.data *= factors.repeat(np.diff(X.indptr))
+    return X
+
+
 def is_among(keys: np.ndarray, sorted_keys: np.ndarray) -> np.ndarray:
     """Compute ``np.isin`` without sorting the second array again."""
     if len(sorted_keys) == 0:

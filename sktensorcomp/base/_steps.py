@@ -680,7 +680,7 @@ def _fill_in_batches(
 ) -> None:
     size = _VALUES_PER_BATCH // width or 1
     if len(phrases) < _MANY_PHRASES:
-        size = min(size, COMPILED_ROWS * 3 // 4)
+        size = min(size, COMPILED_ROWS) * 3 // 4 or 1
     if len(phrases) <= size:
         return fill(rows, phrases)
     verbs = phrases.codes["verb"] if phrases.verb_model is None else phrases.ids("verb")

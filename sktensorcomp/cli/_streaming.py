@@ -48,6 +48,11 @@ class Source(NamedTuple):
                 )
             yield words, rows
 
+    def read(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Return all the words and all the columns, in one pass."""
+        words, rows = zip(*self._parts(whole=True), strict=True)
+        return pl.concat(words), self._joined(*rows).cast({pl.Null: pl.String})
+
     def _joined(self, *frames: pl.DataFrame) -> pl.DataFrame:
         try:
             return pl.concat(frames, how="diagonal_relaxed")

@@ -120,9 +120,8 @@ def dedupe(
     from ._output import write_table
     from ._streaming import Source, other_columns, with_added
 
-    source = Source(phrases, SLOTS, table_options(columns, header, encoding))
-    parts = zip(*source.blocks(whole=True), strict=True)
-    words, rows = map(pl.concat, parts)
+    options = table_options(columns, header, encoding)
+    words, rows = Source(phrases, SLOTS, options).read()
     found = open_model(model)
     if not isinstance(found, PhraseDeduplicator):
         found = PhraseDeduplicator(featurizer=getattr(found, "featurizer_", found))

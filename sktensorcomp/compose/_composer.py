@@ -13,6 +13,7 @@ from .._utils import (
     group_rows,
     hashed_integers,
     number_distinct,
+    scale_sparse_rows,
     unit_rows,
 )
 from ..base import BaseComposition, Block, read_ids, word_block
@@ -322,9 +323,7 @@ def _hashed_words(words: list[tuple[str, ...]], width: int) -> sparse.csr_array:
     ends = np.cumsum([0, *map(len, values)])
     cells = np.concatenate(values), np.concatenate(positions), ends
     hashed = weights @ sparse.csr_array(cells, (len(distinct), width))
-    rows = np.arange(len(words)).repeat(np.diff(hashed.indptr))
-    hashed.data *= _OTHER_WORDS / np.sqrt(np.bincount(rows, hashed.data**2))[rows]
-    return hashed
+    return scale_sparse_rows(hashed, _OTHER_WORDS)
 
 
 @lru_cache(2**14)

@@ -16,6 +16,7 @@ from .._utils import (
     projected,
     rescaled_rows,
     row_sums,
+    scale_sparse_rows,
     unit_rows,
 )
 from ..base import PREDICATE_AXES, SYMMETRIC_AXES, Block
@@ -170,10 +171,8 @@ def _arguments(P: Phrases, slot: str) -> Sequence[np.ndarray]:
         ]
     )
     weights.eliminate_zeros()
-    keys, is_known = (
-        [t.key for t in terms],
-        np.array([t.part >= 0 for t in terms], bool),
-    )
+    keys = [term.key for term in terms]
+    is_known = np.array([term.part >= 0 for term in terms], bool)
     initials = _initials(keys, weights)
     # The head's vector may know what the words do not: an encoder's, or a whole name's.
     head_weights = np.where(weights @ ~is_known, 1, _HEAD_WEIGHT)
@@ -185,12 +184,9 @@ def _arguments(P: Phrases, slot: str) -> Sequence[np.ndarray]:
     weights.data **= _FLATTENING
 
     letters = np.frombuffer("".join(keys).encode("utf-32-le"), "<u4")
-    spellings = _scaled(
-        weights @ _trigrams(letters, np.array([*map(len, keys)], int)), 1
-    )
-    spellings = _scaled(
-        spellings + _INITIALS_WEIGHT * initials, _SPELLING_WEIGHT * precision
-    )
+    trigrams = _trigrams(letters, np.array([*map(len, keys)], int))
+    spellings = scale_sparse_rows(weights @ trigrams, 1) + _INITIALS_WEIGHT * initials
+    scale_sparse_rows(spellings, _SPELLING_WEIGHT * precision)
     (vectors,) = by_batches(
         lambda i: [term_vectors(terms[i], P.word_table)], len(terms)
     )
@@ -205,9 +201,8 @@ def _arguments(P: Phrases, slot: str) -> Sequence[np.ndarray]:
         codes = codes.view(np.result_type(codes, 1j))
         codes += np.sqrt(openness[rows, None]).astype(codes.dtype)
         turn(codes, rows)
-        if (
-            P.graph is not None
-        ):  # after the marks, which leave two ids nothing in common
+        # After the marks, which leave two ids nothing in common.
+        if P.graph is not None:
             learned = _GRAPH_SHARE**0.5 * P.graph.directions(P[rows], slot)
             codes *= np.sqrt(1 - np.vecdot(learned, learned))[:, None]
             learned = projected(learned, "entities", 2 * _CODE_SIZE) * _CODE_SIZE**0.5
@@ -304,10 +299,8 @@ def _trigrams(letters: np.ndarray, sizes: np.ndarray) -> sparse.csr_array:
 
     A word's other spellings share most of those trigrams. Rows have a length of one.
     """
-    starts, before, after = (
-        np.append(0, sizes.cumsum()),
-        *np.zeros((2, len(letters)), np.uint32),
-    )
+    starts = np.append(0, sizes.cumsum())
+    before, after = np.zeros((2, len(letters)), np.uint32)
     before[1:], after[:-1] = letters[:-1], letters[1:]
     before[starts[:-1][sizes > 0]] = after[starts[1:][sizes > 0] - 1] = 0
     keys: Any = 0
@@ -319,10 +312,3 @@ def _trigrams(letters: np.ndarray, sizes: np.ndarray) -> sparse.csr_array:
         starts,
     )
     return sparse.csr_array(cells, (len(sizes), 2**_TRIGRAM_BITS))
-
-
-def _scaled(X: sparse.csr_array, lengths: Any) -> sparse.csr_array:
-    """Scale sparse rows to these lengths, in place."""
-    factors = lengths / np.sqrt(row_sums(X, X.data**2) + 1e-30)
-    X.data *= factors.repeat(np.diff(X.indptr))
-    return X

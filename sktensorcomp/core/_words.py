@@ -211,12 +211,9 @@ def encode_words(
     raws = sorted(set().union(*spellings))  # which leaves little to the second sort
     words = list(map(key, raws))
     vocabulary = Vocabulary(sorted(dict.fromkeys(filter(ABSENT.__ne__, words))))
-    id_of = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
-    id_of |= {
-        raw: id_of.get(w, ABSENT_ID)
-        for raw, w in zip(raws, words, strict=True)
-        if raw not in id_of or raw != w
-    }
+    # Not its own `positions`, which would outlive this call.
+    positions = dict(zip(vocabulary, range(len(vocabulary)), strict=True))
+    id_of = dict(zip(raws, map(positions.get, words, repeat(ABSENT_ID)), strict=True))
 
     def encode(column: Any, distinct: Any) -> np.ndarray:
         if isinstance(column, list):

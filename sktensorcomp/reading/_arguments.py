@@ -95,21 +95,15 @@ class ArgumentReader:
         )
         reading = reading._replace(unknown=(*reading.unknown, *unknown))
         modifiers = [*map(words.modifier, others)]
-        modifiers, weights = (
-            [*filter(None, modifiers)],
-            (*compress(weights, modifiers),),
-        )
+        weights = tuple(compress(weights, modifiers))
+        modifiers = [*filter(None, modifiers)]
         # Tokens alone would confuse A-12 with 12, and GO:01 with HP:01.
-        if (
-            words.has_stand_ins
-            and (bare := _bare(text, grammar)) != tokens[position].lower()
-        ):
+        bare = _bare(text, grammar)
+        if words.has_stand_ins and bare != tokens[position].lower():
             modifiers.append(self._lexicon.hashed(bare))
             weights += (_WHOLE_STRING_WEIGHT,)
-        if (
-            reading.stood_in_for and modifiers and not rows
-        ):  # better than the mean vector
-            rows = modifiers[weights.index(max(weights))]
+        if reading.stood_in_for and modifiers and not rows:
+            rows = modifiers[weights.index(max(weights))]  # better than the mean vector
         return reading, rows, modifiers, weights
 
     def _read_head(

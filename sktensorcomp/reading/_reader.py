@@ -271,9 +271,8 @@ class _Reader(Words):
             if slot != "verb" and self.handle_unknown == "subword":
                 has_number = (any(map(self._is_number, t.split())) for t in texts)
                 for i in compress(unknown, has_number):
-                    if (plain := self._quantities.standardize(written[i])) != written[
-                        i
-                    ]:
+                    plain = self._quantities.standardize(written[i])
+                    if plain != written[i]:
                         written[i], words[i] = plain, plain.lower()
             phrases = phrases.with_words(slot, words, Slots(tuple(written)))
         return phrases

@@ -143,7 +143,7 @@ class TermReader:
         """Return the terms of a word that no rule for a whole string is about."""
         if not (piece.isalpha() and self._split(piece) == [piece]):
             return None
-        terms = self._terms_in(piece)
+        terms = self._terms(piece)
         is_article = terms and piece.lower() in self._articles  # only as the first word
         return None if is_article or self._quantities.may_be_in(piece) else terms
 
@@ -196,9 +196,8 @@ class TermReader:
         part = "noun" if noun else "adjective" if adjective else "verb"
         count = lexicon.frequency(part, known)
         if noun and adjective:  # a capital asks for the noun, which may be a name
-            if (
-                other := lexicon.frequency("adjective", adjective)
-            ) > count and token == word:
+            other = lexicon.frequency("adjective", adjective)
+            if other > count and token == word:
                 part, known = "adjective", adjective
             count += other
         # France is one place, however often it is named.

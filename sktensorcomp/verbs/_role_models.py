@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._utils import group_rows, kernel, rescaled_rows, unit_rows, worth_compiling
+from .._utils import (
+    group_rows,
+    kernel,
+    rescaled_rows,
+    sparse_rows,
+    unit_rows,
+    worth_compiling,
+)
 from ..base import SYMMETRIC_AXES, Role, VerbModel
 from ..core import (
     ABSENT_ID,
@@ -217,10 +224,9 @@ class SmoothedTensor(FillerModel):
         slopes[unknown := verbs < 0] = 0
         if unknown.any() and table.verbs:
             _, first, repeats = np.unique(phrases.codes["verb"][unknown], True, True)
-            words = (
-                phrases[unknown.nonzero()[0][first]].vectors("verb") - table.mean_verb
-            )
-            slopes[unknown] = (unit_rows(words) @ self.slopes_from_word[role])[repeats]
+            distinct = phrases[unknown.nonzero()[0][first]]
+            words = unit_rows(distinct.vectors("verb") - table.mean_verb)
+            slopes[unknown] = (words @ self.slopes_from_word[role])[repeats]
         return slopes
 
     def _offsets(self, phrases: Phrases, role: int, verbs: np.ndarray) -> np.ndarray:
@@ -383,8 +389,7 @@ def predicate_inputs(phrases: Phrases, words: list[list[str]]) -> np.ndarray:
         tokens.append(((lexicon.row("verb", verb), 1.0),) if verb else ())
         tokens.append(sum(map(lexicon.commonest_row, others), ()))
     cells = np.array([cell for token in tokens for cell in token]).reshape(-1, 2)
-    arrays = cells[:, 1], cells[:, 0].astype(int), np.cumsum([0, *map(len, tokens)])
-    weights = sparse.csr_array(arrays, (len(tokens), lexicon.n_rows))
+    weights = sparse_rows(tokens, cells[:, 0], cells[:, 1], lexicon.n_rows)
     parts = phrases.word_table.space.combine(weights)[0].reshape(len(phrases), -1)
     return np.hstack([unit_rows(phrases.vectors("verb")), parts])
 
@@ -392,8 +397,7 @@ def predicate_inputs(phrases: Phrases, words: list[list[str]]) -> np.ndarray:
 def word_counts(words: list[Any], known: Vocabulary) -> sparse.csr_array:
     """Count the known words in each list."""
     ids = known.ids(chain.from_iterable(words))
-    cells = (ids >= 0).astype(np.float32), ids.clip(0), np.cumsum([0, *map(len, words)])
-    return sparse.csr_array(cells, (len(words), len(known)))
+    return sparse_rows(words, ids.clip(0), ids >= 0, len(known))
 
 
 def _verbs(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:

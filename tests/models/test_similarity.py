@@ -55,7 +55,7 @@ def test_memory_is_bounded_and_unknown_words_warn_once(corpus):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(caught) == 1
-    assert peak < 80e6
+    assert peak < 60e6
 
 
 def test_known_words(corpus):
