@@ -1,6 +1,6 @@
 """Regenerate docs/adapting.md's tables: ``python -m benchmarks.adapting [PART...]``.
 
-The parts are accuracy, english, peers and scale.
+The parts are accuracy, peers and scale.
 """
 
 import logging
@@ -71,13 +71,10 @@ def rank(model, graph: str) -> float:
     return evaluate_completion(model, X[y], train, n_resamples=1).score
 
 
-def accuracy_of(model, graph: str, by_relation: bool) -> float:
-    """Each tenth of the rows gets its thresholds from the other rows."""
+def accuracy_of(model, graph: str) -> float:
+    """Each tenth of the rows gets each relation's threshold from the other rows."""
     X, y = read(graph, "valid")
-    scores, groups = (
-        model.score_samples(X),
-        X[:, 1] if by_relation else np.zeros(len(y)),
-    )
+    scores, groups = model.score_samples(X), X[:, 1]
 
     def threshold(rows: np.ndarray) -> float:
         truths = y[rows]
@@ -111,39 +108,32 @@ def auc(model, graph: str) -> float:
 
 def accuracy() -> None:
     thresholds = {
-        "Accuracy, with a threshold for each relation": partial(
-            accuracy_of, by_relation=True
-        ),
-        "With one threshold": partial(accuracy_of, by_relation=False),
-        "With zero as the threshold": accuracy_at_zero,
+        "Accuracy": accuracy_of,
+        "Accuracy at zero": accuracy_at_zero,
     }
     measures = {"umls": {"MRR": rank}, "codex-s": {"MRR": rank} | thresholds}
     measures |= {"conceptnet": thresholds, "medical": {"ROC AUC": auc}}
-    rows = []
+    rows, pretrained, adapted = [], SVOVectorizer().fit(), {}
     for graph, own in measures.items():
-        model, seconds = fitted(train := read(graph, "train")[0])
-        first = [NAMES[graph], f"{len(train):,}", f"{seconds:.0f}"]
+        model = adapted[graph] = fitted(read(graph, "train")[0])[0]
         for name, measure in own.items():
-            scores = (measure(each, graph) for each in (SVOVectorizer().fit(), model))
-            rows.append([*first, name, *(short(score, 3) for score in scores)])
-            first = [""] * 3
-    header = "Graph", "Triples", "Seconds to fit", "Score", "Pretrained", "Adapted"
-    publish("adapting.md", "accuracy", markdown_table(header, rows))
+            scores = (measure(each, graph) for each in (pretrained, model))
+            rows.append([NAMES[graph], name, *(short(score, 3) for score in scores)])
+    header = "Graph", "Score", "Pretrained", "Adapted"
+    loss = max(english(pretrained) - english(adapted["conceptnet"]))
+    publish(
+        "adapting.md",
+        "accuracy",
+        f"{markdown_table(header, rows)}\n\nAfter ConceptNet, the largest fall on ten "
+        f"development sets of general English is {short(loss, 3)}.",
+    )
 
 
-def english() -> None:
-    sets = plausibility_sets()
-    models = {"Pretrained": SVOVectorizer().fit()}
-    models["After the medical graph"] = fitted(read("medical", "train")[0])[0]
-    models["After ConceptNet"] = fitted(read("conceptnet", "train")[0])[0]
-    rows = []
-    for name, model in models.items():
-        results = [on_pairs(model, each) for each in PAIR_SETS]
-        results += [
-            evaluate_plausibility(model, s.data, s.target) for s in sets.values()
-        ]
-        rows.append([name, *(short(result.score, 3) for result in results)])
-    publish("adapting.md", "english", markdown_table(["", *PAIR_SETS, *sets], rows))
+def english(model) -> np.ndarray:
+    results = [on_pairs(model, name) for name in PAIR_SETS]
+    for found in plausibility_sets().values():
+        results.append(evaluate_plausibility(model, found.data, found.target))
+    return np.array([result.score for result in results])
 
 
 def pykeen(graph: str, seed: int, epochs, rate, batch_size, n3=None, sizes=None):
@@ -207,17 +197,16 @@ def peers() -> None:
             "PyKEEN's ComplEx": partial(pykeen, **COMPLEX[graph]),
             "PyKEEN's TuckER": partial(pykeen, **TUCKER[graph]),
             "`adapt=True`": partial(ours, adapt=True),
-            "Ours, set for speed": partial(ours, adapt=QUICK[graph]),
+            "Ours, tuned": partial(ours, adapt=QUICK[graph]),
         }
         results = [
             np.array([run(graph, i) for i in range(n_seeds)]) for run in runs.values()
         ]
         times = [np.median(each[:, 1]) for each in results]
         for name, found, seconds in zip(runs, results, times, strict=True):
-            shares = (f"{seconds / peer:.2f}" for peer in times[:2])
             score = short(found[:, 0].mean(), 3)
-            rows.append([NAMES[graph], name, score, f"{seconds:.1f}", *shares])
-    header = "Graph", "Model", "MRR", "Seconds", "Of ComplEx's time", "Of TuckER's"
+            rows.append([NAMES[graph], name, score, f"{seconds / times[0]:.2f}"])
+    header = "Graph", "Model", "MRR", "Time"
     publish("adapting.md", "peers", markdown_table(header, rows))
 
 
@@ -245,6 +234,6 @@ def scale() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, english, peers, scale)}
+    parts = {part.__name__: part for part in (accuracy, peers, scale)}
     for name in sys.argv[1:] or parts:
         parts[name]()

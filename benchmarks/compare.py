@@ -22,7 +22,7 @@ from sktensorcomp.evaluation import (
 
 from .development import other_verbs, senses, voices
 from .encoders import load_encoder, load_wordllama, phrase_encoder, wordllama_encoder
-from .report import markdown_table, publish, short, with_interval
+from .report import markdown_table, publish, short
 from .speed._measure import timed
 from .tasks import PAIR_SETS, as_features, on_pairs, relation_clusters
 from .wikipedia import DATA
@@ -46,15 +46,15 @@ def featurizers() -> Iterator[tuple[str, Any, float, str]]:
     """A name, a fitted featurizer, its size in bytes and its time to fit."""
     for name in ENCODERS:
         size = sum(weights.nbytes for weights in load_encoder(name).parameters())
-        yield name, phrase_encoder(name), size, "none"
-    yield "WordLlama", wordllama_encoder(), load_wordllama().embedding.nbytes, "none"
+        yield name, phrase_encoder(name), size, ""
+    yield "WordLlama", wordllama_encoder(), load_wordllama().embedding.nbytes, ""
     for name, model in vectorizers():
         model.set_params(memory=False)  # time a real fit
         seconds, _ = timed(model.fit, repeats=1)
         with tempfile.TemporaryDirectory() as folder:
             save_model(model, Path(folder, "model"))
             size = Path(folder, "model").stat().st_size
-        yield name, model, size, f"{seconds:.2g} s"
+        yield name, model, size, f"{seconds:.2g}"
 
 
 def main() -> None:
@@ -78,24 +78,20 @@ def main() -> None:
         a, b = model.transform(REVERSED)
         columns[name] = {
             **{
-                label: with_interval(result.rho, result.interval)
+                label: short(result.rho)
                 for label, result in zip(
                     ("GS2011", "KS2014", "KS2013"), results, strict=True
                 )
             },
-            "The three over pair means": ", ".join(short(r.rho_means) for r in results),
-            "Their coverage": ", ".join(f"{r.coverage:.0%}" for r in results),
-            "Senses, with adjectives": with_interval(sense.rho, sense.interval),
-            **{
-                label: with_interval(r.score, r.interval) for label, r in others.items()
-            },
-            "Relations, AMI": short(relation_clusters(model), 3),
+            **{label: short(result.score) for label, result in others.items()},
+            "Senses, rho": short(sense.rho),
+            "Relations, AMI": short(relation_clusters(model)),
             "Reversed phrase, cosine": short(a @ b),
             "Features": f"{len(a):,}",
-            "Size": f"{size / 1e6:,.0f} MB",
-            "Fit": fit_time,
+            "Megabytes": f"{size / 1e6:,.0f}",
+            "Seconds to fit": fit_time,
         }
-        print(name, columns[name], flush=True)
+        print(name, *results, sense, *others.items(), sep="\n", flush=True)
     names = sorted(columns, key=(*ENCODERS, "WordLlama").__contains__)
     rows = [
         [label, *(columns[name][label] for name in names)] for label in columns[name]

@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from sktensorcomp import Corpus, SVOVectorizer, count_corpus, extract_triples
 from sktensorcomp.datasets import load_wikipedia
-from sktensorcomp.evaluation import evaluate_plausibility
 
-from .report import markdown_table, publish, with_interval
+from .report import markdown_table, publish, short
 from .wikipedia import DATA
 
 N_FOLDS = 5
-WEIGHTS = (1, 1_000, 10_000)
+WEIGHTS = [1, 1_000]
 N_CORRUPTIONS = 10
 
 
@@ -68,13 +68,7 @@ def row(make: Callable[[Corpus], Corpus], parts: list) -> list[str]:
         sets.append((X, y, model.score_samples(X)))
         ranks.append(reciprocal_ranks(model, triples))
     X, y, scores = map(np.concatenate, zip(*sets, strict=True))
-    result, rank = evaluate_plausibility(lambda _: scores, X, y), np.concatenate(ranks)
-    margin = 1.96 * rank.std() / len(rank) ** 0.5
-    interval = rank.mean() - margin, rank.mean() + margin
-    return [
-        with_interval(rank.mean(), interval),
-        with_interval(result.score, result.interval),
-    ]
+    return [short(np.concatenate(ranks).mean()), short(roc_auc_score(y, scores))]
 
 
 def main() -> None:
@@ -82,13 +76,8 @@ def main() -> None:
     makers = {
         "Wikipedia alone": lambda _: wikipedia,
         "The domain alone": lambda own: own,
+        f"Merged, `weights={WEIGHTS}`": partial(wikipedia.merge, weights=WEIGHTS),
     }
-    for weight in WEIGHTS:
-        merge = partial(wikipedia.merge, weights=[1, weight])
-        makers[f"Merged, `weights=[1, {weight}]`"] = merge
-    makers["The last, with the domain's triples but no contexts"] = lambda own: merge(
-        Corpus.from_tables(triples=own.clauses)
-    )
     rows = [[name, *row(make, parts)] for name, make in makers.items()]
     header = (
         f"{sum(len(t) for _, t in parts):,} held-out triples",

@@ -56,9 +56,9 @@ def pairs() -> None:
 
     models = {
         "**`PhrasePairClassifier()`**": ours,
-        "The cosine of `SVOVectorizer()`": lambda X, _: _cosines(vectorizer, X),
+        "Our cosine": lambda X, _: _cosines(vectorizer, X),
         CROSS_ENCODER: cross_encoder,
-        "The cosine of all-mpnet-base-v2": lambda X, _: _cosines(
+        "all-mpnet-base-v2's cosine": lambda X, _: _cosines(
             phrase_encoder("all-mpnet-base-v2"), X
         ),
     }
@@ -112,7 +112,7 @@ def duplicates() -> None:
     for X, y in sets:
         labels = PhraseDeduplicator().fit_predict(np.vstack([X[:, :3], X[:, 3:]]))
         merged = np.equal(*np.split(labels, 2))
-        rows[0] += short(y[merged].mean()), short(merged[y == 1].mean()), ""
+        rows[0] += short(y[merged].mean()), short(merged[y == 1].mean())
     seconds, _ = timed(lambda: PhraseDeduplicator().fit(real), repeats=1)
     rows[0].append("1")
     peers = {"all-MiniLM-L6-v2": phrase_encoder("all-MiniLM-L6-v2")}
@@ -123,15 +123,13 @@ def duplicates() -> None:
                 y, _cosines(encoder, X)
             )
             best = np.argmax(precisions * recalls / (precisions + recalls + 1e-9))
-            safe = recalls[precisions >= 0.95].max()
-            rows[-1] += short(precisions[best]), short(recalls[best]), short(safe)
+            rows[-1] += short(precisions[best]), short(recalls[best])
         threshold = thresholds[best]
         took, _ = timed(
             lambda e=encoder, t=threshold: _grouped_by_cosine(e, real, t), 1
         )
         rows[-1].append(f"{took / seconds:.2g}")
-    measures = "precision", "recall", "recall at .95"
-    header = ["", *(f"{s}: {m}" for s in SETS[:2] for m in measures), "Time"]
+    header = ["", "Facts: precision", "recall", "Entities: precision", "recall", "Time"]
     publish("facts.md", "duplicates", markdown_table(header, rows))
 
 
@@ -165,18 +163,16 @@ def _measure(rows: pl.DataFrame) -> tuple[float, int, int]:
 
 def scale() -> None:
     """Time ever more rows, each size in a process of its own."""
-    rows, first = [], 0.0
+    rows = []
     for n in SIZES:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             seconds, kilobytes, n_groups = pool.submit(_measure, many_rows(n)).result()
-        first = first or seconds
         figures = (
             f"{seconds:.0f}",
-            f"{seconds / first:.1f}",
             f"{kilobytes * 1024 / 1e9:.1f} GB",
         )
         rows.append([f"{n:,}", f"{n_groups:,}", *figures])
-    header = "Rows", "Groups", "Seconds", "Ratio", "Peak resident memory"
+    header = "Rows", "Groups", "Seconds", "Peak memory"
     publish("facts.md", "scale", markdown_table(header, rows))
 
 

@@ -10,9 +10,9 @@ from sklearn.utils import Bunch
 import sktensorcomp as stc
 from sktensorcomp import SVOVectorizer
 from sktensorcomp.datasets import fetch_gs2011, fetch_ks2014
-from sktensorcomp.evaluation import compare_similarity, evaluate_similarity
+from sktensorcomp.evaluation import SimilarityResult, evaluate_similarity
 
-from .report import markdown_table, publish, short, with_interval
+from .report import markdown_table, publish, short
 from .tasks import PRONOUNS
 from .wikipedia import DATA, full_corpus
 
@@ -25,7 +25,6 @@ TABLE_5 = {
     "categorical": (0.32, 0.35),
     "latent": (0.32, 0.37),
 }
-UPPER_BOUND = 0.62  # agreement between annotators, which the paper quotes
 # GS2011 at K = 20 and 300, then KS2014 at both.
 TABLE_1 = {
     ("baseline", "add"): (0.17, 0.12, 0.48, 0.58),
@@ -46,19 +45,12 @@ TABLE_1 = {
     ("reg", "relational"): (0.20, 0.20, 0.27, 0.31),
     ("reg", "verb_object"): (0.22, 0.28, 0.23, 0.27),
 }
-# The pairs that section 4 of the 2014 paper cites, and the method that it found closer.
-CITED_PAIRS = {
-    "student meet requirement student visit requirement": "reg",
-    "man wave hand employee start work": "reg",
-    "project present problem programme face difficulty": "dist",
-}
-RATING_BANDS = {"under 3": (1, 3), "3 to under 6": (3, 6), "6 to 7": (6, np.inf)}
+RATING_BANDS = {"Rated under 3": (1, 3), "Under 6": (3, 6), "6 to 7": (6, np.inf)}
 VERB_SETTINGS = {
     "baseline": {"verbs": "passthrough"},
     "dist": {"verbs": stc.DistributionalVerbMatrix()},
     "reg+": {"verbs__solver": "adadelta", "verbs__negatives": "none"},
     "reg": {"verbs__solver": "adadelta"},
-    "reg, exact": {},
 }
 
 
@@ -71,51 +63,30 @@ def similarity(
 
 def table_5(gs: Bunch) -> str:
     corpus = full_corpus().limit(10_000, 1_000, 2_000, keep=gs.data)
-    simple = {
-        "baseline": "verb",
-        "multiplicative": "multiply",
-        "categorical": "kronecker",
-    }
-    featurizers = {
-        name: SVOVectorizer(corpus, words=stc.PMIWeighter(), composition=method)
-        for name, method in simple.items()
-    } | {
-        f"latent, seed {seed}": SVOVectorizer.van_de_cruys_2013(
-            corpus, random_state=seed
-        )
-        for seed in SEEDS
-    }
-    rows, latent, covered, bare = [], [], [], {}
-    for name, featurizer in featurizers.items():
-        models = [
-            similarity(featurizer, gs, contextualize_landmark=mode)
-            for mode in (True, False)
-        ]
-        results = [evaluate_similarity(model, gs.data, gs.target) for model in models]
-        paper = map(short, TABLE_5[name.partition(",")[0]])
-        ours = (with_interval(each.rho, each.interval) for each in results)
-        cells = zip(paper, ours, strict=True)
-        rows.append([name, *(cell for pair in cells for cell in pair)])
-        if name.startswith("latent"):
-            latent.append([result.rho for result in results])
-            known = models[0].known(gs.data).all(axis=1)
-            covered.append([m.score(gs.data[known], gs.target[known]) for m in models])
-        if name in ("categorical", "latent, seed 0"):
-            bare[name] = models[1]
-    means = [short(rho, 3) for rho in np.mean(latent, axis=0)]
-    rows.append(
-        ["**latent, mean**", ".32", f"**{means[0]}**", ".37", f"**{means[1]}**"]
-    )
-    rows.append(["upper bound", *[short(UPPER_BOUND), ""] * 2])
-    on_covered = [short(rho, 3) for rho in np.mean(covered, axis=0)]
-    test = compare_similarity(*bare.values(), gs.data, gs.target)
-    header = ["Model", "Contextualised: paper", "ours", "Bare landmark: paper", "ours"]
-    return (
-        f"{markdown_table(header, rows)}\n\nCoverage is {results[0].coverage:.1%} of "
-        f"pairs; on those alone the latent means are {' and '.join(on_covered)}.\n"
-        f"With the bare landmark, the shuffling test between categorical and "
-        f"latent (seed 0) gives p = {test.p_value:.2g}."
-    )
+    methods = "verb", "multiply", "kronecker"
+    models = [
+        *(
+            [SVOVectorizer(corpus, words=stc.PMIWeighter(), composition=m)]
+            for m in methods
+        ),
+        [SVOVectorizer.van_de_cruys_2013(corpus, random_state=seed) for seed in SEEDS],
+    ]
+    rows = []
+    for (name, figures), seeds in zip(TABLE_5.items(), models, strict=True):
+        rows.append([name])
+        for figure, has_context in zip(figures, (True, False), strict=True):
+            fitted = (
+                similarity(m, gs, contextualize_landmark=has_context) for m in seeds
+            )
+            results = [evaluate_similarity(each, gs.data, gs.target) for each in fitted]
+            rows[-1].append(cell(figure, results))
+    return markdown_table(["Model", "Contextualised", "Bare landmark"], rows)
+
+
+def cell(figure: float, results: list[SimilarityResult]) -> str:
+    """Our mean rho, then the paper's, which is marked if it is outside our interval."""
+    rho, low, high = np.mean([(each.rho, *each.interval) for each in results], axis=0)
+    return f"{short(rho)} ({short(figure)}{'' if low <= figure <= high else '†'})"
 
 
 def corpus_of(ratings: list[Bunch], pronouns: bool = True) -> stc.Corpus:
@@ -131,40 +102,25 @@ def corpus_of(ratings: list[Bunch], pronouns: bool = True) -> stc.Corpus:
 
 def table_1(corpus: stc.Corpus, gs: Bunch, ks: Bunch, cells: dict) -> str:
     columns = [(gs, 20), (gs, 300), (ks, 20), (ks, 300)]
-    rows, coverage = [], {}
+    rows = []
     for (name, method), paper in cells.items():
-        rows.append([name, f"`{method}`"])
+        rows.append([f"{name} `{method}`"])
         for (ratings, K), figure in zip(columns, paper, strict=True):
             featurizer = SVOVectorizer.polajnar_2014(
                 corpus, K, composition=method, **VERB_SETTINGS[name]
             )
             model = similarity(featurizer, ratings)
             result = evaluate_similarity(model, ratings.data, ratings.target)
-            outside = not result.interval[0] <= figure <= result.interval[1]
-            rows[-1].append(
-                f"{short(figure)} / {with_interval(result.rho, result.interval)}"
-                + " †" * outside
-            )
-            coverage["GS2011" if ratings is gs else "KS2014"] = result.coverage
-    header = [
-        "Verbs",
-        "Composition",
-        "GS2011, K = 20",
-        "K = 300",
-        "KS2014, K = 20",
-        "K = 300",
-    ]
-    covered = " and ".join(
-        f"{share:.1%} of {name}'s" for name, share in coverage.items()
-    )
-    return f"{markdown_table(header, rows)}\n\nCoverage is {covered} pairs."
+            rows[-1].append(cell(figure, [result]))
+    header = ["Model", "GS2011, K=20", "K=300", "KS2014, K=20", "K=300"]
+    return markdown_table(header, rows)
 
 
 def squared_errors(corpus: stc.Corpus, ratings: Bunch, method: str) -> pl.DataFrame:
     """Each pair's mean rating and errors, with ratings and cosines scaled to 0 to 1."""
     pairs, rows = np.unique(ratings.data.astype(str), axis=0, return_inverse=True)
     means = np.bincount(rows.ravel(), ratings.target) / np.bincount(rows.ravel())
-    columns = {"pair": [" ".join(pair) for pair in pairs], "rating": means}
+    columns = {"rating": means}
     for name in ("dist", "reg"):
         featurizer = SVOVectorizer.polajnar_2014(
             corpus, composition=method, **VERB_SETTINGS[name]
@@ -175,35 +131,15 @@ def squared_errors(corpus: stc.Corpus, ratings: Bunch, method: str) -> pl.DataFr
 
 
 def error_analysis(corpus: stc.Corpus, gs: Bunch, ks: Bunch) -> str:
-    bands, cited = [], []
+    rows = []
     tasks = ("GS2011", gs, "frobenius_add"), ("KS2014", ks, "relational")
     for name, ratings, method in tasks:
         errors = squared_errors(corpus, ratings, method)
-        for band, limits in RATING_BANDS.items():
+        rows.append([f"{name} `{method}`"])
+        for limits in RATING_BANDS.values():
             some = errors.filter(pl.col("rating").is_between(*limits, closed="left"))
-            means = (short(some[each].mean(), 3) for each in ("dist", "reg"))
-            closer = f"{(some['reg'] < some['dist']).mean():.0%}"
-            bands.append([f"{name}, `{method}`", band, str(len(some)), *means, closer])
-        for pair, rating, dist, reg in errors.iter_rows():
-            words = pair.split()
-            phrases = " ".join(words[:3]), " ".join(words[3:])
-            orders = " ".join(phrases), " ".join(phrases[::-1])
-            if paper := next(filter(None, map(CITED_PAIRS.get, orders)), None):
-                figures = f"{rating:.1f}", short(dist, 3), short(reg, 3)
-                ours = "reg" if reg < dist else "dist"
-                cited.append([" / ".join(phrases), *figures, paper, ours])
-    errors = ["Mean rating", "Error: dist", "reg"]
-    sizes = corpus.triples["verb"].value_counts()["count"]
-    return "\n\n".join(
-        [
-            markdown_table(
-                ["Data", errors[0], "Pairs", *errors[1:], "reg is closer on"], bands
-            ),
-            markdown_table(["Cited pair", *errors, "Closer: paper", "ours"], cited),
-            f"Of the {len(sizes)} verbs that are trained, {(sizes < 1000).sum()} have "
-            "fewer than 1,000 triples, and so fewer negatives than in the paper.",
-        ]
-    )
+            rows[-1].append(f"{(some['reg'] < some['dist']).sum()} of {len(some)}")
+    return markdown_table(["Pairs on which *reg* is closer", *RATING_BANDS], rows)
 
 
 def main(parts: list[str]) -> None:
@@ -212,10 +148,13 @@ def main(parts: list[str]) -> None:
     )
     corpus = corpus_of([gs, ks])
     if "table1" in parts:
-        exact = {("reg, exact", m): r for (v, m), r in TABLE_1.items() if v == "reg"}
-        publish("papers.md", "table 1", table_1(corpus, gs, ks, TABLE_1 | exact))
+        publish("papers.md", "table 1", table_1(corpus, gs, ks, TABLE_1))
     if "pronouns" in parts:
-        copies = {(v, m): r for (v, m), r in TABLE_1.items() if m.startswith("copy")}
+        copies = {
+            (verbs, method): figures
+            for (verbs, method), figures in TABLE_1.items()
+            if verbs == "reg" and method.startswith("copy")
+        }
         table = table_1(corpus_of([gs, ks], False), gs, ks, copies)
         publish("papers.md", "no pronouns", table)
     if "errors" in parts:

@@ -1,4 +1,4 @@
-"""Regenerate tables of docs/plausibility.md: ``python -m benchmarks.plausibility``."""
+"""Regenerate a table of docs/plausibility.md: ``python -m benchmarks.plausibility``."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,12 +11,12 @@ import torch
 from sklearn.utils import Bunch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from sktensorcomp import ABSENT, SVOVectorizer, complete_phrase, describe_phrases
+from sktensorcomp import ABSENT, SVOVectorizer, describe_phrases
 from sktensorcomp.datasets import load_wikipedia
 from sktensorcomp.evaluation import evaluate_plausibility
 
-from .report import markdown_table, publish, with_interval
-from .speed._measure import require, timed
+from .report import markdown_table, publish, short
+from .speed._measure import timed
 from .tasks import plausibility_sets
 
 GPT2 = "openai-community/gpt2"
@@ -82,10 +82,10 @@ def scorers(default: SVOVectorizer) -> Iterator[tuple[str, Any]]:
     corpus = load_wikipedia()
     yield "GPT-2, on a sentence", gpt2("sentence")
     yield "GPT-2, on the bare words", gpt2("words")
-    yield "Log counts of the two pairs", pair_counts(SVOVectorizer(corpus).fit())
+    yield "Log counts of pairs", pair_counts(SVOVectorizer(corpus).fit())
     yield "**`SVOVectorizer()`**", default
     for name, model in {
-        "That on the bundled counts": SVOVectorizer(corpus),
+        "On the bundled counts": SVOVectorizer(corpus),
         "2013 model": SVOVectorizer.van_de_cruys_2013(
             corpus.limit(10_000, 1_000, 2_000)
         ),
@@ -104,47 +104,18 @@ def accuracy_table(default: SVOVectorizer, sets: dict[str, Bunch]) -> str:
         batch = phrases[:2000] if name.startswith("GPT") else phrases
         call = partial(getattr(model, "score_samples", model), batch)
         rates.append(len(batch) / timed(call)[0])
-        rows.append([name, *(with_interval(r.score, r.interval) for r in results)])
-        if model is default:
-            coverage = ["Its coverage", *(f"{r.coverage:.0%}" for r in results), "", ""]
-        print(rows[-1], rates[-1], flush=True)
-    for row, rate in zip(rows, rates, strict=True):
-        row += [f"{float(f'{x:.2g}'):,g}" for x in (rate, rate / max(rates[:2]))]
-    rows.insert(4, coverage)
-    return markdown_table(["", *sets, "Phrases a second", "Where GPT-2 is 1"], rows)
-
-
-def completion_table(model: SVOVectorizer) -> str:
-    table, rows = model.pipeline_["lookup"].table_, []
-    for slot, phrase, words, given in (
-        ("Any object", ("chef", "cut", "?"), table.nouns, False),
-        ("Any subject", ("?", "cut", "onion"), table.nouns, False),
-        ("Any verb", ("chef", "?", "onion"), model.pipeline_["verbs"].verbs_, False),
-        ("Given objects", ("chef", "cut", "?"), table.nouns[::2], True),
-    ):
-        every = [
-            tuple(word if each == "?" else each for each in phrase) for word in words
-        ]
-        candidates = list(words) if given else None
-        complete = partial(complete_phrase, model, phrase, candidates=candidates)
-        one_by_one, scores = timed(partial(model.score_samples, every))
-        require(complete()[0][0] == words[scores.argmax()], "the best words differ")
-        # Each word has a word vector and a filler vector.
-        matrix = np.random.default_rng(0).random((len(words), 256 + 152), np.float32)
-        seconds, product = (
-            timed(lambda f=f: [f() for _ in range(100)], 5)[0] / 100
-            for f in (complete, partial(np.dot, matrix, matrix[0]))
+        rows.append([name, *(short(result.score) for result in results)])
+        print(
+            name, *results, f"{rates[-1]:,.0f} phrases a second", sep="\n", flush=True
         )
-        ratios = f"{seconds / product:.1f}", f"{one_by_one / seconds:.0f}"
-        rows.append([slot, f"{len(words):,}", f"{1000 * seconds:.1f}", *ratios])
-    header = ["Slot", "Words", "Milliseconds", "In matrix-vector products"]
-    return markdown_table([*header, "Times as fast as `score_samples` on each"], rows)
+    for row, rate in zip(rows, rates, strict=True):
+        row.append(f"{float(f'{rate / max(rates[:2]):.2g}'):,g}")
+    return markdown_table(["", *sets, "Speed"], rows)
 
 
 def main() -> None:
     warnings.simplefilter("ignore", UserWarning)
     default = SVOVectorizer().fit()
-    publish("plausibility.md", "completion", completion_table(default))
     publish("plausibility.md", "accuracy", accuracy_table(default, plausibility_sets()))
 
 

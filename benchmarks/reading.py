@@ -1,4 +1,4 @@
-"""Regenerate the tables of docs/reading.md: ``python -m benchmarks.reading``."""
+"""Score modifiers, and write docs/text.md's table: ``python -m benchmarks.reading``."""
 
 import re
 import warnings
@@ -10,7 +10,6 @@ import spacy
 from scipy import sparse
 from scipy.stats import spearmanr
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, StratifiedKFold
 from sklearn.preprocessing import normalize
@@ -20,27 +19,16 @@ from sktensorcomp import (
     SVOVectorizer,
     TextVectorizer,
     WordLookup,
-    describe_phrases,
 )
-from sktensorcomp.datasets import load_wikipedia
 
 from .report import markdown_table, publish, short
 from .tasks import development_set
-from .wikipedia import DATA, wide_corpus
-
-
-def coverage_row(model: SVOVectorizer) -> list[str]:
-    """The shares of OpenIE's tuples with a vector of their own, and of known words."""
-    tuples = development_set("openie").select("subject", "verb", "object").unique()
-    _, sizes = np.unique(model.transform(tuples).round(5), axis=0, return_counts=True)
-    found = describe_phrases(model, tuples)
-    shares = (sizes == 1).sum() / len(tuples), found["known_share"].mean()
-    return [f"{share:.1%}" for share in (*shares, 1 - found["composed"].mean())]
+from .wikipedia import DATA
 
 
 def two_word_rows(model: SVOVectorizer) -> dict[str, list[str]]:
     """Rho over individual ratings, for adjective-noun and compound phrases."""
-    table = model.pipeline_["words"].table_
+    table = model.pipeline_["lookup"].table_
     ways = {
         "The head alone": (table, "{1}"),
         "With the modifier's own row": (table.with_modifiers(None), "{0} {1}"),
@@ -62,7 +50,7 @@ def two_word_rows(model: SVOVectorizer) -> dict[str, list[str]]:
     return rows
 
 
-def genre_rows(featurizers: dict[str, tuple[SVOVectorizer, str]]) -> list[list[str]]:
+def genre_rows() -> list[list[str]]:
     """Accuracy on the five genres of the web treebank's sentences."""
     conllu = (DATA / "treebank/en_ewt-ud-dev.conllu").read_text(encoding="utf-8")
     texts = np.array(re.findall("^# text = (.*)", conllu, re.MULTILINE))
@@ -87,39 +75,22 @@ def genre_rows(featurizers: dict[str, tuple[SVOVectorizer, str]]) -> list[list[s
     def scores(features: Any, with_words: bool) -> list[str]:
         return [accuracy(features, with_words, splitter) for splitter in splitters]
 
-    rows = [["TF-IDF", "", *scores(None, True), "", ""]]
-    for name, (model, units) in featurizers.items():
-        X = TextVectorizer(FrozenEstimator(model), units=units).fit_transform(parsed)
-        zeros = f"{1 - X.any(axis=1).mean():.1%}"
-        rows.append([name, zeros, *scores(X, False), *scores(X, True)])
-    return rows
+    X = TextVectorizer().fit_transform(parsed)
+    return [
+        ["TF-IDF", *scores(None, True)],
+        ["`TextVectorizer()`", *scores(X, False)],
+        ["Both", *scores(X, True)],
+    ]
 
 
 def main() -> None:
     warnings.simplefilter("ignore", UserWarning)
-    models = {
-        (name, mode): SVOVectorizer(corpus, handle_unknown=mode).fit()
-        for name, corpus in (("Bundled", load_wikipedia()), ("Wide", wide_corpus()))
-        for mode in ("ignore", "subword")
-    }
-    header = ["Counts", "`handle_unknown`", "Own vector", "Known words", "Not composed"]
-    rows = [[n, f'`"{mode}"`', *coverage_row(m)] for (n, mode), m in models.items()]
-    publish("reading.md", "coverage", markdown_table(header, rows))
-
-    bundled, wide = (two_word_rows(models[n, "ignore"]) for n in ("Bundled", "Wide"))
-    header = [f"{n}: {k}" for n in ("Bundled", "Wide") for k in ("adjective", "noun")]
-    rows = [[name, *bundled[name], *wide[name]] for name in wide]
-    publish("reading.md", "modifiers", markdown_table(["Vector", *header], rows))
-
-    featurizers = {
-        "The default": (SVOVectorizer().fit(), "phrases"),
-        "Triples, bundled counts": (models["Bundled", "subword"], "triples"),
-        "Phrases, bundled counts": (models["Bundled", "subword"], "phrases"),
-        "Phrases, wide counts": (models["Wide", "subword"], "phrases"),
-    }
-    header = ["Features", "Zero rows", "Alone", "Alone, new documents"]
-    header += ["With TF-IDF", "With TF-IDF, new documents"]
-    publish("text.md", "genres", markdown_table(header, genre_rows(featurizers)))
+    rows = [
+        [name, *rhos] for name, rhos in two_word_rows(SVOVectorizer().fit()).items()
+    ]
+    print(markdown_table(["Vector", "Adjective and noun", "Two nouns"], rows))
+    header = ["Features", "Folds of sentences", "Folds of documents"]
+    publish("text.md", "genres", markdown_table(header, genre_rows()))
 
 
 if __name__ == "__main__":

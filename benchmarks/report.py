@@ -11,14 +11,9 @@ def short(value: float, digits: int = 2) -> str:
     return f"{value:.{digits}f}".replace("0.", ".", 1)
 
 
-def with_interval(score: float, interval: tuple[float, float]) -> str:
-    low, high = map(short, interval)
-    return f"{short(score, 3)} ({low} to {high})"
-
-
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    first, *others = (f"| {' | '.join(line)} |" for line in (header, *rows))
+    return "\n".join([first, "|---" * len(header) + "|", *others])
 
 
 def publish(page: str, name: str, text: str) -> None:

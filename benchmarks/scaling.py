@@ -63,16 +63,16 @@ def memory(folder: Path) -> None:
         peaks = dict(zip(jobs, pool.map(peak_under_cap, jobs.values()), strict=True))
     rows = [
         [
-            f"`sktensorcomp {name}`",
+            f"`{name}`",
             *(f"{peaks[name, n][0] / 1e6:.0f} MB" for n in SIZES),
         ]
         for name in ("score", "embed", "compare")
     ]
-    rows.append(["`transform`, beyond the model and the input"])
+    rows.append(["`transform`, over its output's size"])
     for peak, text in (peaks["transform", n] for n in SIZES):
         before, size = map(int, text.split())
-        rows[-1].append(f"{(peak - before) / size:.2f} times its output")
-    header = ["Peak resident memory", *(f"{n:,} phrases" for n in SIZES)]
+        rows[-1].append(f"{(peak - before) / size:.2f}")
+    header = ["Peak memory", *(f"{n:,} phrases" for n in SIZES)]
     publish("scaling.md", "memory", markdown_table(header, rows))
 
 
@@ -98,11 +98,10 @@ def cluster(folder: Path) -> None:
     scores = pl.read_parquet(folder / "scores")
     require(np.array_equal(scores["id"], np.arange(N_ON_CLUSTER)), "rows were lost")
     error = np.abs(scores["plausibility"] - local[scores["id"] % len(local)]).max()
+    require(error < 1e-4, f"a score is off by {error}")  # the command rounds to that
     text = (
-        f"On two local workers, of which one was killed on the way, `score` wrote all "
-        f"{len(scores):,} rows of a folder once and in order.\nNo score was further "
-        f"than {error:.5f} from that of `score_samples`; the command rounds to four "
-        "decimals."
+        f"With one of two workers killed on the way, `score` wrote all {len(scores):,} "
+        "rows of a folder correctly."
     )
     publish("scaling.md", "cluster", text)
 

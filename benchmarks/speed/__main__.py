@@ -4,16 +4,12 @@ import os
 import sys
 from importlib import import_module
 
-PARTS = (
-    "klnmf",
-    "verbs",
-    "phrases",
-    "search",
-    "counting",
-    "tables",
-    "startup",
-    "bootstrap",
-)
+# Each table, and the modules that give its rows.
+PARTS = {
+    "phrases": ["phrases"],
+    "klnmf": ["klnmf"],
+    "others": ["verbs", "search", "counting", "tables", "startup", "bootstrap"],
+}
 
 
 def main(parts: list[str]) -> None:
@@ -23,23 +19,17 @@ def main(parts: list[str]) -> None:
     from ..report import markdown_table, publish
     from ..wikipedia import full_corpus
 
-    header = ["Work", "Peer", "Ratio", "Seconds", "Peak MB", "Note"]
     for part in parts:
         rows = []
-        for row in import_module(f".{part}", __package__).comparisons(full_corpus()):
-            ratio = row.peer_seconds / row.seconds
-            memory = (row.megabytes, row.peer_megabytes)
-            rows.append(
-                [
-                    row.work,
-                    row.peer,
-                    f"**{ratio:,.{0 if ratio >= 20 else 1 if ratio >= 2 else 2}f}**",
-                    f"{row.seconds:.3g} / {row.peer_seconds:.3g}",
-                    " / ".join(f"{size:,.0f}" for size in memory if size is not None),
-                    row.note,
-                ]
-            )
-            print(*rows[-1], sep=" | ", file=sys.stderr)
+        for name in PARTS[part]:
+            for row in import_module(f".{name}", __package__).comparisons(
+                full_corpus()
+            ):
+                print(row, file=sys.stderr)  # with its seconds
+                ratio = row.peer_seconds / row.seconds
+                digits = 0 if ratio >= 10 else 1 if ratio >= 2 else 2
+                rows.append([row.work, row.loss or row.peer, f"{ratio:,.{digits}f}"])
+        header = ["Work", "Our loss" if part == "klnmf" else "Peer", "Ratio"]
         publish("speed.md", part, markdown_table(header, rows))
 
 

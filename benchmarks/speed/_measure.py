@@ -1,11 +1,10 @@
-"""Timing, peak memory, and the row in which a comparison is reported."""
+"""Timing, and the row in which a comparison is reported."""
 
 import gc
 import os
 import statistics
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -22,9 +21,7 @@ class Comparison:
     peer: str
     seconds: float
     peer_seconds: float
-    megabytes: float | None = None
-    peer_megabytes: float | None = None
-    note: str = ""
+    loss: str = ""  # beside the peer's, where the two may end at different optima
 
 
 def _start_afresh() -> None:
@@ -47,17 +44,6 @@ def timed(function: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
         result = function()
         durations.append(time.perf_counter() - start)
     return statistics.median(durations), result
-
-
-def peak_megabytes(function: Callable[[], Any]) -> float:
-    """The most that Python and NumPy allocate during one call, beyond its inputs."""
-    _start_afresh()
-    tracemalloc.start()
-    try:
-        function()
-        return tracemalloc.get_traced_memory()[1] / 1e6
-    finally:
-        tracemalloc.stop()
 
 
 def require(condition: Any, message: str) -> None:

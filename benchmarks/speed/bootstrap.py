@@ -33,9 +33,8 @@ def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     (seconds, interval), (peer_seconds, expected) = timed(ours), timed(peer)
     require(np.allclose(interval, expected), f"{interval} against {expected}")
     yield Comparison(
-        f"The interval of rho over {len(groups):,} ratings, {N_RESAMPLES:,} resamples",
-        "scipy.stats.spearmanr on each",
+        "The interval of rho",
+        "SciPy's `spearmanr`",
         seconds,
         peer_seconds,
-        note="ours sorts once and weights the rows, which spearmanr cannot",
     )

@@ -1,7 +1,6 @@
-"""count_corpus beside the conllu package, and beside itself on other work."""
+"""count_corpus beside the conllu package."""
 
 import gzip
-import statistics
 import tempfile
 import time
 from collections import Counter
@@ -16,7 +15,7 @@ from sktensorcomp import Corpus, count_corpus
 from sktensorcomp.core import normalize_word
 
 from ..wikipedia import DATA
-from ._measure import Comparison, peak_megabytes, require, timed
+from ._measure import Comparison, require, timed
 
 PRONOUNS = {"he", "she", "it", "they", "we", "i", "you"}
 
@@ -25,59 +24,18 @@ def comparisons(corpus: Corpus) -> Iterator[Comparison]:
     """Count the parsed Wikipedia sample; `corpus` holds no text and is not used."""
     text = gzip.decompress((DATA / "wikipedia/sample.conllu.gz").read_bytes())
     with tempfile.TemporaryDirectory() as folder:
-        once, tenfold = Path(folder, "once.conllu"), Path(folder, "tenfold.conllu")
-        once.write_bytes(text[: text.index(b"\n\n", 2_000_000)])
-        _check_same_words(once)
-        once.write_bytes(text)
-        tenfold.write_bytes(10 * text)
+        path = Path(folder, "sample.conllu")
+        path.write_bytes(text[: text.index(b"\n\n", 2_000_000)])
+        _check_same_words(path)
+        path.write_bytes(text)
 
         start = time.process_time(), time.perf_counter()
-        seconds, counted = timed(lambda: count_corpus(once), repeats=5)
+        seconds, _ = timed(lambda: count_corpus(path), repeats=5)
         cores = (time.process_time() - start[0]) / (time.perf_counter() - start[1])
         require(cores < 1.1, f"count_corpus used {cores:.1f} cores, and the peer one")
-        megabytes = peak_megabytes(lambda: count_corpus(once))
-        peer_seconds, n_words = timed(lambda: _parse(once), repeats=1)
-        yield Comparison(
-            f"count_corpus, {n_words:,} tokens of CoNLL-U, one core",
-            "conllu, parsing only",
-            seconds,
-            peer_seconds,
-            megabytes=megabytes,
-        )
-
-        narrow_seconds, wide_seconds = _alternate_widths(once)
-        yield Comparison(
-            "count_corpus, in processor time",
-            "count_corpus with wide=False",
-            wide_seconds,
-            narrow_seconds,
-        )
-
-        long_seconds, long = timed(lambda: count_corpus(tenfold), repeats=1)
-        long_megabytes = peak_megabytes(lambda: count_corpus(tenfold))
-        totals = [each.triples["count"].sum() for each in (counted, long)]
-        require(totals[1] == 10 * totals[0], f"triple counts of {totals}")
-        yield Comparison(
-            "count_corpus, the same text ten times in one file",
-            "count_corpus, the text once",
-            long_seconds,
-            seconds,
-            megabytes=long_megabytes,
-            peer_megabytes=megabytes,
-            note=f"{long_seconds / seconds:.1f} times the time, "
-            f"{long_megabytes / megabytes:.2f} times the memory",
-        )
-
-
-def _alternate_widths(path: Path) -> list[float]:
-    """Median processor seconds, narrow and wide, taking turns to share any load."""
-    seconds: dict[bool, list[float]] = {False: [], True: []}
-    for wide in 5 * (False, True):
-        start = time.process_time()
-        corpus = count_corpus(path, wide=wide)
-        seconds[wide].append(time.process_time() - start)
-        require(corpus.modifiers.is_empty() != wide, "only wide counts have modifiers")
-    return [statistics.median(each) for each in seconds.values()]
+        peer_seconds, n_words = timed(lambda: _parse(path), repeats=1)
+    work = f"`count_corpus`, {n_words / 1e6:.1f} million tokens"
+    yield Comparison(work, "conllu, only parsing", seconds, peer_seconds)
 
 
 def _parse(path: Path) -> int:

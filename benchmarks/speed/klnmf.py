@@ -1,23 +1,18 @@
-"""KLNMF beside scikit-learn's NMF and torchnmf: the time taken and the loss reached."""
+"""KLNMF beside scikit-learn's NMF: the time taken and the loss reached."""
 
 from collections.abc import Iterator
-from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-import torch
 from scipy import sparse
 from scipy.special import xlogy
 from sklearn.decomposition import NMF
-from torchnmf.nmf import NMF as TorchNMF
 
 from sktensorcomp import KLNMF, Corpus, PMIWeighter
-from sktensorcomp._utils import thread_count
 
-from ._measure import Comparison, peak_megabytes, require, timed
+from ._measure import Comparison, require, timed
 
-DENSE_PEER = "scikit-learn's NMF, dense float32"
+PEER = "scikit-learn's NMF"
 ITERATIONS = 200
 
 
@@ -27,11 +22,7 @@ class Problem:
     def __init__(self, name: str, X: Any, n_components: int) -> None:
         self.X, self.n_components = sparse.csr_array(X, dtype=np.float32), n_components
         n_rows, n_columns = X.shape
-        percent = 100 * self.X.nnz / n_rows / n_columns
-        share = f"{percent:.2g}" if percent < 1 else f"{percent:.0f}"
-        self.work = (
-            f"{name}, {n_rows:,} x {n_columns:,} ({share}% dense), K = {n_components}"
-        )
+        self.work = f"{name}, {n_rows:,} x {n_columns:,}, K={n_components}"
         rng = np.random.default_rng(0)
         scale = float(np.sqrt(self.X.mean() / n_components))
         self.W, self.H = (
@@ -62,41 +53,26 @@ class Problem:
         return loss
 
     def beside(
-        self, peer: str, peer_seconds: float, goal: float, repeats: int, **params: Any
+        self, peer_seconds: float, goal: float, repeats: int, **params: Any
     ) -> Comparison:
         """The call that users make: its own start, stopping rule and last solve."""
         model = KLNMF(self.n_components, random_state=0, **params)
         seconds, W = timed(lambda: model.fit_transform(self.X), repeats)
-        work = self.work + "".join(f", {k}={v!r}" for k, v in params.items())
-        loss = difference(self.loss(W, model), goal)
-        note = f"{model.n_iter_} iterations; loss {loss}"
-        return Comparison(work, peer, seconds, peer_seconds, note=note)
-
-
-def difference(loss: float, goal: float) -> str:
-    return f"{loss / goal - 1:+.1%}" + " (**lost**)" * int(loss > goal)
+        work = self.work + "".join(f", `{k}={v!r}`" for k, v in params.items())
+        excess = self.loss(W, model) / goal - 1
+        return Comparison(work, PEER, seconds, peer_seconds, f"{excess:+.1%}")
 
 
 def comparisons(corpus: Corpus) -> Iterator[Comparison]:
     KLNMF(2, max_iter=1, tol=0).fit(np.eye(5, dtype=np.float32))  # compiles
-    torch.set_num_threads(thread_count(None))
-    yield from paper_scale(Problem("PPMI", ppmi(corpus, 10_000, 2_000), 300))
-    everything = ppmi(corpus, 20_000, 10_000)
-    yield large_scale(Problem("PPMI", everything, 300))
+    yield in_full(Problem("PPMI", ppmi(corpus, 10_000, 2_000), 300))
+    yield extrapolated(Problem("PPMI", ppmi(corpus, 20_000, 10_000), 300))
+    yield in_full(Problem("PPMI", ppmi(corpus, 1_500, 1_000), 20))
+    yield in_full(Problem("Counts", counts(corpus, 6_000, 1_500), 100))
     raw = counts(corpus, 1_500, 1_000).toarray()
-    yield small_scale(Problem("raw counts", counts(corpus, 6_000, 1_500), 100))
-    yield small_scale(Problem("raw counts plus one", raw + 1, 20))
-    yield small_scale(
-        Problem("PPMI of the rarest words", everything[-1_500:, -1_000:], 20)
-    )
-    for name, X in (
-        ("PPMI of rarer words", everything[5_000:6_500, -1_000:]),
-        ("PPMI", ppmi(corpus, 1_500, 1_000)),
-        ("log counts", np.log(raw + 2)),
-    ):
-        for n_components in (20, 100, 300):
-            yield small_scale(Problem(name, X, n_components))
-    yield small_scale(Problem("log counts", np.log(raw + 2), 20), solver="mu")
+    yield in_full(Problem("Counts plus one", raw + 1, 20))
+    yield in_full(Problem("Log counts", np.log(raw + 2), 300))
+    yield in_full(Problem("Log counts", np.log(raw + 2), 20), solver="mu")
 
 
 def counts(corpus: Corpus, nouns: int, contexts: int) -> sparse.csr_array:
@@ -107,73 +83,23 @@ def ppmi(corpus: Corpus, nouns: int, contexts: int) -> sparse.csr_array:
     return PMIWeighter().fit_transform(counts(corpus, nouns, contexts))
 
 
-def paper_scale(problem: Problem) -> Iterator[Comparison]:
+def in_full(problem: Problem, **params: Any) -> Comparison:
+    """Time the peer on a dense matrix, which at these densities is its quicker form."""
     dense = problem.X.toarray()
-    peer_seconds, result = timed(lambda: problem.peer(dense, ITERATIONS), repeats=1)
-    peer = DENSE_PEER, peer_seconds, problem.loss(*result)
-    default = problem.beside(*peer, repeats=3)
-    yield with_memory(default, problem, dense)
-
-    fit_torchnmf(problem, dense, 1)  # warms up
-    for name, fit, n_iter in (
-        ("scikit-learn's NMF, sparse", lambda n: problem.peer(problem.X, n), 2),
-        ("torchnmf, dense", lambda n: fit_torchnmf(problem, dense, n), 6),
-    ):
-        peer_seconds = extrapolated(problem, fit, n_iter)
-        note = f"peer's time extrapolated from {n_iter} updates"
-        yield replace(default, peer=name, peer_seconds=peer_seconds, note=note)
+    peer_seconds, result = timed(lambda: problem.peer(dense, ITERATIONS), 1)
+    return problem.beside(peer_seconds, problem.loss(*result), 3, **params)
 
 
-def large_scale(problem: Problem) -> Comparison:
-    """The peer takes seconds an iteration, so ``solver="mu"`` finds where it ends."""
+def extrapolated(problem: Problem) -> Comparison:
+    """Time three of the peer's updates, and let ``solver="mu"`` find where it ends."""
     dense = problem.X.toarray()
-    peer_seconds = extrapolated(problem, lambda n: problem.peer(dense, n), 3)
-    goal = problem.loss(*problem.ours(ITERATIONS, solver="mu"))
-    row = with_memory(problem.beside(DENSE_PEER, peer_seconds, goal, 1), problem, dense)
-    how = "; peer's time extrapolated from 3 updates, its loss found by solver='mu'"
-    return replace(row, note=row.note + how)
-
-
-def with_memory(row: Comparison, problem: Problem, dense: np.ndarray) -> Comparison:
-    model = KLNMF(problem.n_components, random_state=0)
-    return replace(
-        row,
-        megabytes=peak_megabytes(lambda: model.fit_transform(problem.X)),
-        peer_megabytes=peak_megabytes(lambda: problem.peer(dense, 1)),
-    )
-
-
-def small_scale(problem: Problem, **params: Any) -> Comparison:
-    # Time the peer on whichever form of the matrix suits it.
-    forms = {"dense float32": problem.X.toarray(), "sparse": problem.X}
-    if problem.X.nnz > 0.05 * forms["dense float32"].size:
-        del forms["sparse"]
-    form = min(forms, key=lambda f: timed(lambda: problem.peer(forms[f], 3), 1)[0])
-    peer_seconds, result = timed(lambda: problem.peer(forms[form], ITERATIONS), 1)
-    goal = problem.loss(*result)
-    row = problem.beside(f"scikit-learn's NMF, {form}", peer_seconds, goal, 3, **params)
-    if params:
-        return row
-    same_start = problem.loss(*problem.ours(ITERATIONS, tol=None))
-    note = f"{row.note}, or {difference(same_start, goal)} from the peer's start"
-    return replace(row, note=note)
-
-
-def extrapolated(problem: Problem, fit: Any, n_iter: int) -> float:
-    """A peer's seconds for all its iterations, once it is seen to match "mu"."""
-    first, _ = timed(lambda: fit(1), repeats=1)
-    seconds, result = timed(lambda: fit(n_iter), repeats=1)
-    expected = problem.ours(n_iter, solver="mu")[1].loss_curve_[-1]
+    first, _ = timed(lambda: problem.peer(dense, 1), repeats=1)
+    third, result = timed(lambda: problem.peer(dense, 3), repeats=1)
+    expected = problem.ours(3, solver="mu")[1].loss_curve_[-1]
     require(
         np.isclose(problem.loss(*result), expected, rtol=1e-4),
         f"{problem.work} with solver='mu' did not follow the peer",
     )
-    return first + (seconds - first) / (n_iter - 1) * (ITERATIONS - 1)
-
-
-def fit_torchnmf(problem: Problem, X: np.ndarray, max_iter: int) -> tuple[Any, Any]:
-    # It updates its W first, which is our W if it is given X transposed.
-    model = TorchNMF(W=torch.tensor(problem.W), H=torch.tensor(problem.H.T.copy()))
-    model.fit(torch.from_numpy(np.ascontiguousarray(X.T)), tol=0, max_iter=max_iter)
-    W, Ht = model.W.detach().numpy(), model.H.detach().numpy()
-    return W, SimpleNamespace(components_=Ht.T)
+    peer_seconds = first + (third - first) / 2 * (ITERATIONS - 1)
+    goal = problem.loss(*problem.ours(ITERATIONS, solver="mu"))
+    return problem.beside(peer_seconds, goal, 1)

@@ -39,7 +39,6 @@ def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     for name in GRAPHS:
         phrases = read_graph(name).rows()
         texts = [" ".join(phrase) for phrase in phrases]
-        work = f"the {len(phrases):,} triples of {name}"
         best = {peer: fastest(calls, texts) for peer, calls in peers.items()}
         for method in "transform", "score_samples":
             # In turn, since a shared machine's speed drifts.
@@ -50,10 +49,9 @@ def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
             ]
             ours, *theirs = np.median(runs, axis=0)
             for peer, seconds in zip(best, theirs, strict=True):
-                yield Comparison(f"{method}, {work}", peer, ours, seconds)
+                yield Comparison(f"`{method}`, {name}", peer, ours, seconds)
 
     words = corpus.triples.sample(N_WORDS, shuffle=True, seed=0).select(SLOTS).rows()
-    work = f"transform, {N_WORDS:,} phrases of single words"
     encode = load_encoder("all-MiniLM-L6-v2").encode
     texts = [" ".join(phrase) for phrase in words[:N_ENCODED]]
     minilm = min(
@@ -61,17 +59,15 @@ def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
         for n in (64, 128, 256)
     ) * (N_WORDS / N_ENCODED)
     two, one = median_calls(words, n_jobs=(2, 1))
-    for i, call in enumerate([work, "The same call again"]):
-        yield Comparison(call, "all-MiniLM-L6-v2", two[i], minilm)
-        yield Comparison(call, "itself, with one thread", two[i], one[i])
-    two, one = median_calls(read_graph("ConceptNet").rows(), n_jobs=(2, 1))
-    yield Comparison("transform, ConceptNet", "itself, with one thread", two[0], one[0])
+    yield Comparison("`transform`, single words", "all-MiniLM-L6-v2", two[0], minilm)
+    yield Comparison("The same call again", "all-MiniLM-L6-v2", two[1], minilm)
+    yield Comparison("`transform`, single words", "One thread", two[0], one[0])
 
     model, rows = stc.SVOVectorizer().fit(), np.random.default_rng(0).random((200, 100))
     peer = make_pipeline(StandardScaler(), PCA(20), Normalizer()).fit(rows)
     yield Comparison(
-        "transform, 1,000 calls with one phrase",
-        "one row through StandardScaler, PCA and Normalizer",
+        "`transform`, one phrase",
+        "A scaler, PCA and `Normalizer`",
         timed(lambda: [model.transform([phrase]) for phrase in words[:1000]])[0],
         timed(lambda: [peer.transform(rows[:1]) for _ in range(1000)])[0],
     )

@@ -27,37 +27,21 @@ REPEATS = 3
 def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     gs = fetch_gs2011(data_home=DATA / "judgements")
     corpus = corpus.limit(**SCALE, keep=gs.data)
-    # In turns, since a machine's speed drifts.
-    runs = [[warm_search(corpus, gs, n) for n in (None, 2)] for _ in range(REPEATS)]
-    one_job, two_jobs = np.median([[run[0] for run in each] for each in runs], axis=0)
-    with empty_cache_and_no_workers():
-        cold, scores = timed_search(corpus, gs, n_jobs=2)
+    with empty_cache_and_no_workers():  # loads the imports and the kernels
+        timed_search(corpus.limit(**WARM_UP_SCALE, keep=gs.data), gs, None)
+    runs = []
+    for n_jobs in (None, 2) * REPEATS:  # in turns, since a machine's speed drifts
+        with empty_cache_and_no_workers():
+            runs.append(timed_search(corpus, gs, n_jobs))
+    times, scores = zip(*runs, strict=True)
+    one_job, two_jobs = np.median(times[::2]), np.median(times[1::2])
     with uncached():
         repeated, expected = timed_search(corpus, gs, n_jobs=None)
-    found = [scores, *(run[1] for run in runs[0])]
-    require(np.allclose(found, expected, atol=1e-4), "the scores differ")
+    require(np.allclose(scores, expected, atol=1e-4), "the scores differ")
 
-    sizes = ", ".join(f"{size:,} {name}" for name, size in SCALE.items())
-    work, note = (
-        f"5-fold search of 8 candidates, {sizes}",
-        "the disk cache starts empty",
-    )
-    peer = "the same with every corpus fit repeated"
-    yield Comparison(work, peer, one_job, repeated, note=note)
-    work, peer = "That search with n_jobs=2", "the same with one job"
-    yield Comparison(f"{work}, workers started", peer, two_jobs, one_job, note=note)
-    note = "starting includes the workers' imports and loading their kernels"
-    yield Comparison(f"{work}, starting the workers", peer, cold, one_job, note=note)
-
-
-def warm_search(
-    corpus: stc.Corpus, gs: Bunch, n_jobs: int | None
-) -> tuple[float, np.ndarray]:
-    """After a search on another corpus has loaded the imports and kernels."""
-    with empty_cache_and_no_workers():
-        timed_search(corpus.limit(**WARM_UP_SCALE, keep=gs.data), gs, n_jobs)
-        stc.clear_cache()
-        return timed_search(corpus, gs, n_jobs)
+    work = "A search of 40 fits"
+    yield Comparison(work, "The same without the cache", one_job, repeated)
+    yield Comparison("That search with `n_jobs=2`", "One job", two_jobs, one_job)
 
 
 def timed_search(

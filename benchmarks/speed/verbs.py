@@ -14,7 +14,7 @@ import sktensorcomp as stc
 from sktensorcomp.core import add_up, encoded
 from sktensorcomp.verbs._tucker import weighted_tensor
 
-from ._measure import Comparison, peak_megabytes, require, timed
+from ._measure import Comparison, require, timed
 
 K = 300
 
@@ -46,12 +46,10 @@ def core_of_200_verbs(tensor: coo_array, W: np.ndarray) -> Comparison:
     error = np.linalg.norm(core - expected) / np.linalg.norm(expected)
     require(error < 1e-4, f"the cores differ by {error}")
     return Comparison(
-        f"Core of the 200 most frequent verbs, K = {K}",
-        "TensorLy's multi_mode_dot on sparse.COO",
+        f"`tucker_core`, 200 verbs, K={K}",
+        "TensorLy's sparse `multi_mode_dot`",
         seconds,
         peer_seconds,
-        megabytes=peak_megabytes(lambda: stc.tucker_core(X, W)),
-        peer_megabytes=peak_megabytes(peer),
     )
 
 
@@ -61,17 +59,9 @@ def core_of_all_verbs(phrases: stc.Phrases, tensor: coo_array) -> Comparison:
     square = np.ones((4000, 4000), np.float32)
     rate = 4000**3 / timed(lambda: square @ square)[0]
     stc.TuckerCoreBuilder().fit(phrases[:1000])  # compiles
-    seconds, builder = timed(lambda: stc.TuckerCoreBuilder().fit(phrases))
-    peak = peak_megabytes(lambda: stc.TuckerCoreBuilder().fit(phrases))
-    return Comparison(
-        f"TuckerCoreBuilder, 1,000 verbs, K = {K}, weighting included",
-        f"its multiply-adds at the sgemm rate, {2 * rate / 1e9:.0f} GFLOP/s",
-        seconds,
-        multiply_adds / rate,
-        megabytes=peak,
-        note=f"peak is {peak * 1e6 / builder.core_.nbytes:.2f} times the core; the "
-        "multiply-adds are those of contracting each verb over its subjects",
-    )
+    seconds, _ = timed(lambda: stc.TuckerCoreBuilder().fit(phrases))
+    peer = "Its multiplications at BLAS's rate"
+    return Comparison("`TuckerCoreBuilder`", peer, seconds, multiply_adds / rate)
 
 
 def logistic(corpus: stc.Corpus, n_verbs: int = 8) -> Iterator[Comparison]:
@@ -109,16 +99,8 @@ def logistic(corpus: stc.Corpus, n_verbs: int = 8) -> Iterator[Comparison]:
                 objective(features, y, w.ravel()) for w in (matrix, peer.coef_)
             )
             require(ours <= theirs * (1 + 1e-5), f"objective {ours} against {theirs}")
-    solver = min(totals, key=totals.get)
-    yield Comparison(
-        f"LogisticVerbMatrix, {n_verbs} verbs of 2,000 examples, K = {K}",
-        f"LogisticRegression on Kronecker features, float32, {solver}",
-        seconds,
-        totals[solver],
-        megabytes=peak_megabytes(lambda: step.fit(phrases, np.tile(y, n_verbs))),
-        peer_megabytes=features.nbytes / 1e6,
-        note="building the peer's features is not timed; its memory is one verb's",
-    )
+    work, peer = "`LogisticVerbMatrix`", "`LogisticRegression` on outer products"
+    yield Comparison(f"{work}, K={K}", peer, seconds, min(totals.values()))
 
 
 def objective(features: np.ndarray, y: np.ndarray, weights: np.ndarray) -> float:
