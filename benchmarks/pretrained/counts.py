@@ -10,7 +10,7 @@ from sklearn.preprocessing import Normalizer
 
 from sktensorcomp import Corpus, PMIWeighter, WhitenedSVD, WordTable
 from sktensorcomp.base import Vocabulary
-from sktensorcomp.reading import STRAY, lemma
+from sktensorcomp.reading import NOISE_RATIO, lemma
 
 from ..wikipedia import DATA
 
@@ -32,13 +32,15 @@ def _stray_plurals(nouns: dict[str, int]) -> list[str]:
     return [
         noun
         for noun, count in nouns.items()
-        if noun.endswith("s") and nouns.get(lemma(noun, "en"), 0) > STRAY * count
+        if noun.endswith("s") and nouns.get(lemma(noun, "en"), 0) > NOISE_RATIO * count
     ]
 
 
 def _stray_verbs(verbs: dict[str, int]) -> list[str]:
     """Such as *forgave*, and *singe*, which the tagger took *singing* to be."""
-    forms = [v for v, n in verbs.items() if verbs.get(lemma(v, "en"), 0) > STRAY * n]
+    forms = [
+        v for v, n in verbs.items() if verbs.get(lemma(v, "en"), 0) > NOISE_RATIO * n
+    ]
     return [*forms, "singe"]
 
 

@@ -9,11 +9,11 @@ import torch
 from torch import nn
 
 from sktensorcomp import ABSENT, SVOVectorizer
-from sktensorcomp._utils import number_distinct, packed, quantized
+from sktensorcomp._utils import number_distinct, packed, prefixed, quantized
 from sktensorcomp.core import Vocabulary
 from sktensorcomp.corpus import write_archive
 from sktensorcomp.models import view_of
-from sktensorcomp.pairs import Networks, Statements, networks_to_contents
+from sktensorcomp.pairs import Networks, Statements
 
 from ..wikipedia import ROOT
 from .argument_pairs import nouns
@@ -171,19 +171,19 @@ def train_arguments(labels: pl.DataFrame, arrays: dict) -> dict:
     a, b = np.append(a[differ], b[differ]), np.append(b[differ], a[differ])
     targets = _tensor(labels.select("forward", "backward").to_numpy()[differ].T.ravel())
     is_guess = torch.tensor(np.tile(labels["guess"].to_numpy()[differ], 2))
-    parts, likeness, spelling = arguments.inputs(a, b)
+    parts, similarity, spelling = arguments.inputs(a, b)
     parts = torch.stack([torch.tensor(each).bfloat16() for each in parts], dim=1)
-    likeness, spelling = _tensor(likeness), _tensor(spelling)
+    similarity, spelling = _tensor(similarity), _tensor(spelling)
 
     axes = nn.Linear(parts.shape[2], _AXES, bias=False)
     nn.init.normal_(axes.weight, std=0.3)
-    n_scalars = likeness.shape[1] + spelling.shape[1]
+    n_scalars = similarity.shape[1] + spelling.shape[1]
     head = _layers(4 * _AXES + n_scalars, 128, 64, 1, dropout=0.1)
 
     def forward(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         is_english = _kept(len(rows), _FOREIGN)
         u, v, shared = (axes(parts[rows]) * is_english[..., None]).unbind(1)
-        others = likeness[rows] * is_english
+        others = similarity[rows] * is_english
         others[:, :2] *= _kept(len(rows), _UNLISTED)
         found = head(torch.hstack([u, v, shared, u * v, others, spelling[rows]]))[:, 0]
         is_doubtful = is_guess[rows] & (others[:, 1] == 0)
@@ -210,7 +210,7 @@ def write(arrays: dict) -> None:
         for name, array in arrays.items()
     }
     path = ROOT / "sktensorcomp/datasets/data/pairs.networks"
-    write_archive(path, "networks", 1, packed(networks_to_contents(arrays)))
+    write_archive(path, "networks", 1, packed(prefixed("networks", arrays)))
     print(f"{path.name}: {path.stat().st_size:,} bytes")
 
 

@@ -19,7 +19,6 @@ from ._arrays import (
     row_sums,
     scale_sparse_rows,
     sparse_rows,
-    sum_blocks,
     unit_rows,
     upcast_integers,
     worth_compiling,
@@ -58,7 +57,7 @@ from ._output import (
     progress,
     writable_target,
 )
-from ._packing import packed, quantized, unpacked
+from ._packing import packed, prefixed, quantized, unpacked, unprefixed
 from ._parallel import (
     Run,
     check_polars_can_run,

@@ -16,7 +16,7 @@ import psutil
 from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
-from ._parallel import Run, kernel, thread_pool
+from ._parallel import Run, thread_pool
 
 _VALUES_PER_BATCH = 2**22
 _ALWAYS_FITS = 2**24  # bytes; spares small calls the system query
@@ -198,41 +198,6 @@ def inverse_row_lengths(X: Any, dtype: DTypeLike) -> np.ndarray:
     else:
         squares = np.einsum("ij,ij->i", X, X, dtype=float, casting="same_kind")
     return (np.where(squares > 1e-60, squares, np.inf) ** -0.5).astype(dtype)
-
-
-@kernel
-def sum_blocks(
-    out: np.ndarray,
-    rows: np.ndarray,
-    parts: tuple[np.ndarray, ...],
-    weights: np.ndarray,
-    layout: np.ndarray,
-    normalize: bool,
-) -> None:
-    """Set ``out[rows]`` to a weighted sum of parts, and then perhaps to unit length.
-
-    ``weights`` is parts by rows. ``layout`` gives each part its first column, and
-    whether its rows are taken at unit length. Rows of zeros stay so.
-    """
-
-    def inverse_length(row: np.ndarray) -> float:
-        square = 0.0  # in float64, where tiny factors do not underflow
-        for k in range(len(row)):
-            square += np.float64(row[k]) ** 2
-        return 1 / np.sqrt(square) if square > 0 else 0.0
-
-    for i in range(len(rows)):
-        whole = out[rows[i]]
-        whole[:] = 0
-        for j in range(len(parts)):
-            row, target = parts[j][i], whole[layout[j, 0] :]
-            scale = weights[j, i] * (inverse_length(row) if layout[j, 1] else 1.0)
-            for k in range(len(row)):
-                target[k] += out.dtype.type(scale) * row[k]
-        if normalize:
-            scale = inverse_length(whole)
-            for k in range(len(whole)):
-                whole[k] *= out.dtype.type(scale)
 
 
 def upcast_integers(X: Any, dtype: type = np.float64) -> Any:

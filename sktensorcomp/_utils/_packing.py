@@ -1,4 +1,4 @@
-"""Quantizing float arrays to int8, and storing such arrays in a quarter of the room."""
+"""Arrays by name, as files hold them: under prefixes, and quantized to int8."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,6 +10,17 @@ _STEP_BITS = np.uint32(0xFFFFFF00)  # leaves a product with any code exact in fl
 _WORTH_PACKING = 4096  # values
 
 
+def prefixed(prefix: str, contents: Mapping[str, Any]) -> dict[str, Any]:
+    """Name each value ``prefix.name``."""
+    return {f"{prefix}.{name}": value for name, value in contents.items()}
+
+
+def unprefixed(prefix: str, contents: Mapping[str, Any]) -> dict[str, Any]:
+    """Undo ``prefixed``, and leave out all other names."""
+    names = (name for name in contents if name.startswith(f"{prefix}."))
+    return {name[len(prefix) + 1 :]: contents[name] for name in names}
+
+
 def quantized(array: np.ndarray) -> np.ndarray:
     """Round to the values of int8, with one scale for each row."""
     codes, steps = _split(array.astype(np.float32))
@@ -17,7 +28,10 @@ def quantized(array: np.ndarray) -> np.ndarray:
 
 
 def packed(contents: Mapping[str, Any]) -> dict[str, Any]:
-    """Replace each quantized array by ``name.codes`` and ``name.steps``."""
+    """Replace each quantized array by ``name.codes`` and ``name.steps``.
+
+    Those are its int8 values and each row's scale, whose product is the array.
+    """
     result = dict(contents)
     for name, value in contents.items():
         if not (

@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -19,11 +18,8 @@ from .._utils import (
     check_number,
     check_option,
     in_batches,
-    paused_collector,
-    sum_blocks,
-    thread_count,
+    rescaled_rows,
     unit_rows,
-    worth_compiling,
 )
 from ..core import (
     ABSENT_ID,
@@ -509,8 +505,8 @@ class BaseComposition(TakesPhrases, Wrapped, auto_wrap_output_keys=None):  # typ
     def _transform(self, X: Phrases) -> np.ndarray:
         return features_of(self, self._check_fitted(X))
 
-    def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
-        """Change ``features[rows]``, which are those of these phrases, in place."""
+    def _finish(self, features: np.ndarray, phrases: Phrases) -> None:
+        """Change the features of some phrases, in place."""
 
     def _check_block_weights(self, blocks: dict[str, Block]) -> Mapping[str, float]:
         given = {} if self.block_weights is None else self.block_weights
@@ -562,8 +558,10 @@ def features_of(
         out = empty_features(shape, dtype)
 
         def fill(rows: np.ndarray, batch: Phrases) -> None:
-            _join(out, rows, step.compose(batch), blocks, weights, step.normalize)
-            step._finish(out, rows, batch)
+            features = np.empty((len(rows), shape[1]), dtype)
+            _join(step.compose(batch), blocks, weights, features)
+            step._finish(unit_rows(features) if step.normalize else features, batch)
+            out[rows] = features
 
         return out, shape[1], fill
 
@@ -617,18 +615,13 @@ def _map_chunks(
     # Scores need no vectors for each string, only for each word.
     limit = _STRINGS_PER_CHUNK * (3 if composition is None else 1)
     for rows in _chunks(phrases, limit) if read else [slice(0, n)]:
-        with paused_collector():
-            chunk = phrases if rows == slice(0, n) else phrases[rows].with_own_strings()
-            if out is None:
-                out, width, fill = start(chunk := read(chunk) if read else chunk)
-            elif read:
-                chunk = _read_and_map_pages(read, chunk, out[rows], n_jobs)
-            if unknown and is_reported(chunk, handle_unknown):
-                unknown.add(unknown_words(chunk, read_ids(composition, chunk)))
-            _fill_in_batches(
-                fill, np.arange(rows.start, rows.stop), chunk, width, n_jobs
-            )
-            del chunk  # before the collector can walk it
+        chunk = phrases if rows == slice(0, n) else phrases[rows].with_own_strings()
+        chunk = read(chunk) if read else chunk
+        if out is None:
+            out, width, fill = start(chunk)
+        if unknown and is_reported(chunk, handle_unknown):
+            unknown.add(unknown_words(chunk, read_ids(composition, chunk)))
+        _fill_in_batches(fill, np.arange(rows.start, rows.stop), chunk, width, n_jobs)
     if unknown:
         unknown.report(handle_unknown)
     assert out is not None
@@ -657,24 +650,6 @@ def _chunks(phrases: Phrases, limit: int) -> Iterator[slice]:
         yield slice(start, start := min(start + size, n))
 
 
-def _read_and_map_pages(
-    read: Callable[[Phrases], Phrases],
-    chunk: Phrases,
-    out: np.ndarray,
-    n_jobs: int | None,
-) -> Phrases:
-    """Read a chunk, which holds the GIL, while other threads first touch its output.
-
-    On a virtual machine, a new page can cost more than the features that fill it.
-    """
-    if (size := thread_count(n_jobs)) == 1:
-        return read(chunk)
-    with ThreadPoolExecutor(size) as pool:
-        for part in np.array_split(out.reshape(-1)[::512], size):
-            pool.submit(np.copyto, part, out.dtype.type(0))
-        return read(chunk)
-
-
 def _fill_in_batches(
     fill: Fill, rows: np.ndarray, phrases: Phrases, width: int, n_jobs: int | None
 ) -> None:
@@ -692,36 +667,24 @@ def _fill_in_batches(
 
 
 def _join(
-    features: np.ndarray,
-    rows: np.ndarray,
-    parts: Any,
+    values: Any,
     blocks: Mapping[str, Block],
     weights: Mapping[str, float],
-    normalize: bool,
+    out: np.ndarray,
 ) -> None:
-    """Weight the parts that a formula gave, and write them to ``features[rows]``."""
-    flat, layout, n, start = [], [], len(rows), 0
+    """Weight the blocks that a formula gave, and write them side by side."""
+    n, stop = len(out), 0
     for name, block in blocks.items():
-        part = np.asarray(parts[name] if isinstance(parts, Mapping) else parts)
-        if part.shape[:1] != (n,) or part.size != n * math.prod(block.shape):
+        X = np.asarray(values[name] if isinstance(values, Mapping) else values)
+        if X.shape[:1] != (n,) or X.size != n * math.prod(block.shape):
             raise ValueError(
-                f"The block {name!r} has shape {part.shape} for {n} phrases. Give each "
+                f"The block {name!r} has shape {X.shape} for {n} phrases. Give each "
                 "phrase a row of the same shape, in a dense array or a dict of them."
             )
-        flat.append(np.ascontiguousarray(part.reshape(n, -1), features.dtype))
-        layout.append((start, name in weights and part.ndim > 1 and block.rescaled))
-        start += flat[-1].shape[1]
-    is_rescaled = any(rescaled for _, rescaled in layout)
-    if is_rescaled or (worth_compiling(n) and len(flat) > 1):
-        flat = [part if part.flags.writeable else part.copy() for part in flat]
-        each = np.array([[weights.get(name, 1.0)] for name in blocks]).repeat(n, axis=1)
-        sum_blocks(features, rows, tuple(flat), each, np.array(layout), bool(normalize))
-    else:  # small batches need not load numba
-        joined = np.hstack(flat)
-        if weights:
-            factors = np.array([weights.get(name, 1) for name in blocks], joined.dtype)
-            joined *= factors.repeat([part.shape[1] for part in flat])
-        features[rows] = unit_rows(joined) if normalize else joined
+        is_rescaled = name in weights and X.ndim > 1 and block.rescaled
+        scale: Any = rescaled_rows if is_rescaled else np.multiply
+        X = X.reshape(n, -1).astype(out.dtype, copy=False)
+        scale(X, weights.get(name, 1), out[:, stop : (stop := stop + X.shape[1])])
 
 
 def read_ids(composition: Any, phrases: Phrases) -> dict[str, np.ndarray]:

@@ -180,7 +180,7 @@ class SVOComposer(BaseComposition):
         phrases = phrases.with_unit_vectors(formula.product_of)
         return (formula.scale_free or formula.compose)(phrases)
 
-    def _finish(self, features: np.ndarray, rows: np.ndarray, phrases: Phrases) -> None:
+    def _finish(self, features: np.ndarray, phrases: Phrases) -> None:
         """Add hashed features for negation and for a predicate's other words.
 
         A verb's matrix cannot say that a phrase is denied, nor tell *to* from *from*
@@ -199,7 +199,7 @@ class SVOComposer(BaseComposition):
         has_words = np.fromiter(map(bool, words), bool)[repeats]
         if not len(moved := np.flatnonzero(np.any([*flags.values(), has_words], 0))):
             return
-        own, width = features[rows[moved]], features.shape[1]
+        own, width = features[moved], features.shape[1]
         hashed = _hashed_words(words, width)[repeats[moved]].astype(own.dtype).toarray()
         for name, flag in flags.items():
             positions, values = _direction(name, width)
@@ -207,7 +207,7 @@ class SVOComposer(BaseComposition):
         if not self.normalize:  # which would have made each row's length one, or zero
             hashed *= np.linalg.norm(own.astype(float), axis=1, keepdims=True)
         own += hashed
-        features[rows[moved]] = unit_rows(own) if self.normalize else own
+        features[moved] = unit_rows(own) if self.normalize else own
 
     def _formula(self) -> "Formula":
         if not (isinstance(self.method, str) and self.method in FORMULAS):

@@ -31,9 +31,9 @@ _SUBJECT_WEIGHT, _VERB_WEIGHT = 0.55, 1.1  # beside the object
 _SATURATION = 0.7, 1.5
 _COSINE_SLOPE, _PLAUSIBILITY_SCALE = 3.0, 10.0
 # In an argument's code, beside the meaning of its words.
-_HEAD_WEIGHT, _SPELLING_WEIGHT, _INITIALS_WEIGHT, _MOST_OPEN = 0.2, 1.1, 0.75, 0.8
+_HEAD_WEIGHT, _SPELLING_WEIGHT, _INITIALS_WEIGHT, _MAX_OPENNESS = 0.2, 1.1, 0.75, 0.8
 _FLATTENING = 0.25  # of the words' weights: the common "north" still makes North Korea
-# The weights of a predicate's marks.
+# The weights of a predicate's hashed features.
 _HEDGE, _OTHER_WORD, _UNKNOWN_WORD, _IDENTIFIER = 0.8, 0.35, 0.7, 1.4
 _GRAPH_SHARE = 0.35  # of a string's code, at most, for what a GraphAdapter learned
 
@@ -66,30 +66,30 @@ def fact_blocks(P: Phrases) -> dict[str, Block]:
 def facts(P: Phrases) -> dict[str, np.ndarray]:
     """Compute the blocks, before they are weighted. Absent nouns add nothing."""
     (s, s_code), (o, o_code) = (P.by_string(slot, _arguments) for slot in ARGUMENTS)
-    v, predicate, turns = P.by_string("verb", _predicates)
+    v, predicate, phases = P.by_string("verb", _predicates)
     # Two equal codes would leave a bare verb no direction.
-    _mark(o_code, P.codes["object"] == ABSENT_ID, "<absent>", 2)
+    _rotate_rows(o_code, P.codes["object"] == ABSENT_ID, "<absent>", 2)
     for slot, codes in zip(ARGUMENTS, (s_code, o_code), strict=True):
         if (rows := P.flags("preposition", slot)).any():
-            marks = [
+            features = [
                 [(word, 1.0)] * bool(word) for word in own_prepositions(P[rows], slot)
             ]
-            codes[rows] = _turner(marks)(codes[rows], slice(None))
+            codes[rows] = _phase_rotation(features)(codes[rows], slice(None))
     # No more than a hedge: to be awarded a medal is to receive it.
-    _mark(turns, P.false_agents, "<no agent>", _HEDGE)
-    turns[denied := P.negated] *= -1
+    _rotate_rows(phases, P.false_agents, "<no agent>", _HEDGE)
+    phases[denied := P.negated] *= -1
 
     heads = replace(P, slot_vectors={"subject": s, "object": o})
     s = _SUBJECT_WEIGHT * s
-    parts = context(heads, s, v, o, _SATURATION, _NOUN_AXES)
-    R = parts["roles"].shape[1]
+    blocks = context(heads, s, v, o, _SATURATION, _NOUN_AXES)
+    R = blocks["roles"].shape[1]
     axes = slice(R) if R <= _CODE_SIZE else np.arange(R) % _CODE_SIZE
     pairs = np.multiply(s_code[:, axes], o_code[:, axes], order="C")
-    pairs *= turns[:, axes]
-    pairs *= parts["roles"] / (abs(pairs) + 1e-6)
-    turns *= predicate.view(turns.dtype).repeat(_REPEATS, axis=1)
-    return parts | {
-        "product": _product(s_code, turns, o_code),
+    pairs *= phases[:, axes]
+    pairs *= blocks["roles"] / (abs(pairs) + 1e-6)
+    phases *= predicate.view(phases.dtype).repeat(_REPEATS, axis=1)
+    return blocks | {
+        "product": _product(s_code, phases, o_code),
         "sense": pairs.view(s.dtype),
         "predicate": predicate[:, :SYMMETRIC_AXES],
         "topic": unit_rows(s + o + _VERB_WEIGHT * v),
@@ -107,15 +107,15 @@ def context(
 ) -> dict[str, np.ndarray]:
     """Compute the blocks that say how weighted words suit each other and the verb."""
     # A false agent, such as the year in "was written in 1990", fills no role.
-    fillers, parts, fits = P.without_false_agents(), {}, []
+    fillers, blocks, fits = P.without_false_agents(), {}, []
     roles: Any = 0
     for slot, x in zip(ARGUMENTS, (s, o), strict=True):
         role, nouns, fit = P.verb_model.fill_role(fillers, slot)
         # A role with little evidence stays short, and so says little.
         evidence, length = np.sqrt(np.vecdot(role, role)), np.sqrt(np.vecdot(x, x))
-        trust = (evidence / (evidence + saturation[0])) ** saturation[1]
-        roles += rescaled_rows(role, length * trust)
-        parts[slot] = rescaled_rows(nouns[:, :n_axes], 1)
+        confidence = (evidence / (evidence + saturation[0])) ** saturation[1]
+        roles += rescaled_rows(role, length * confidence)
+        blocks[slot] = rescaled_rows(nouns[:, :n_axes], 1)
         fits.append(fit)
     model = P.verb_model
     if P.graph is not None:  # on the verb step's scale
@@ -125,13 +125,14 @@ def context(
     fits.append(np.tanh(scores / _PLAUSIBILITY_SCALE))
     s, v, o = (rescaled_rows(x, 1) for x in (s, v, o))
     cosines = np.stack([np.vecdot(s, v), np.vecdot(v, o), np.vecdot(s, o)], axis=1)
-    parts["affinities"] = np.tanh(_COSINE_SLOPE * cosines)
-    return parts | {"roles": roles, "fits": np.stack(fits, axis=1)}
+    blocks["affinities"] = np.tanh(_COSINE_SLOPE * cosines)
+    return blocks | {"roles": roles, "fits": np.stack(fits, axis=1)}
 
 
-def _mark(codes: np.ndarray, rows: np.ndarray, key: str, weight: float) -> None:
+def _rotate_rows(codes: np.ndarray, rows: np.ndarray, key: str, weight: float) -> None:
     if rows.any():
-        codes[rows] *= _turner([[(key, weight)]])(np.ones_like(codes[:1]), slice(None))
+        rotate = _phase_rotation([[(key, weight)]])
+        codes[rows] *= rotate(np.ones_like(codes[:1]), slice(None))
 
 
 def _product(s: np.ndarray, v: np.ndarray, o: np.ndarray) -> np.ndarray:
@@ -163,11 +164,11 @@ def _arguments(P: Phrases, slot: str) -> Sequence[np.ndarray]:
     read = argument_terms(P, P.codes[slot].tolist())
     terms, weights = weight_matrix([each.terms for each in read])
     is_plain = [bool(t.weight) and not (t.is_number or t.is_contrast) for t in terms]
-    may_mark = row_sums(weights, ~np.array(is_plain, bool)[weights.indices]).tolist()
-    turn = _turner(
+    may_rotate = row_sums(weights, ~np.array(is_plain, bool)[weights.indices]).tolist()
+    rotate = _phase_rotation(
         [
-            x.marks if may or x.others else ()
-            for x, may in zip(read, may_mark, strict=True)
+            x.exact_features if may or x.others else ()
+            for x, may in zip(read, may_rotate, strict=True)
         ]
     )
     weights.eliminate_zeros()
@@ -180,7 +181,7 @@ def _arguments(P: Phrases, slot: str) -> Sequence[np.ndarray]:
         weights.data *= is_known[weights.indices]
     # A common word, such as "they", leaves much of the argument open.
     precision = row_sums(weights, weights.data**2).clip(max=1) ** 1.5
-    openness = np.where(precision > 0, _MOST_OPEN * (1 - precision), 1)
+    openness = np.where(precision > 0, _MAX_OPENNESS * (1 - precision), 1)
     weights.data **= _FLATTENING
 
     letters = np.frombuffer("".join(keys).encode("utf-32-le"), "<u4")
@@ -200,8 +201,8 @@ def _arguments(P: Phrases, slot: str) -> Sequence[np.ndarray]:
         unit_rows(codes, np.sqrt(_CODE_SIZE * (1 - openness[rows])))
         codes = codes.view(np.result_type(codes, 1j))
         codes += np.sqrt(openness[rows, None]).astype(codes.dtype)
-        turn(codes, rows)
-        # After the marks, which leave two ids nothing in common.
+        rotate(codes, rows)
+        # After the rotation, which leaves two ids nothing in common.
         if P.graph is not None:
             learned = _GRAPH_SHARE**0.5 * P.graph.directions(P[rows], slot)
             codes *= np.sqrt(1 - np.vecdot(learned, learned))[:, None]
@@ -224,10 +225,10 @@ def predicate_axes(P: Phrases) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _predicates(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
-    """Return each predicate's two vectors, and its marks' turns."""
+    """Return each predicate's two vectors, and its phase rotations."""
     plain, slots = replace(P, graph=None), P.predicates
     words, own = by_batches(lambda rows: predicate_axes(plain[rows]), len(P))
-    marks, unknowns = [], []
+    features, unknowns = [], []
     is_new = P.ids(slot, P.word_table.verbs) == UNKNOWN_ID
     for code, new in zip(P.codes[slot].tolist(), is_new.tolist(), strict=True):
         found, unknown = {}, [P.verbs[code]] * new
@@ -235,56 +236,57 @@ def _predicates(P: Phrases, slot: str) -> tuple[np.ndarray, ...]:
             found = dict.fromkeys(reading.rest, _OTHER_WORD)
             found |= {f"<{kind}>": _HEDGE for kind in reading.modality.split()}
             unknown += reading.unknown
-        marks.append(found)
+        features.append(found)
         unknowns.append(unknown)
     doubts = [1.0] * len(P)
     if P.graph is not None:
         words = P.vectors(slot) if P.word_table.verbs else words
         doubts = _add_learned(own, P.graph.directions(P, slot), [*map(bool, unknowns)])
-    for found, unknown, doubt in zip(marks, unknowns, doubts, strict=True):
+    for found, unknown, doubt in zip(features, unknowns, doubts, strict=True):
         for word in unknown * slots.has_stand_ins:
             # The pieces of an identifier, such as P31, mean nothing.
             is_id = any(map(str.isdigit, word))
             found[word] = doubt * (_IDENTIFIER if is_id else _UNKNOWN_WORD)
-    turn, dtype = _turner([found.items() for found in marks]), np.result_type(own, 1j)
-    (turns,) = by_batches(
-        lambda i: [turn(np.ones((len(own[i]), _CODE_SIZE), dtype), i)], len(P)
+    rotate = _phase_rotation([found.items() for found in features])
+    dtype = np.result_type(own, 1j)
+    (phases,) = by_batches(
+        lambda i: [rotate(np.ones((len(own[i]), _CODE_SIZE), dtype), i)], len(P)
     )
-    return words, own, turns
+    return words, own, phases
 
 
 def _add_learned(own: np.ndarray, learned: np.ndarray, is_opaque: list[bool]) -> Any:
-    """Move predicates' axes to a graph's, in place; return how unknown they stay."""
-    trust = np.sqrt(np.vecdot(learned, learned))
+    """Blend in a graph's embeddings, in place; return one minus their weight."""
+    confidence = np.sqrt(np.vecdot(learned, learned))
     # A converse is the conjugate. Where the words say nothing, the graph says all.
     real = projected(learned[:, ::2], "real", SYMMETRIC_AXES)
     rest = projected(learned[:, 1::2], "imaginary", PREDICATE_AXES - SYMMETRIC_AXES)
     shares = np.where(is_opaque, 1, _GRAPH_SHARE)[:, None]
-    own += shares * (np.hstack([real, rest]) - trust[:, None] * own)
+    own += shares * (np.hstack([real, rest]) - confidence[:, None] * own)
     unit_rows(own)
-    return (1 - trust).tolist()
+    return (1 - confidence).tolist()
 
 
-def _turner(marks: Sequence[Any]) -> Callable[[np.ndarray, Any], np.ndarray]:
-    """Make a function that turns codes in place, by the marks in some of these rows.
+def _phase_rotation(features: Sequence[Any]) -> Callable[[np.ndarray, Any], np.ndarray]:
+    """Make a function that rotates codes in place, by some rows' hashed features.
 
-    An axis turns by a hashed angle whose deviation is the mark's weight w. That
-    multiplies the cosine with an unmarked code by ``exp(-w² / 2)``.
+    An axis rotates by a hashed angle whose deviation is the feature's weight w. That
+    multiplies the cosine with the plain code by ``exp(-w² / 2)``.
     """
-    terms, weights = weight_matrix(marks)
+    terms, weights = weight_matrix(features)
     digests = np.array([hashed_integers(t[0], _CODE_SIZE // 4) for t in terms], "<u4")
     by_term = digests.view(np.int8).reshape(-1, _CODE_SIZE) / np.float32(128 / 3**0.5)
-    is_marked, positions = np.diff(weights.indptr) > 0, np.arange(len(marks))
+    has_features, positions = np.diff(weights.indptr) > 0, np.arange(len(features))
 
-    def turn(codes: np.ndarray, rows: Any) -> np.ndarray:
-        if (marked := is_marked[rows]).any():
-            angles = weights[positions[rows][marked]] @ by_term
-            turns = np.empty(angles.shape, np.complex64)
-            turns.real, turns.imag = np.cos(angles), np.sin(angles)
-            codes[marked] *= turns
+    def rotate(codes: np.ndarray, rows: Any) -> np.ndarray:
+        if (rotated := has_features[rows]).any():
+            angles = weights[positions[rows][rotated]] @ by_term
+            phases = np.empty(angles.shape, np.complex64)
+            phases.real, phases.imag = np.cos(angles), np.sin(angles)
+            codes[rotated] *= phases
         return codes
 
-    return turn
+    return rotate
 
 
 def _initials(keys: list[str], words: sparse.csr_array) -> sparse.csr_array:

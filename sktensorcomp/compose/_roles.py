@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._utils import sum_blocks, unit_rows
+from .._utils import unit_rows
 from ..base import Block
 from ..core import ARGUMENTS, SLOTS, UNKNOWN_ID, Phrases
 from ._facts import context, fact_blocks
@@ -14,8 +14,6 @@ _NOUN_AXES, _CONTEXTUAL_NOUN_AXES = 60, 64
 _UNKNOWN_LENGTH = 1e-3  # the mean of centred vectors has no direction worth stretching
 _SATURATION = 1.0, 0.8
 _SUBJECT_WEIGHT, _VERB_WEIGHT = 0.55, 1.8  # beside the object
-
-_OVERLAID = np.array([(0, True)] * len(SLOTS))
 
 
 def role_blocks(P: Phrases) -> dict[str, Block]:
@@ -52,9 +50,7 @@ def _topic(P: Phrases) -> np.ndarray:
     if table.verbs:
         np.subtract(words[1], table.mean_verb, out=words[1])
         lengths[1] = lengths[1] == 1
-    total = np.empty_like(words[0])
-    sum_blocks(total, np.arange(len(P)), words, lengths, _OVERLAID, False)
-    return total
+    return np.sum([*map(unit_rows, words, lengths)], axis=0)
 
 
 def _has_vector(P: Phrases, slot: str) -> np.ndarray:

@@ -36,19 +36,19 @@ class GraphAdapter(GivesPhrases):
     alpha : float, default=0.003
         The weight of the N3 penalty, the sum of the values' cubed moduli.
     learning_rate : float, default=0.1
-        Adagrad's.
+        The initial learning rate of Adagrad.
     batch_size : int, default=512
-        The most triples in a batch.
+        The maximum number of triples in a batch.
     n_negatives : int, default=256
-        How many random entities compete with a batch's own.
+        The number of random entities that are negatives, beside a batch's own.
     max_iter : int, default=200
-        The most epochs.
+        The maximum number of epochs.
     validation_fraction : float, default=0.1
         The share of the distinct triples, up to 1,000, that says when to stop and
         calibrates the scores. The last epochs learn those too. If that would be under
         20 triples, none is held out, and the number of epochs is fixed.
     max_no_improvement : int, default=300
-        The last epochs begin after this many batches with no better held-out rank.
+        The patience of early stopping, in batches with no better held-out rank.
     random_state : int, RandomState or None, default=None
         The seed.
     n_jobs : int, default=None

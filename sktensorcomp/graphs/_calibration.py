@@ -1,4 +1,4 @@
-"""From the trained tensor to log odds against corrupted facts, and to likeness."""
+"""From the trained tensor to log odds against corrupted facts, and to similarity."""
 
 from dataclasses import replace
 
@@ -10,13 +10,13 @@ from scipy.special import expit, log_expit
 from ..core import ARGUMENTS, Phrases
 from ._embeddings import Embeddings
 from ._graph import Graph, rarity_bonuses
-from ._ranks import times
+from ._ranks import multiply
 
 # With too few facts to hold any out, the calibration is this.
 DEFAULT_CALIBRATION = np.array([0.7, 0.5, -1.5])
-_STIFFNESS = np.array([10.0, 3.0, 1.0])  # which keeps them near their last values
+_L2_PENALTY = np.array([10.0, 3.0, 1.0])  # which keeps them near their last values
 _N_CORRUPTIONS = 4  # of each argument
-_MOST_FACTS = 10_000  # from which a metric is estimated
+_MAX_FACTS = 10_000  # from which a metric is estimated
 
 
 def offsets_of(
@@ -33,18 +33,21 @@ def offsets_of(
         means += [sums / sizes, sums.sum(axis=0) / len(facts)]
         totals += counts @ bonuses / sizes[:, 0] + bonuses[column].mean()
     s, any_s, o, any_o = means
-    totals += times(s, predicates.vectors) @ any_o
-    totals += times(o, predicates.vectors, True) @ any_s
+    totals += multiply(s, predicates.vectors) @ any_o
+    totals += multiply(o, predicates.vectors, True) @ any_s
     return totals / 2
 
 
 def with_metrics(
     entities: Embeddings, predicates: Embeddings, facts: np.ndarray
 ) -> list[Embeddings]:
-    """Weigh the axes by their use: much of a trained vector changes no score."""
-    s, v, o = facts[:: -(-len(facts) // _MOST_FACTS)].T
+    """Fit a metric to the queries' covariance, since many axes change no score."""
+    s, v, o = facts[:: -(-len(facts) // _MAX_FACTS)].T
     S, V, O = entities.vectors[s], predicates.vectors[v], entities.vectors[o]
-    places = (times(S, V), times(O, V, True)), (times(O, S, True), times(S, O, True))
+    places = (
+        (multiply(S, V), multiply(O, V, True)),
+        (multiply(O, S, True), multiply(S, O, True)),
+    )
     found = []
     for side, queries in zip((entities, predicates), places, strict=True):
         values, axes = np.linalg.eigh(np.cov(np.vstack(queries), rowvar=False))
@@ -70,8 +73,8 @@ def calibrate(
 
     def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
         margins, away = signs * (X @ coefficients), coefficients - graph.calibration
-        value = _STIFFNESS @ away**2 / 2 - weights @ log_expit(margins)
-        return value, _STIFFNESS * away - (weights * signs * expit(-margins)) @ X
+        value = _L2_PENALTY @ away**2 / 2 - weights @ log_expit(margins)
+        return value, _L2_PENALTY * away - (weights * signs * expit(-margins)) @ X
 
     bounds = (0.1, None), (0, None), (None, None)  # so that no order is reversed
     return minimize(loss, graph.calibration, jac=True, bounds=bounds).x

@@ -14,7 +14,7 @@ from ..reading import weight_matrix
 from ._strings import PLAIN_WORDS, Strings, names_of, number_names, read_strings
 
 # Saved models rely on it.
-_HALF_TRUSTED = 2.0  # facts, at which a vector counts half in the features
+_SHRINKAGE_COUNT = 2.0  # facts, at which a vector counts half in the features
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +85,8 @@ class Embeddings:
         """Return vectors to compare. Their length nears one with more facts."""
         counts = self.counts.take(ids, mode="clip") * (ids >= 0)
         centred = self.rows.take(ids, axis=0, mode="clip") - self.centre
-        trust = (counts / (counts + _HALF_TRUSTED)).astype(np.float32)
-        return unit_rows(centred @ self.metric) * trust[:, None]
+        shrinkage = (counts / (counts + _SHRINKAGE_COUNT)).astype(np.float32)
+        return unit_rows(centred @ self.metric) * shrinkage[:, None]
 
     @cached_property
     def _commonest(self) -> dict[str, int]:

@@ -12,13 +12,13 @@ from ._graph import Graph
 from ._ranks import index_of, tensor_ranks
 from ._training import Factors, Trainer, no_embeddings
 
-_FEWEST_HELD_OUT, _MOST_HELD_OUT = 20, 1000
-_MOST_RIVALS = 4000  # among which a held-out argument is ranked
-_LEAST_GAIN = 1.005  # in the held-out score, for an epoch to count as better
-_BLIND_EPOCHS, _BLIND_BATCHES = 20, 160  # at least, if no facts say when to stop
-_LAST_SHARE, _FEWEST_LAST = 1 / 3, 2  # epochs, beside the earlier ones
-_REPLAYED, _FEWEST_REPLAYED = 3, 256  # old facts in an epoch: per new one, and in all
-_FEWEST_BATCHES, _SMALLEST_BATCH = 8, 32  # so that a small graph gets enough steps
+_MIN_HELD_OUT, _MAX_HELD_OUT = 20, 1000
+_MAX_NEGATIVES = 4000  # among which a held-out argument is ranked
+_MIN_GAIN = 1.005  # in the held-out score, for an epoch to count as better
+_FIXED_EPOCHS, _FIXED_BATCHES = 20, 160  # at least, if no facts say when to stop
+_LAST_SHARE, _MIN_LAST = 1 / 3, 2  # epochs, beside the earlier ones
+_REPLAYED, _MIN_REPLAYED = 3, 256  # old facts in an epoch: per new one, and in all
+_MIN_BATCHES, _MIN_BATCH_SIZE = 8, 32  # so that a small graph gets enough steps
 
 
 def empty_graph(n_columns: int, n_components: int, rng: Any) -> Graph:
@@ -57,16 +57,16 @@ class Fit:
     def run(self, advance: Callable[[float], None]) -> Graph:
         """Train until held-out facts stop gaining; then on all, at a falling rate."""
         settings, calibration = self._settings, self._calibration
-        n = min(int(settings.validation_fraction * len(self._new)), _MOST_HELD_OUT)
-        if n >= _FEWEST_HELD_OUT and settings.max_iter > _FEWEST_LAST:
+        n = min(int(settings.validation_fraction * len(self._new)), _MAX_HELD_OUT)
+        if n >= _MIN_HELD_OUT and settings.max_iter > _MIN_LAST:
             held_out = self._rng.choice(len(self._new), n, replace=False)
             graph = self._until_no_gain(self._new[held_out], advance)
             phrases = self._phrases
             calibration = calibrate(graph, phrases[held_out], phrases, self._rng)
-            n_last = max(round(_LAST_SHARE * len(self.losses)), _FEWEST_LAST)
+            n_last = max(round(_LAST_SHARE * len(self.losses)), _MIN_LAST)
         else:
             n_batches = len(self._batches(self._given))
-            n_last = max(_BLIND_EPOCHS, _BLIND_BATCHES // n_batches)
+            n_last = max(_FIXED_EPOCHS, _FIXED_BATCHES // n_batches)
         n_last = min(n_last, settings.max_iter - len(self.losses))
         self._trainer.start(self._facts)
         for remaining in range(n_last, 0, -1):
@@ -80,18 +80,18 @@ class Fit:
         rest, triples = np.setdiff1d(self._given, held_out), self._facts[held_out]
         trainer.start(learned := np.delete(self._facts, held_out, axis=0))
         n_entities = len(trainer.entities.embeddings.names)
-        rivals = self._rng.permutation(n_entities)[:_MOST_RIVALS]
-        ids = np.union1d(rivals, triples[:, ::2])
+        negatives = self._rng.permutation(n_entities)[:_MAX_NEGATIVES]
+        ids = np.union1d(negatives, triples[:, ::2])
         known, best, n_batches = index_of(self._facts, n_entities), 0.0, 0
         most = settings.max_iter
-        most = min(most / (1 + _LAST_SHARE), most - _FEWEST_LAST)
+        most = min(most / (1 + _LAST_SHARE), most - _MIN_LAST)
         while n_batches < settings.max_no_improvement and len(self.losses) < most:
             n_batches += self._epoch(rest, 1)
             predicates = trainer.predicates.vectors(triples[:, 1])
             entities = trainer.entities.vectors(ids)
             ranks = tensor_ranks(triples, predicates, ids, entities, known)
             self.scores.append(float(np.exp(-np.log(ranks).mean())))
-            if self.scores[-1] > _LEAST_GAIN * best:
+            if self.scores[-1] > _MIN_GAIN * best:
                 best, n_batches = self.scores[-1], 0
             advance(1)
         return self._graph(self._calibration, learned)
@@ -108,9 +108,9 @@ class Fit:
 
     def _batches(self, rows: np.ndarray) -> list[np.ndarray]:
         """Shuffle these facts with some older ones."""
-        n = min(max(_REPLAYED * len(rows), _FEWEST_REPLAYED), len(self._others))
+        n = min(max(_REPLAYED * len(rows), _MIN_REPLAYED), len(self._others))
         rows = np.append(rows, self._rng.choice(self._others, n, replace=False))
-        fewest = min(_FEWEST_BATCHES, len(rows) // _SMALLEST_BATCH)
+        fewest = min(_MIN_BATCHES, len(rows) // _MIN_BATCH_SIZE)
         n_batches = max(-(-len(rows) // self._settings.batch_size), fewest)
         return np.array_split(self._rng.permutation(rows), n_batches)
 

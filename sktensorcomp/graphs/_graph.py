@@ -11,12 +11,12 @@ import numpy as np
 from .._utils import is_among, unit_rows
 from ..core import ARGUMENTS, SLOTS, Phrases, Vocabulary, is_complete
 from ._embeddings import Embeddings
-from ._ranks import index_of, tensor_ranks, times
+from ._ranks import index_of, multiply, tensor_ranks
 
 # Saved models rely on these.
 _RARE_COUNT, _RARE_WEIGHT = 10, 0.5
 _FEW_FACTS = 5
-_ALIKE, _STEEPNESS = 0.65, 8  # the cosine with a likeness of a half
+_ALIKE, _STEEPNESS = 0.65, 8  # the cosine with a similarity of a half
 _SIDES = ("entities", "predicates")
 
 
@@ -54,7 +54,7 @@ class Graph:
     def evidence(self, P: Phrases) -> np.ndarray:
         """Return the columns that ``calibration`` weighs."""
         (i, s), (j, v), (k, o) = (self.look_up(P, slot) for slot in SLOTS)
-        scores = np.vecdot(times(s, v), o) - self.offsets[j]
+        scores = np.vecdot(multiply(s, v), o) - self.offsets[j]
         scores += self._bonuses[i] + self._bonuses[k]
         prior = np.zeros(len(P))
         if (model := P.verb_model) is not None:
@@ -79,7 +79,7 @@ class Graph:
         return self.side(slot).directions(self.ids(P, slot))
 
     @staticmethod
-    def likeness(directions: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def similarity(directions: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Say, from 0 to 1, how far the graph uses pairs of strings alike."""
         cosines = np.vecdot(directions, others).clip(0)
         return cosines**_STEEPNESS / (cosines**_STEEPNESS + _ALIKE**_STEEPNESS)
@@ -99,7 +99,7 @@ class Graph:
         scores = self.predicates.counts
         if slot != "verb":
             (i, s), (j, v), (k, o) = (self.look_up(P, each) for each in SLOTS)
-            query = times(s, v) if slot == "object" else times(o, v, True)
+            query = multiply(s, v) if slot == "object" else multiply(o, v, True)
             scores = self.entities.vectors @ query[0] + self._bonuses[:-1]
             if only_new:
                 own, other, given = (2, 0, i) if slot == "object" else (0, 2, k)
@@ -206,5 +206,5 @@ def facts_in(P: Phrases) -> Phrases:
 
 
 def rarity_bonuses(counts: np.ndarray) -> np.ndarray:
-    """Give back some of what training takes from an entity only for being rare."""
+    """Return each entity's bias, which offsets training's bias against rare ones."""
     return (_RARE_WEIGHT * np.log1p(_RARE_COUNT / (counts + 1))).astype(np.float32)

@@ -13,11 +13,12 @@ from .._utils import batches
 Index = tuple[np.ndarray, sparse.csr_array]
 
 
-def times(a: np.ndarray, b: np.ndarray, conjugate: bool = False) -> np.ndarray:
+def multiply(a: np.ndarray, b: np.ndarray, conjugate: bool = False) -> np.ndarray:
     """Multiply rows as complex numbers, perhaps by the conjugate of the second.
 
-    A triple's score is the dot product of ``times(s, v)`` with ``o``, which is that of
-    ``times(o, v, True)`` with ``s``, and of ``times(o, s, True)`` with ``v``.
+    A triple's score is the dot product of ``multiply(s, v)`` with ``o``. It is also
+    that of ``multiply(o, v, True)`` with ``s``, and of ``multiply(o, s, True)`` with
+    ``v``.
     """
     b = b.view(np.complex64)
     return (a.view(np.complex64) * (b.conj() if conjugate else b)).view(np.float32)
@@ -46,9 +47,9 @@ def known_answers(index: Index, queries: np.ndarray) -> sparse.csr_array:
 
 def filtered_ranks(scores: np.ndarray, own: np.ndarray, known: Any) -> np.ndarray:
     """Rank one score in each row among those that are not known. Ties count half."""
-    rivals, cells = ~known.toarray(), (np.arange(len(own)), own)
-    rivals[cells], true = False, scores[cells][:, None]
-    above, level = (scores > true) & rivals, (scores == true) & rivals
+    negatives, cells = ~known.toarray(), (np.arange(len(own)), own)
+    negatives[cells], true = False, scores[cells][:, None]
+    above, level = (scores > true) & negatives, (scores == true) & negatives
     return 1 + np.count_nonzero(above, axis=1) + np.count_nonzero(level, axis=1) / 2
 
 
@@ -70,7 +71,9 @@ def tensor_ranks(
     predicates[len(triples) :, 1::2] *= -1
     ranks = np.empty(len(keys))
     for rows in batches(len(keys), len(ids)):
-        scores = times(entities[given[rows]], predicates[rows]) @ entities.T + bonuses
+        scores = (
+            multiply(entities[given[rows]], predicates[rows]) @ entities.T + bonuses
+        )
         is_known = known_answers(known, keys[rows])[:, ids]
         ranks[rows] = filtered_ranks(scores, ids.searchsorted(answers[rows]), is_known)
     return ranks

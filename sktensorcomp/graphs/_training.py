@@ -1,4 +1,4 @@
-"""Training ComplEx by Adagrad. docs/adapting.md has the loss and its reasons."""
+"""Training ComplEx by Adagrad. docs/model.md has the loss and its reasons."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,7 +9,7 @@ from scipy import sparse
 from .._utils import Run, batches
 from ..core import Vocabulary
 from ._embeddings import Embeddings
-from ._ranks import times
+from ._ranks import multiply
 from ._strings import EVERY_PREDICATE, Strings
 
 _WORDS_LENGTH, _OWN_LENGTH = 3.0, 0.3  # of a vector's parts at the start
@@ -78,20 +78,20 @@ class Factors:
         return shared + rows[ids] * has_own
 
     def draw_own(self, ids: np.ndarray, rng: Any) -> np.ndarray:
-        """Drop some own parts, so that words learn to stand for unseen strings."""
+        """Draw a dropout mask for own rows, so that words learn to stand for them."""
         counts = self.embeddings.counts[ids]
         has_own = rng.random(len(ids)) * (counts + _OWN_DROPOUT) <= counts
         return (has_own | (ids < self._n_old))[:, None]
 
-    def gradient(self, ids: np.ndarray, has_own: Any, of_vectors: Any) -> Gradient:
+    def gradient(self, ids: np.ndarray, has_own: Any, d_vectors: Any) -> Gradient:
         """Pass the gradient of ``vectors`` on to their parts."""
         weights, n_rows = self._weights[ids], len(self.embeddings.rows)
         words, columns = np.unique(weights.indices, return_inverse=True)
         cells = weights.data, columns, weights.indptr
         by_word = sparse.csc_array(cells, (len(words), len(ids)))
-        of_map = self._inputs[ids].T @ of_vectors
-        rows = np.concatenate([ids, words, np.arange(n_rows - len(of_map), n_rows)])
-        return rows, np.vstack([of_vectors * has_own, by_word @ of_vectors, of_map])
+        d_map = self._inputs[ids].T @ d_vectors
+        rows = np.concatenate([ids, words, np.arange(n_rows - len(d_map), n_rows)])
+        return rows, np.vstack([d_vectors * has_own, by_word @ d_vectors, d_map])
 
     def descend(self, gradient: Gradient, rate: float) -> None:
         """Take Adagrad's step, with one sum of squares for each row."""
@@ -128,16 +128,16 @@ class Trainer:
 
     def step(self, triples: np.ndarray, weights: np.ndarray, rate: float) -> float:
         """Learn from one batch, and return its loss."""
-        loss, of_entities, of_predicates = self.gradients(triples, weights)
-        self.entities.descend(of_entities, rate)
-        self.predicates.descend(of_predicates, rate)
+        loss, d_entities, d_predicates = self.gradients(triples, weights)
+        self.entities.descend(d_entities, rate)
+        self.predicates.descend(d_predicates, rate)
         return loss
 
     def gradients(
         self, triples: np.ndarray, weights: np.ndarray
     ) -> tuple[float, Gradient, Gradient]:
         """Return a batch's loss, and its gradients for entities and for predicates."""
-        ids, log_chances = self._candidates(triples[:, ::2])
+        ids, log_probabilities = self._candidates(triples[:, ::2])
         verbs, v = np.unique(triples[:, 1], return_inverse=True)
         s, o = ids.searchsorted(triples[:, ::2].T)
         has_own = (
@@ -150,26 +150,28 @@ class Trainer:
         S, V, O, uses = E[s], R[v], E[o], np.bincount(v, weights).astype(np.float32)
 
         # Any two slots pick the third.
-        (a, of_SV, of_E), (b, of_OV, more) = self._run(
-            lambda side: _softmax(times(*side[:3]), E, -log_chances, side[3], weights),
+        (a, dSV, dE), (b, dOV, more) = self._run(
+            lambda side: _softmax(
+                multiply(*side[:3]), E, -log_probabilities, side[3], weights
+            ),
             [(S, V, False, o), (O, V, True, s)],
         )
-        pairs, priors = times(O, S, True), np.log(uses + 1e-9)
-        c, of_OS, of_R = _softmax(pairs, R, priors, v, _PREDICATE_WEIGHT * weights)
-        of_E += more
-        of_E += _sum_by(s, len(E), times(of_SV, V, True) + times(O, of_OS, True))
-        of_E += _sum_by(o, len(E), times(of_OV, V) + times(of_OS, S))
-        of_R += _sum_by(v, len(R), times(of_SV, S, True) + times(O, of_OV, True))
+        pairs, priors = multiply(O, S, True), np.log(uses + 1e-9)
+        c, dOS, dR = _softmax(pairs, R, priors, v, _PREDICATE_WEIGHT * weights)
+        dE += more
+        dE += _sum_by(s, len(E), multiply(dSV, V, True) + multiply(O, dOS, True))
+        dE += _sum_by(o, len(E), multiply(dOV, V) + multiply(dOS, S))
+        dR += _sum_by(v, len(R), multiply(dSV, S, True) + multiply(O, dOV, True))
 
         totals = np.bincount(np.append(s, o), np.tile(weights, 2), len(E)), uses
-        for X, of_X, total in zip((E, R), (of_E, of_R), totals, strict=True):  # N3
+        for X, dX, total in zip((E, R), (dE, dR), totals, strict=True):  # N3
             slopes = (3 * self._settings.alpha * total).astype(np.float32)
             Z = X.view(np.complex64)
-            of_X += (Z * (np.abs(Z) * slopes[:, None])).view(np.float32)
+            dX += (Z * (np.abs(Z) * slopes[:, None])).view(np.float32)
         return (
             a + b + c,
-            self.entities.gradient(ids, has_own[0], of_E * kept),
-            self.predicates.gradient(verbs, has_own[1], of_R),
+            self.entities.gradient(ids, has_own[0], dE * kept),
+            self.predicates.gradient(verbs, has_own[1], dR),
         )
 
     def _candidates(self, own: np.ndarray) -> tuple[np.ndarray, Any]:

@@ -20,7 +20,7 @@ from ..pairs import (
     distinct_pairs,
     local_chunks,
 )
-from ..reading import TakesPhrases, as_phrases, check_fitted
+from ..reading import TakesPhrases, as_phrases, check_fitted, one_warning
 from ._pair_classifier import ComparesPhrases
 
 _PAIRS_PER_CHUNK = 50_000
@@ -146,10 +146,8 @@ class PhraseDeduplicator(TakesPhrases, ClusterMixin, ComparesPhrases):
 
         totals = np.bincount(distinct.ravel(), weights)
         best = best_of_each(groups[facts], totals, np.vectorize(len)(rows).sum(axis=1))
-        self.labels_, self.representatives_ = (
-            groups[facts][distinct.ravel()],
-            first[best],
-        )
+        self.labels_ = groups[facts][distinct.ravel()]
+        self.representatives_ = first[best]
         self.conflicts_ = distinct_pairs(groups[pairs[scores.contradicts > _CONFLICT]])
         merged = np.equal(*groups[pairs].T)
         self._name(phrases, weights, first[kept[pairs[merged]]], scores.crossed[merged])
@@ -235,7 +233,7 @@ class PhraseDeduplicator(TakesPhrases, ClusterMixin, ComparesPhrases):
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's digest and sketch."""
         digests, sketches = [], []
-        with progress("Reading", len(rows), self.verbose) as advance:
+        with one_warning(), progress("Reading", len(rows), self.verbose) as advance:
             for some in chunks(len(rows)):
                 statements = self._read(rows[some], report)
                 digests.append(statements.digests())

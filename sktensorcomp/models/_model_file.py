@@ -1,4 +1,4 @@
-"""A model as arrays and JSON. ``docs/formats.md`` describes the file."""
+"""A model as an archive of arrays and JSON."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._migrations import define_verb_models
-from .._utils import StrPath, packed, quantized, unpacked
+from .._utils import StrPath, packed, prefixed, quantized, unpacked, unprefixed
 from ..base import KINDS, VerbModel
 from ..core import WordTable
 from ..corpus import (
@@ -32,7 +32,9 @@ def write_model(
 ) -> None:
     """Store the words, the verb model and settings that JSON can hold.
 
-    With ``quantize``, large arrays of float32 are rounded to a byte for each value.
+    ``verb_model`` has the model's ``kind`` and ``verbs``, and ``verb_model.NAME`` each
+    of the arrays that its class describes. With ``quantize``, large arrays of floats
+    are rounded to a byte for each value.
     """
     contents = table_to_contents(table) | settings
     if verbs is not None:
@@ -50,7 +52,7 @@ def write_model(
                     "to VerbModel.__init__ as one of the arrays."
                 )
         contents["verb_model"] = {"kind": verbs.kind, "verbs": verbs.verbs}
-        contents |= {f"verb_model.{name}": a for name, a in verbs.arrays.items()}
+        contents |= prefixed("verb_model", verbs.arrays)
     for name, array in contents.items() if quantize else ():
         is_float = getattr(array, "dtype", None) in (np.float16, np.float32)
         if is_float and array.size >= _LARGE:
@@ -78,9 +80,5 @@ def _read_verbs(contents: dict[str, Any], n_components: int) -> VerbModel | None
             f"holds a verb model of the kind {header['kind']!r:.60}. Import the module "
             "that defines it before loading, or upgrade sktensorcomp."
         )
-    arrays = {
-        name.removeprefix("verb_model."): array
-        for name, array in contents.items()
-        if name.startswith("verb_model.")
-    }
+    arrays = unprefixed("verb_model", contents)
     return VerbModel.from_arrays(header["kind"], header["verbs"], n_components, arrays)

@@ -1,6 +1,6 @@
 """How two phrases relate: by the shipped networks, or by the user's own labels."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Any, Self
 
@@ -14,29 +14,22 @@ from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from .._utils import (
-    DefaultSteps,
-    check_number,
-    check_polars_can_run,
-    check_weights,
-    paused_collector,
-)
+from .._utils import DefaultSteps, check_number, check_polars_can_run, check_weights
 from ..base import PREDICATE_AXES
 from ..core import SLOTS, Phrases
 from ..pairs import RELATIONS, Comparison, Networks, Statements, chunks, load_networks
 from ..reading import (
     TakesPhrases,
-    Tally,
     as_phrase_pairs,
     check_fitted,
     check_lengths,
-    tallied,
+    one_warning,
 )
 from ._vectorizer import SVOVectorizer
 from ._view import adapts, view_of
 
 _PAIRS_PER_CHUNK = 5_000
-_SUREST = 1e-3  # a probability's least distance from 0 and 1, in the features
+_EPS = 1e-3  # a probability's least distance from 0 and 1, in the features
 _AXES_WEIGHT = 3.0
 _NOT_ADAPTED = (
     "The featurizer adapts to triples, and has seen none. Fit it on them first, or "
@@ -147,6 +140,9 @@ class PhrasePairClassifier(
     ['same', 'contradicts', 'unrelated']
     """
 
+    coef_: Any
+    intercept_: Any
+
     def __init__(
         self, featurizer: Any = None, *, C: float = 0.3, class_weight: Any = None
     ) -> None:
@@ -184,22 +180,18 @@ class PhrasePairClassifier(
             if len(y) != (n := len(phrases) // 2):
                 raise ValueError(f"X has {n:,} pairs, but y has {len(y):,} labels.")
         self._fit_featurizer(None if X is None else phrases.written_rows())
-        self.classes_ = np.array(RELATIONS)
-        self.coef_: Any = None
-        self.intercept_: Any = None
+        classes, coef, intercept = np.array(RELATIONS), None, None
         if y is not None:
-            features = np.vstack(
-                [self._features(*each) for each in self._compare(phrases)]
-            )
+            features = np.vstack(self._map_chunks(self._features, phrases))
             # Weights act as C, which scikit-learn 1.10 replaces by its inverse, alpha.
             weights = self.C * check_weights(sample_weight, n)
             learner = LogisticRegression(class_weight=self.class_weight, max_iter=2000)
-            learner.fit(features.astype(float), y, sample_weight=weights)
-            self.classes_ = learner.classes_
-            self.coef_, self.intercept_ = (
+            classes = learner.fit(features.astype(float), y, weights).classes_
+            coef, intercept = (
                 np.concatenate([-each, each]) / 2 if len(each) == 1 else each
                 for each in (learner.coef_, learner.intercept_)
             )
+        self.classes_, self.coef_, self.intercept_ = classes, coef, intercept
         self._note_columns(X)
         return self
 
@@ -232,7 +224,7 @@ class PhrasePairClassifier(
             With no labels, that the second phrase follows from the first is the sum of
             ``entails`` and ``same``.
         """
-        return np.vstack([self._decide(*each)[0] for each in self._check_pairs(X)])
+        return np.vstack(self._map_chunks(self._probabilities, self._check_pairs(X)))
 
     def transform(self, X: Any) -> np.ndarray:
         """Return features of each pair, for any classifier.
@@ -249,7 +241,7 @@ class PhrasePairClassifier(
             the roles are crossed; the featurizer's cosine; denials and hedges; and the
             difference and the mean of the predicates' vectors. Labels change none.
         """
-        return np.vstack([self._features(*each) for each in self._check_pairs(X)])
+        return np.vstack(self._map_chunks(self._features, self._check_pairs(X)))
 
     def explain(self, X: Any, *, probabilities: bool = False) -> pl.DataFrame:
         """Show each pair's class, and the slot that decided it.
@@ -284,25 +276,8 @@ class PhrasePairClassifier(
         ('unrelated', 'subject', False, 'unrelated', 'same', 'same')
         """
         check_polars_can_run()
-        frames = []
-        for statements, found in self._check_pairs(X):
-            chances, support = self._decide(statements, found)
-            best = chances.argmax(axis=1)
-            slots = support[np.arange(len(best)), :, best].argmax(axis=1)
-            relations = np.array(RELATIONS)[found.slots.argmax(axis=2)]
-            columns = {
-                "prediction": self.classes_[best].tolist(),
-                "probability": chances.max(axis=1),
-                "decided_by": np.array(SLOTS)[slots],
-                "crossed": found.crossed,
-            }
-            columns.update(zip(SLOTS, relations.T, strict=True))
-            if probabilities:
-                columns |= {
-                    f"p_{c}": chances[:, i] for i, c in enumerate(self.classes_)
-                }
-            frames.append(pl.DataFrame(columns))
-        return pl.concat(frames)
+        frame = pl.concat(self._map_chunks(self._explain, self._check_pairs(X)))
+        return frame if probabilities else frame.drop(pl.selectors.starts_with("p_"))
 
     def get_feature_names_out(
         self, input_features: ArrayLike | None = None
@@ -311,56 +286,65 @@ class PhrasePairClassifier(
         check_fitted(self, "classes_")
         return np.array(_FEATURES, dtype=object)
 
-    def _check_pairs(self, X: Any) -> Iterator[tuple[Statements, Comparison]]:
+    def _check_pairs(self, X: Any) -> Phrases:
         check_fitted(self, "classes_")
-        return self._compare(as_phrase_pairs(X, self))
+        return as_phrase_pairs(X, self)
 
-    def _compare(self, phrases: Phrases) -> Iterator[tuple[Statements, Comparison]]:
-        """Yield chunks that have the first phrases of some pairs, then the second."""
-        (first, second), unknown = np.split(self._rows(phrases), 2), Tally()
-        for rows in chunks(len(first), _PAIRS_PER_CHUNK):
-            with paused_collector(), tallied() as tally:
+    def _map_chunks(self, function: Callable[..., Any], phrases: Phrases) -> list[Any]:
+        """Call it on each chunk's first and second phrases, and their comparison."""
+        (first, second), results = np.split(self._rows(phrases), 2), []
+        with one_warning():
+            for rows in chunks(len(first), _PAIRS_PER_CHUNK):
                 read = self._read(np.vstack([first[rows], second[rows]]), report=True)
                 found = read.compare(*np.split(np.arange(2 * len(rows)), 2))
-            unknown.merge(tally)
-            yield read, found
-        unknown.report("warn")
+                results.append(function(read, found))
+        return results
 
-    def _decide(
-        self, statements: Statements, found: Comparison
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the classes' probabilities, and each slot's support for each class."""
+    def _probabilities(self, statements: Statements, found: Comparison) -> np.ndarray:
         if self.coef_ is None:
-            signs = np.where(self.classes_ == "same", -1, 1)
-            return found.phrases, found.slots * signs
-        features = self._features(statements, found)
-        own = ([name.startswith(slot) for name in _FEATURES] for slot in SLOTS)
-        support = np.stack([(features * each) @ self.coef_.T for each in own], axis=1)
-        return softmax(features @ self.coef_.T + self.intercept_, axis=1), support
+            return found.phrases
+        scores = self._features(statements, found) @ self.coef_.T + self.intercept_
+        return softmax(scores, axis=1)
+
+    def _explain(self, statements: Statements, found: Comparison) -> pl.DataFrame:
+        probabilities = self._probabilities(statements, found)
+        best = probabilities.argmax(axis=1)
+        if self.coef_ is None:
+            support = found.slots[np.arange(len(best)), :, best]
+            support[self.classes_[best] == "same"] *= -1
+        else:
+            terms = self._features(statements, found) * self.coef_[best]
+            support = terms @ [[n.startswith(s) for s in SLOTS] for n in _FEATURES]
+        columns = {
+            "prediction": self.classes_[best].tolist(),
+            "probability": probabilities.max(axis=1),
+            "decided_by": np.array(SLOTS)[support.argmax(axis=1)],
+            "crossed": found.crossed,
+        }
+        relations = np.array(RELATIONS)[found.slots.argmax(axis=2)]
+        columns.update(zip(SLOTS, relations.T, strict=True))
+        columns |= {f"p_{c}": probabilities[:, i] for i, c in enumerate(self.classes_)}
+        return pl.DataFrame(columns)
 
     def _features(self, statements: Statements, found: Comparison) -> np.ndarray:
-        n, predicates, verbs = (
-            len(found.crossed),
-            statements.predicates,
-            statements.verbs,
-        )
-        _, entailed, entails, same, _ = found.phrases.T
-        odds = [
+        predicates, verbs = statements.predicates, statements.verbs
+        n, (_, entailed, entails, same, _) = len(found.crossed), found.phrases.T
+        each = (
             found.phrases,
             found.slots.reshape(n, -1),
             same + entails,
             same + entailed,
-        ]
-        odds = logit(np.column_stack(odds).clip(_SUREST, 1 - _SUREST))
+        )
+        odds = logit(np.column_stack(each).clip(_EPS, 1 - _EPS))
         composed = view_of(self.featurizer_).compose(statements.phrases, unit=True)
         own = (
             statements.is_denied,
-            np.array(list(map(bool, predicates.hedges)))[verbs],
+            np.array(list(map(bool, predicates.modalities)))[verbs],
             np.log([len(words) for words in predicates.words])[verbs],
         )
         first, second = np.split(_AXES_WEIGHT * predicates.axes[verbs], 2)
         columns = [odds / 4, found.crossed, np.vecdot(*np.split(composed, 2))]
-        columns += [each.reshape(2, n).T for each in own]
+        columns += [column.reshape(2, n).T for column in own]
         columns += second - first, (first + second) / 2
         return np.column_stack(columns).astype(np.float32)
 

@@ -1,4 +1,10 @@
-"""Saving and loading the steps from phrases to features."""
+"""Saving and loading the steps from phrases to features.
+
+Beside the words and the verbs, a file has the ``language``, and the parameters of the
+``lookup``, the ``composer``, and any ``similarity`` and ``adapter``. It has the
+``feature_names`` that ``fit`` saw, an adapter's ``curves`` and ``graph.NAME``, and the
+class, attributes and networks of any ``comparer``.
+"""
 
 from typing import Any
 
@@ -6,12 +12,12 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from .._utils import StrPath, nested_estimators, overrides
+from .._utils import StrPath, nested_estimators, overrides, prefixed, unprefixed
 from ..base import BaseWordStep, StoredVerbs, weights_of
 from ..compose import SVOComposer
 from ..core import SLOTS
 from ..graphs import Graph, GraphAdapter
-from ..pairs import networks_from_contents, networks_to_contents
+from ..pairs import networks_from_contents
 from ..reading import TakesPhrases, WordLookup, checked_function_words
 from ._deduplicator import PhraseDeduplicator
 from ._model_file import read_model, write_model
@@ -169,15 +175,13 @@ def _adapter_to_contents(adapter: GraphAdapter) -> dict[str, Any]:
     params = _settings(adapter, *adapter.get_params())
     if isinstance(params["random_state"], np.random.RandomState):
         params["random_state"] = None
-    graph = {f"graph.{name}": each for name, each in adapter.graph_.contents().items()}
+    graph = prefixed("graph", adapter.graph_.contents())
     return graph | {"adapter": params, "curves": _settings(adapter, *_CURVES)}
 
 
 def _load_adapter(contents: dict[str, Any]) -> GraphAdapter:
     adapter = GraphAdapter(**contents["adapter"])
-    names = (name for name in contents if name.startswith("graph."))
-    graph = Graph.from_contents({n.removeprefix("graph."): contents[n] for n in names})
-    adapter.graph_ = graph
+    adapter.graph_ = Graph.from_contents(unprefixed("graph", contents))
     for name in _CURVES:
         setattr(adapter, name, contents["curves"][name])
     return adapter
@@ -187,7 +191,7 @@ def _comparer_to_contents(model: Any) -> dict[str, Any]:
     """Convert all its attributes but the featurizer to arrays and JSON values."""
     state = dict(model.__getstate__())
     kind = next(name for name, cls in _COMPARERS.items() if isinstance(model, cls))
-    contents = networks_to_contents(state.pop("_networks")) | {"comparer": kind}
+    contents = prefixed("networks", state.pop("_networks")) | {"comparer": kind}
     for name, value in state.items():
         if name.startswith(("featurizer", "_sklearn", "_metadata")):
             continue
@@ -202,13 +206,12 @@ def _comparer_to_contents(model: Any) -> dict[str, Any]:
 def _load_comparer(contents: dict[str, Any], featurizer: Pipeline) -> Any:
     model = _COMPARERS[contents["comparer"]](featurizer=featurizer)
     state = {"featurizer_": featurizer, "_networks": networks_from_contents(contents)}
-    for name, value in contents.items():
-        if name.startswith("comparer."):
-            if isinstance(value, dict) and "items" in value:
-                value = dict(value["items"])
-            elif isinstance(value, dict):
-                value = np.array(value["objects"], object)
-            state[name.removeprefix("comparer.")] = value
+    for name, value in unprefixed("comparer", contents).items():
+        if isinstance(value, dict) and "items" in value:
+            value = dict(value["items"])
+        elif isinstance(value, dict):
+            value = np.array(value["objects"], object)
+        state[name] = value
     vars(model).update(state)
     return model
 

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._utils import DefaultSteps, check_fits_in_memory, check_option, dense_floats
 from ..core import ABSENT, SLOTS
-from ..reading import TakesPhrases
+from ..reading import TakesPhrases, one_warning
 from ..text import (
     is_document,
     iterate,
@@ -171,8 +171,7 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         return getattr(self, "featurizer_", self.featurizer)
 
     def _step(self, name: str) -> Any:
-        given = self.featurizer
-        return SVOVectorizer() if given is None else given
+        return SVOVectorizer() if self.featurizer is None else self.featurizer
 
     def _extract(
         self, X: Any, is_training: bool = False
@@ -228,10 +227,11 @@ class TextVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         if self.pooling == "max":
             pooled[owners] = -np.inf
         step = max(_VALUES_PER_CHUNK // shape[1], 1)
-        for start in range(0, len(triples), step):
-            features = self._featurize(triples[start : start + step])
-            rows, firsts = np.unique(owners[start : start + step], return_index=True)
-            pooled[rows] = combine(pooled[rows], combine.reduceat(features, firsts))
+        with one_warning():
+            for i in range(0, len(triples), step):
+                features = self._featurize(triples[i : i + step])
+                rows, firsts = np.unique(owners[i : i + step], return_index=True)
+                pooled[rows] = combine(pooled[rows], combine.reduceat(features, firsts))
         if self.pooling == "mean":
             pooled /= np.bincount(owners, minlength=n_texts).clip(1)[:, None]
         return pooled

@@ -56,7 +56,7 @@ from ._view import formulas_in, silenced, view_of
 _PRETRAINED = "pretrained"
 _UNKNOWN_POLICIES = ("subword", "warn", "ignore", "error")
 _MAX_COMPOSITION_ROWS = 10_000  # a composition that learns is fitted on a sample
-_FEWEST_FOR_DASK = 1_000
+_MIN_ROWS_FOR_DASK = 1_000
 _Method = Callable[["SVOVectorizer", Phrases], np.ndarray]
 
 
@@ -89,8 +89,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         them that ends in a :class:`WordDistiller`. None is a pipeline of
         ``PMIWeighter(smoothing=0.75)``, ``WhitenedSVD()``, ``Normalizer()`` and
         ``WordDistiller()``; for ready vectors, ``StandardScaler()`` replaces the first
-        two. The pretrained words are "passthrough". ``get_params`` shows the nested
-        parameters of every default step, and they can be set.
+        two. The nested parameters of every default step can be set. With no corpus,
+        one that the pretrained step lacks makes ``fit`` learn that step anew.
     verbs : verb step or "passthrough", default=None
         None is what the composition needs: ``TuckerCoreBuilder()`` for verb matrices,
         no step for verb vectors, or else ``RoleVectorBuilder()``, which on the
@@ -367,10 +367,8 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
         check_option(self.handle_unknown, "handle_unknown", _UNKNOWN_POLICIES)
         if X is None and self.adapt:
             raise ValueError("With adapt, fit learns from X. Give it your triples.")
-        if is_lazy := is_dask_dataframe(
-            X
-        ):  # unless it is learned from, only its columns count
-            X = X.compute() if self.adapt else X.head(0)
+        if is_lazy := is_dask_dataframe(X):
+            X = X.compute() if self.adapt else X.head(0)  # which has the columns
         if self.adapt:
             phrases: Any = as_phrases(X, needs_counts=True)
         else:  # checking would use an iterator up
@@ -511,7 +509,7 @@ class SVOVectorizer(TakesPhrases, TransformerMixin, DefaultSteps):
     def _run(self, method: _Method, phrases: Phrases) -> np.ndarray:
         # Any other composition may need all the rows at once.
         is_by_row = type(self.pipeline_.steps[-1][1]) is SVOComposer
-        is_large = len(phrases) >= _FEWEST_FOR_DASK and self.n_jobs != 1
+        is_large = len(phrases) >= _MIN_ROWS_FOR_DASK and self.n_jobs != 1
         if is_by_row and is_large and outer_client():
             return map_rows(method, self._without_corpus(), phrases)
         return method(self, phrases)

@@ -6,13 +6,7 @@ from ._groups import (
     chunks,
     cliques,
     distinct_pairs,
-    in_bytes,
     local_chunks,
 )
-from ._networks import (
-    Networks,
-    load_networks,
-    networks_from_contents,
-    networks_to_contents,
-)
+from ._networks import Networks, load_networks, networks_from_contents
 from ._statements import RELATIONS, Comparison, Statements

@@ -12,12 +12,12 @@ from sklearn.feature_extraction import FeatureHasher
 from .._utils import number_distinct, projected, unit_rows
 from ..core import Phrases
 from ..reading import argument_terms, lexicon_of, term_vectors, weight_matrix
-from ._marks import Marks, argument_marks, quantities
+from ._exact import ExactMatcher, argument_parts, quantities
 from ._networks import Networks
 
 _FLATTENING = 0.25  # of the words' weights, as in an argument's code
 
-_MOST_WORDS = _MOST_EDITS = 3  # that the network counts
+_MAX_WORDS = _MAX_EDITS = 3  # that the network counts
 _PARTIAL = {"many", "several", "some"}  # of whom some may and some may not
 _UNKNOWN_ALIAS = 0.25
 _USED_ALIKE = 0.45  # too little to merge: an adapted graph uses siblings like aliases
@@ -51,16 +51,16 @@ class Arguments:
         self._is_name = np.array([t.rpartition(" ")[2][:1].isupper() for t in written])
         grammar = lexicon_of(P).grammar
         strings = zip(read, written, openings, strict=True)
-        self._marked = [argument_marks(*each, grammar) for each in strings]
-        self._marks = Marks(self._marked)
-        self.keys = list(zip(self.texts, self._marked, self.heads, strict=True))
+        self._parts = [argument_parts(*each, grammar) for each in strings]
+        self._matcher = ExactMatcher(self._parts)
+        self.keys = list(zip(self.texts, self._parts, self.heads, strict=True))
         self._ids = number_distinct(self.keys)[1]
-        self.is_partial = np.array([m.contrasts in _PARTIAL for m in self._marked])
+        self.is_partial = np.array([m.contrasts in _PARTIAL for m in self._parts])
         is_amount, plain = [], []
-        for each, words, marks in zip(read, self._words, self._marked, strict=True):
+        for each, words, exact in zip(read, self._words, self._parts, strict=True):
             numbers = quantities(each, grammar)
             plain.append(tuple(word for word in words if word not in numbers))
-            is_amount.append(words[0] in numbers and marks.contrasts in ("", "0"))
+            is_amount.append(words[0] in numbers and exact.contrasts in ("", "0"))
         self._is_amount, self._plain = np.array(is_amount), number_distinct(plain)[1]
         # "Apple" and "apples" have one standard form, but other heads and spellings.
         self._nouns = number_distinct(self.heads)[1]
@@ -72,15 +72,15 @@ class Arguments:
         if not (rows := self._ids[a] != self._ids[b]).any():
             return found
         a, b = a[rows], b[rows]
-        parts, likeness, spelling = self.inputs(np.append(a, b), np.append(b, a))
+        parts, similarity, spelling = self.inputs(np.append(a, b), np.append(b, a))
         u, v, shared = (each @ self._networks.arrays["argument_axes"] for each in parts)
         logits = self._networks.apply(
-            "arguments", u, v, shared, u * v, likeness, spelling
+            "arguments", u, v, shared, u * v, similarity, spelling
         )
-        factors, differ = self._marks.factors(a, b)
+        factors, differ = self._matcher.factors(a, b)
         implies = expit(logits.reshape(2, -1).astype(float))
         # It knows few of the world's aliases, so any like meaning keeps some chance.
-        cosines = likeness[: len(a), -1].clip(0, 1)
+        cosines = similarity[: len(a), -1].clip(0, 1)
         implies += (1 - implies) * _UNKNOWN_ALIAS * cosines**2
         has_same_words = self._plain[a] == self._plain[b]
         is_homonym = (self._nouns[a] != self._nouns[b]) & (
@@ -89,7 +89,7 @@ class Arguments:
         is_homonym &= (self._heads[a] == self._heads[b]) & has_same_words
         implies = np.where(has_same_words, 1 - is_homonym / 2, implies) * factors
         if self._graph is not None:
-            alike = self._graph.likeness(self._learned[a], self._learned[b])
+            alike = self._graph.similarity(self._learned[a], self._learned[b])
             implies = np.maximum(implies, _USED_ALIKE * alike)
         is_absent = self._is_absent[np.stack([a, b])]
         implies[is_absent], implies[is_absent[::-1]] = 0, 1
@@ -112,7 +112,7 @@ class Arguments:
         counts = np.transpose([np.diff(part.indptr) for part in parts])
         kinds = np.hstack([part @ self._kinds for part in parts])
         kinds /= np.repeat(counts.clip(1), self._kinds.shape[1], axis=1)
-        spelling = [counts.clip(max=_MOST_WORDS) / _MOST_WORDS, counts == 0]
+        spelling = [counts.clip(max=_MAX_WORDS) / _MAX_WORDS, counts == 0]
         spelling += self._spelling(a, b)
 
         vectors = [part @ self._vectors for part in parts]
@@ -122,8 +122,8 @@ class Arguments:
         is_listed = (senses[0] >= 0) & (senses[1] >= 0)
         is_alias = is_listed & (senses[0] == senses[1])
         cosines = np.vecdot(*vectors[:2]), np.vecdot(*wholes)
-        likeness = np.column_stack([is_listed, is_alias, kinds, *cosines])
-        return vectors, likeness * self._is_english, np.column_stack(spelling)
+        similarity = np.column_stack([is_listed, is_alias, kinds, *cosines])
+        return vectors, similarity * self._is_english, np.column_stack(spelling)
 
     @cached_property
     def senses(self) -> np.ndarray:
@@ -136,7 +136,7 @@ class Arguments:
         """Return short unit vectors, near for arguments that may name one thing."""
         tokens = []
         for i, words in enumerate(self._words):
-            tokens.append([*words, *self._marked[i].details, self._joined[i]])
+            tokens.append([*words, *self._parts[i].details, self._joined[i]])
             tokens[i] += [self._initials[i]] * (len(words) > 1)
             tokens[i] += [f"<{self.senses[i]}>"] * 4 * int(self.senses[i] >= 0)
         hasher = FeatureHasher(_BUCKETS, input_type="string", dtype=np.float32)
@@ -165,7 +165,7 @@ class Arguments:
         joined, initials = self._joined, self._initials
         texts = joined[a].tolist(), joined[b].tolist()
         edits = process.cpdist(*texts, scorer=distance.Levenshtein.distance)
-        found += [edits <= n for n in range(_MOST_EDITS)]
+        found += [edits <= n for n in range(_MAX_EDITS)]
         for metric in distance.Indel, distance.Prefix, distance.Postfix:
             found.append(process.cpdist(*texts, scorer=metric.normalized_similarity))
         for x, y in (a, b), (b, a):
@@ -178,7 +178,7 @@ class Arguments:
 
     @cached_property
     def _is_english(self) -> bool:
-        return self._networks.suit(self._table)
+        return self._networks.were_trained_on(self._table)
 
     @cached_property
     def _joined(self) -> np.ndarray:

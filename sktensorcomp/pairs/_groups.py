@@ -11,8 +11,8 @@ from .._utils import progress
 
 _ROWS_PER_CALL = 20_000
 _ROWS_PER_CELL, _CELLS_SEARCHED, _ONE = 512, 5, 127
-_LEAST_COSINE, _LEAST_ARGUMENT_COSINE = 0.6, 0.3  # where phrases could be related
-_MOST_MATCHES = 16  # of one row, which keeps the work linear
+_MIN_COSINE, _MIN_ARGUMENT_COSINE = 0.6, 0.3  # where phrases could be related
+_MAX_MATCHES = 16  # of one row, which keeps the work linear
 _DIFFERENT = 0.7  # the probability above which two rows surely state two facts
 
 
@@ -42,17 +42,17 @@ class Neighbors:
         with progress("Searching", len(sketches), verbose) as advance:
             for rows in chunks(len(sketches), 10 * _ROWS_PER_CALL // k + 1):
                 cosines, found = self._index.search(_floats(sketches[rows, 0]), k)
-                is_near = (cosines >= _LEAST_COSINE) & (found >= 0)
+                is_near = (cosines >= _MIN_COSINE) & (found >= 0)
                 a, b = rows[is_near.nonzero()[0]], found[is_near]
                 first, second = _floats(sketches[a, 1:]), _floats(self._sketches[b, 1:])
                 orders = (np.vecdot(first, each) for each in (second, second[:, ::-1]))
                 worst = np.max([cosines.min(axis=1) for cosines in orders], axis=0)
-                pairs.append(np.c_[a, b][worst >= _LEAST_ARGUMENT_COSINE])
+                pairs.append(np.c_[a, b][worst >= _MIN_ARGUMENT_COSINE])
                 advance(len(rows))
         return np.vstack(pairs)
 
 
-def in_bytes(sketches: np.ndarray) -> np.ndarray:
+def quantize_int8(sketches: np.ndarray) -> np.ndarray:
     """Quantize unit vectors to int8, as ``Neighbors`` takes them."""
     return np.rint(sketches * _ONE).astype(np.int8)
 
@@ -91,7 +91,7 @@ def cliques(
     and the probabilities that their rows state different facts.
     """
     pairs = _matches(pairs, scores, threshold)
-    pairs = pairs[(_ranks(pairs.ravel()) < _MOST_MATCHES).reshape(-1, 2).all(axis=1)]
+    pairs = pairs[(_ranks(pairs.ravel()) < _MAX_MATCHES).reshape(-1, 2).all(axis=1)]
     # Score the ends of each chain of two matches too.
     graph = _graph(n, pairs)
     pairs = np.transpose(sparse.triu(graph + graph @ graph, 1).nonzero())

@@ -1,6 +1,6 @@
 """The shipped networks that compare two arguments or two predicates.
 
-``benchmarks/pretrained/pairs.py`` trains them, and docs/facts.md describes them.
+``benchmarks/pretrained/pairs.py`` trains them, and docs/model.md describes them.
 """
 
 from collections.abc import Mapping
@@ -10,20 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from .._utils import unpacked
+from .._utils import unpacked, unprefixed
 from ..core import Vocabulary, WordTable
 from ..corpus import read_archive
 
-_PREFIX = "networks."
-
 
 class Networks:
-    """Arrays and vocabularies by name, as docs/formats.md lists them."""
+    """Arrays and vocabularies by name.
+
+    The networks ``encoder``, ``predicates`` and ``arguments`` have ``NAME.N.weights``
+    and ``NAME.N.bias`` for each layer N. ``word_layer`` has a row for each of
+    ``predicate_words``, and ``senses`` has WordNet's sense for each of ``nouns``.
+    ``argument_axes`` reduces the word vectors, and ``first_noun`` is the first row of
+    the table on which they were trained.
+    """
 
     def __init__(self, arrays: Mapping[str, Any]) -> None:
         self.arrays = arrays
 
-    def suit(self, table: WordTable) -> bool:
+    def were_trained_on(self, table: WordTable) -> bool:
         """Tell whether a table has the word vectors on which they were trained."""
         first = table.noun_vectors(np.zeros(1, int))
         return np.array_equal(first, self.arrays["first_noun"])
@@ -39,18 +44,10 @@ class Networks:
         return inputs
 
 
-def networks_to_contents(arrays: Mapping[str, Any]) -> dict[str, Any]:
-    """Name the arrays as a model's file does."""
-    return {_PREFIX + name: array for name, array in arrays.items()}
-
-
 def networks_from_contents(contents: Mapping[str, Any]) -> dict[str, Any]:
-    """Undo ``networks_to_contents``."""
-    return {
-        name.removeprefix(_PREFIX): Vocabulary(each) if isinstance(each, list) else each
-        for name, each in contents.items()
-        if name.startswith(_PREFIX)
-    }
+    """Pick the networks' arrays and vocabularies from those of a file."""
+    items = unprefixed("networks", contents).items()
+    return {name: Vocabulary(x) if isinstance(x, list) else x for name, x in items}
 
 
 @cache

@@ -13,7 +13,7 @@ from ..compose import predicate_axes
 from ..core import UNKNOWN_ID, Phrases, Reading
 from ..reading import lexicon_of
 from ..verbs import predicate_inputs, predicate_words, word_counts
-from ._marks import ONE_LACKS, Marks, predicate_marks, set_matrix, share_within
+from ._exact import ONE_LACKS, ExactMatcher, predicate_parts, set_matrix, share_within
 from ._networks import Networks
 
 _UNTAUGHT = 0.2  # of the cosine of predicates that no paraphrase has told apart
@@ -39,20 +39,20 @@ class Predicates:
             self._learned[self.is_turned, 1::2] *= -1
         slots, grammar = P.predicates, lexicon_of(P).grammar
         is_new = (P.ids("verb", P.word_table.verbs) == UNKNOWN_ID).tolist()
-        self.hedges, marks, is_state = [], [], []
+        self.modalities, exact, is_state = [], [], []
         self._is_opaque = np.zeros(len(P), bool)
         for row, code in enumerate(P.codes["verb"].tolist()):
             reading = slots.active[min(code, len(slots.readings))] or Reading("")
             written, words = "".join(slots.written[code : code + 1]), self.words[row]
             # The network could only guess at a word that the model does not know.
             unknown = [*reading.unknown, *words[:1] * (is_new[row] and not words[1:])]
-            marks.append(predicate_marks(written, words, unknown, grammar))
+            exact.append(predicate_parts(written, words, unknown, grammar))
             self._is_opaque[row] = bool(unknown)
             is_unable = reading.negated and _UNABLE.search(written.lower())
-            self.hedges.append(reading.modality or ("inability" if is_unable else ""))
+            self.modalities.append(reading.modality or "inability" * bool(is_unable))
             is_state.append(reading.agentless or words[0] == "be_")
-        self._marks, self._words = Marks(marks), set_matrix(self.words)
-        self.keys = list(zip(map(tuple, self.words), marks, is_state, strict=True))
+        self._matcher, self._words = ExactMatcher(exact), set_matrix(self.words)
+        self.keys = list(zip(map(tuple, self.words), exact, is_state, strict=True))
         self._ids, self._is_state = number_distinct(self.keys)[1], np.array(is_state)
         self._verbs = number_distinct(words[0] for words in self.words)[1]
         self._bases = number_distinct(P.words("verb"))[1]
@@ -76,7 +76,7 @@ class Predicates:
         kinds = np.vecdot(self._kinds[a], self._kinds[b]) * self._trust
         lead = _LEAD_WEIGHT * (forward - backward)
         shares = softmax([lead, -lead, _KIND_WEIGHT * (kinds - _EVEN_KIND)], axis=0)
-        factors, _ = self._marks.factors(a, b)
+        factors, _ = self._matcher.factors(a, b)
         # The teacher takes "was paid for" for "paid for".
         has_other_voice = self._is_state[a] != self._is_state[b]
         factors[:, has_other_voice & (self._lemmas[a] == self._lemmas[b])] *= ONE_LACKS
@@ -90,7 +90,7 @@ class Predicates:
         if self._graph is not None:
             others = self._learned[b]
             others[crossed, 1::2] *= -1
-            alike = self._graph.likeness(self._learned[a], others)
+            alike = self._graph.similarity(self._learned[a], others)
             alike *= np.where(self._is_opaque[a] | self._is_opaque[b], *_USED_ALIKE)
             alike *= 1 - found[2, rows]  # opposites, too, join the same arguments
             found[:2, rows] = np.maximum(found[:2, rows], alike)
@@ -133,7 +133,7 @@ class Predicates:
     def parts(self) -> np.ndarray:
         """The vectors of each whole predicate, its first word and its other words."""
         P = self._phrases
-        if not self._networks.suit(P.word_table):
+        if not self._networks.were_trained_on(P.word_table):
             return np.zeros((len(P), 3, 1), np.float32)
         return predicate_inputs(P, self.words).reshape(len(P), 3, -1)
 
@@ -156,7 +156,7 @@ class Predicates:
     @cached_property
     def _encoded(self) -> np.ndarray:
         networks, P = self._networks, self._phrases
-        if not networks.suit(P.word_table):
+        if not networks.were_trained_on(P.word_table):
             return np.zeros(
                 (len(P), len(networks.arrays["encoder.1.bias"])), np.float32
             )

@@ -1,6 +1,6 @@
 """Comparing phrases slot with slot, and joining the slots' relations by natural logic.
 
-docs/facts.md has the rules.
+docs/model.md has the rules.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from .._utils import number_distinct, unit_rows
 from ..core import ARGUMENTS, SLOTS, Phrases
 from ..reading import own_prepositions
 from ._arguments import Arguments
-from ._groups import best_of_each, chunks, in_bytes
+from ._groups import best_of_each, chunks, quantize_int8
 from ._networks import Networks
 from ._predicates import Predicates
 
@@ -21,8 +21,8 @@ RELATIONS = ("contradicts", "entailed", "entails", "same", "unrelated")
 _SKETCH_SIZE, _PREDICATE_WEIGHT = 128, 0.6
 _PAIRS_PER_BATCH = 1024  # whose vectors fit in the processor's cache
 _FAR_BETTER = 0.8  # in the sum of two arguments' probabilities
-_OTHER_HEDGE = 0.2  # what is left of the probability that one phrase implies another
-_WEAK_HEDGES = {"ability", "possibility"}  # which follow from what is or will be so
+_OTHER_MODALITY = 0.2  # what is left of the probability that one phrase implies another
+_WEAK_MODALITIES = {"ability", "possibility"}  # which follow from what is or will be so
 
 
 class Comparison(NamedTuple):
@@ -61,7 +61,7 @@ class Statements:
     def digests(self) -> np.ndarray:
         """Hash the phrases, so that those that are read alike are equal."""
         nouns, predicates = self.arguments.keys, self.predicates
-        verbs = list(zip(predicates.keys, predicates.hedges, strict=True))
+        verbs = list(zip(predicates.keys, predicates.modalities, strict=True))
         columns = self.subjects, self.verbs, self.objects, self.is_denied
         texts = (
             ascii((nouns[s], verbs[v], nouns[o], is_denied))
@@ -70,11 +70,12 @@ class Statements:
         return np.array([shake_128(text.encode()).digest(16) for text in texts], "S16")
 
     def sketches(self) -> np.ndarray:
-        """Sketch the phrases for ``Neighbors``, with no denials or hedges."""
+        """Sketch the phrases for ``Neighbors``, with no denials or modalities."""
         nouns = self.arguments.sketches(_SKETCH_SIZE)
         verbs = _PREDICATE_WEIGHT * self.predicates.sketches(_SKETCH_SIZE)
         s, o = nouns[self.subjects], nouns[self.objects]
-        return in_bytes(np.stack([unit_rows(s + verbs[self.verbs] + o), s, o], axis=1))
+        phrases = unit_rows(s + verbs[self.verbs] + o)
+        return quantize_int8(np.stack([phrases, s, o], axis=1))
 
     def compare(self, a: np.ndarray, b: np.ndarray) -> Comparison:
         """Compare the phrases in rows ``a`` with those in rows ``b``."""
@@ -101,7 +102,7 @@ class Statements:
     def _join(
         self, slots: np.ndarray, a: np.ndarray, b: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Apply denials and hedges to the slots' (implies, is implied, excludes)."""
+        """Apply denials and modality to the slots' (implies, is implied, excludes)."""
         forward, backward, excludes = slots
         denies_a, denies_b = self.is_denied[a], self.is_denied[b]
         # A denial conflicts with whatever implies the phrase that it denies.
@@ -118,15 +119,15 @@ class Statements:
         )
         excludes[1, mixed] = agree[1, mixed]
 
-        hedges, ids = number_distinct(self.predicates.hedges)
-        hedge_a, hedge_b = ids[self.verbs[a]], ids[self.verbs[b]]
-        table = np.array([[_hedge_factors(x, y) for y in hedges] for x in hedges])
-        forward[1] *= table[hedge_a, hedge_b, 0]
-        backward[1] *= table[hedge_b, hedge_a, 0]
-        excludes[1] *= table[hedge_a, hedge_b, 1]
+        kinds, ids = number_distinct(self.predicates.modalities)
+        modality_a, modality_b = ids[self.verbs[a]], ids[self.verbs[b]]
+        table = np.array([[_modality_factors(x, y) for y in kinds] for x in kinds])
+        forward[1] *= table[modality_a, modality_b, 0]
+        backward[1] *= table[modality_b, modality_a, 0]
+        excludes[1] *= table[modality_a, modality_b, 1]
 
         same = np.minimum(forward, backward)
-        agree[1] = same[1] * table[hedge_a, hedge_b, 1]
+        agree[1] = same[1] * table[modality_a, modality_b, 1]
         is_partial = self.arguments.is_partial
         for row in a, b:
             agree[:, is_partial[self.subjects[row]] | is_partial[self.objects[row]]] = 0
@@ -145,15 +146,15 @@ def _relations(
     return np.stack([conflict, backward - same, forward - same, same, rest], axis=-1)
 
 
-def _hedge_factors(first: str, second: str) -> tuple[float, float]:
-    """Say how far one hedge implies another, and how far the two can conflict."""
+def _modality_factors(first: str, second: str) -> tuple[float, float]:
+    """Say how far one modality implies another, and how far the two can conflict."""
     is_firm = first in ("", "future", "necessity")
-    implies = first == second or (is_firm and second in _WEAK_HEDGES)
+    implies = first == second or (is_firm and second in _WEAK_MODALITIES)
     implies |= (first, second) == ("inability", "")
     # "Might" and "might not" are both true.
     conflict = {first, second} <= {"", "ability", "inability"}
     conflict |= first == second and "possibility" not in first
-    return 1 if implies else _OTHER_HEDGE, 1 if conflict else _OTHER_HEDGE
+    return 1 if implies else _OTHER_MODALITY, 1 if conflict else _OTHER_MODALITY
 
 
 def _once(compare: Callable[..., np.ndarray], *columns: np.ndarray) -> np.ndarray:

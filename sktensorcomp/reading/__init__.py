@@ -13,7 +13,7 @@ from ._input import (
     holds_phrases,
     note_names,
 )
-from ._lexicon import STRAY, check_language, is_in_dictionary, lemma
+from ._lexicon import NOISE_RATIO, check_language, is_in_dictionary, lemma
 from ._reader import (
     WordLookup,
     argument_terms,
@@ -29,6 +29,7 @@ from ._unknown import (
     Tally,
     check_handle_unknown,
     is_reported,
+    one_warning,
     report_unknown,
     tallied,
     unknown_heads,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..core import REMEMBERED_WORDS, Reading
 from ._grammar import PUNCTUATION, Grammar
-from ._lexicon import STRAY, Lexicon, Token, Words
+from ._lexicon import NOISE_RATIO, Backoff, Lexicon, Token
 
 # A reading, the token that leads it unless its word does, and its weighted modifiers.
 Parse = tuple[Reading, Token, Sequence[Token], Sequence[float]]
@@ -63,7 +63,7 @@ class Shape(NamedTuple):
 class ArgumentReader:
     """Reads the tokens of a string, which with stand-ins also counts as a whole."""
 
-    def __init__(self, words: Words) -> None:
+    def __init__(self, words: Backoff) -> None:
         self._words, self._lexicon, self._grammar = words, words.lexicon, words.grammar
         remember = lru_cache(REMEMBERED_WORDS)
         self._shared_traits = remember(Traits)  # so that equal ones are one object
@@ -133,10 +133,9 @@ class ArgumentReader:
         ):
             verb_form = "progressive" if lexicon.is_progressive(word) else "past"
             if noun == word:
-                ratio = lexicon.frequency("verb", verb) / max(
-                    lexicon.frequency("noun", word), 1
-                )
-                verb_lead = STRAY if ratio > STRAY else _MOSTLY * (ratio > _MOSTLY)
+                as_noun = max(lexicon.frequency("noun", word), 1)
+                ratio = lexicon.frequency("verb", verb) / as_noun
+                verb_lead = next((m for m in (NOISE_RATIO, _MOSTLY) if ratio > m), 0)
         return self._shared_traits(
             listed,
             listed.lower(),
@@ -326,7 +325,7 @@ def _opens_clause(
         return False
     is_plural, following = before.noun == "plural", classes[position + 1]
     if own.verb_lead is not None:  # "the office building in", but "a man living in"
-        margin = STRAY if following is None else _MOSTLY
+        margin = NOISE_RATIO if following is None else _MOSTLY
         return is_plural or following == "determiners" or own.verb_lead >= margin
     is_modifier = following is None and after[0].case == "lower"  # "state owned firms"
     return is_plural or own.verb_form == "progressive" or not is_modifier

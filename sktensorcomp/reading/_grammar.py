@@ -20,7 +20,7 @@ WordSet = frozenset[str]
 
 @dataclass(eq=False)
 class Grammar:
-    """docs/reading.md describes the classes. With none, every word is content."""
+    """``en.toml`` describes the classes. With none, every word is content."""
 
     head: str = "last"
     determiners: WordSet = frozenset()

@@ -26,7 +26,7 @@ from ._grammar import Grammar
 Weights = tuple[tuple[int, float], ...]
 Token = Weights | str  # an unknown word stays a string, for the table's subwords
 
-STRAY = 20  # an entry this many times rarer than its lemma is a tagger's error
+NOISE_RATIO = 20  # an entry so many times rarer than its lemma is a tagger's error
 _PAST_OVER_BASE = 4  # how much more often a predicate is a past tense than a base form
 _SHORTEST_STEM = 2
 # benchmarks/reading.py measures these on the development set of two-word phrases.
@@ -194,7 +194,7 @@ class Lexicon:
         if not noun:
             return name
         # "Horses" starts a sentence, and all capitals say nothing.
-        margin = 1 if token.isupper() else STRAY
+        margin = 1 if token.isupper() else NOISE_RATIO
         commoner = self.frequency("noun", noun) > margin * self.frequency("noun", name)
         return noun if commoner else name
 
@@ -235,7 +235,7 @@ class Lexicon:
             is_past = bool(grammar.irregular) and not is_regular
             is_past &= self.table.verbs is not self.table.nouns
             is_past = is_past and not self.is_base_verb(word)
-        margin = 1 / _PAST_OVER_BASE if is_past else STRAY
+        margin = 1 / _PAST_OVER_BASE if is_past else NOISE_RATIO
         return self.frequency("verb", verb) > margin * self.frequency("verb", word)
 
     def weights(self, token: str) -> Weights:
@@ -295,7 +295,7 @@ class StandIn(NamedTuple):
     token: Token = ()
 
 
-class Words:
+class Backoff:
     """A lexicon with the user's choice of what to do about the words that it lacks."""
 
     def __init__(
@@ -431,7 +431,7 @@ def lemmatize(
                 found[position] = spelling
                 break
     if frequencies is not None and len(frequencies):
-        thresholds = STRAY * frequencies.take(ids, mode="clip")
+        thresholds = NOISE_RATIO * frequencies.take(ids, mode="clip")
         for position in ((ids >= 0) & (thresholds < frequencies.max())).nonzero()[0]:
             base = known.find(lemma(words[position], language))
             if base >= 0 and frequencies[base] > thresholds[position]:

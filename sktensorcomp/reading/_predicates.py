@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..core import REMEMBERED_WORDS, Candidate, Reading
 from ._arguments import Parse
 from ._grammar import Grammar
-from ._lexicon import Lexicon, Token, Words, other_spellings
+from ._lexicon import Backoff, Lexicon, Token, other_spellings
 
 _TAIL_WEIGHT = 0.75  # "part" in "took part in"
 _ASIDE_WEIGHT = 0.3
@@ -30,7 +30,7 @@ def read_predicate(
     spelt: str,
     tokens: list[str],
     path: list[str],
-    words: Words,
+    words: Backoff,
     is_label: bool,
     is_identifier: bool,
 ) -> Parse:
@@ -73,7 +73,7 @@ def read_predicate(
 
 
 def _read_words(
-    left_over: list[str], group: VerbGroup, words: Words
+    left_over: list[str], group: VerbGroup, words: Backoff
 ) -> tuple[dict[str, Token], list[str]]:
     """Return the rows of the words beside the verb, and the words that are unknown."""
     others, unknown = {}, []
@@ -88,7 +88,7 @@ def _read_words(
     return others, unknown
 
 
-def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Token]:
+def _stand_in(form: str, lemma: str, words: Backoff) -> tuple[str | None, Token]:
     """Find a known verb that it may stand for, or else its meaning as a noun."""
     verb, rows = words.stand_in(form, "verb")
     nouns = filter(words.lexicon.weights, (form, lemma))
@@ -97,7 +97,7 @@ def _stand_in(form: str, lemma: str, words: Words) -> tuple[str | None, Token]:
     return verb, rows
 
 
-def _modifier(word: str, is_aside: bool, words: Words) -> tuple[Token, bool]:
+def _modifier(word: str, is_aside: bool, words: Backoff) -> tuple[Token, bool]:
     lexicon = words.lexicon
     if is_aside and (verb := lexicon.verb(word)):  # "refused" in "refused to sign"
         return ((lexicon.row("verb", verb), 1.0),), True

@@ -28,7 +28,7 @@ from ._arguments import ArgumentReader, Parse
 from ._encoder import EncodedWords, encode_table
 from ._grammar import checked_function_words, make_grammar
 from ._input import GivesPhrases, as_phrases, check_fitted, check_verb_column
-from ._lexicon import STRAY, Lexicon, Words, check_language, lemmatize
+from ._lexicon import NOISE_RATIO, Backoff, Lexicon, check_language, lemmatize
 from ._predicates import has_verb_prefix, is_relation_noun, read_predicate
 from ._quantities import quantities_of
 from ._terms import Argument, TermReader
@@ -68,8 +68,8 @@ class WordLookup(GivesPhrases):
         looks words up only as they are.
     function_words : mapping or "en", default=None
         Function words by class, such as ``{"determiners": ["der", "die", "das"]}``; the
-        manual's page on reading lists the classes. None is English's for English, and
-        no function words for any other language.
+        package's ``reading/en.toml`` describes them all. None is English's for English,
+        and no function words for any other language.
     handle_unknown : {"subword", "mean"}, default="subword"
         "subword" gives an unknown word a vector from its string, so that no two are
         alike, and from its pieces if a :class:`WordDistiller` has learned those. It
@@ -231,7 +231,7 @@ def check_lengths(phrases: Phrases, table: WordTable) -> None:
             )
 
 
-class _Reader(Words):
+class _Reader(Backoff):
     """Reads strings in the words of one table."""
 
     def __init__(self, *args: Any) -> None:
@@ -351,7 +351,8 @@ class _Reader(Words):
             is_changed = (i in parses or found[i] != text) and text == lemmas[i]
             if is_changed and text.isalpha() and known.find(text) >= 0:
                 own, other = (lexicon.frequency("verb", w) for w in (text, found[i]))
-                if i in parses or (other <= STRAY * own and lexicon.is_base_verb(text)):
+                is_common = other <= NOISE_RATIO * own
+                if i in parses or (is_common and lexicon.is_base_verb(text)):
                     rows = np.flatnonzero(codes == i)
                     rows = rows[[self._has_lemmas(phrases, row) for row in rows]]
                     codes[rows] = len(found)
@@ -428,7 +429,6 @@ def _final_reader(phrases: Phrases) -> _Reader:
 
 def _with_known_verbs(phrases: Phrases, known: Vocabulary) -> Phrases:
     """Put each predicate under its fullest candidate among the known verbs."""
-
     positions = known.positions
 
     def choose(reading: Reading) -> Candidate:

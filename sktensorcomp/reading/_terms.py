@@ -20,7 +20,7 @@ from ._tokens import Tokenizer, local_name
 # occurrences. In a small corpus, no word is that common.
 _COMMON_SHARE, _COMMON_COUNT = 0.35, 1000
 _NUMBER_WEIGHT = 0.5  # of the noun for its kind, such as "year"
-_CONTRAST, _LINK = 1.4, 0.55  # the weights of marks
+_CONTRAST, _LINK = 1.4, 0.55  # the weights of exact features
 _DIGITS = re.compile(r"([-+]?\d+(?:[.,:/]\d+)*)")
 _SIGNS = re.compile(r"[<>=~±]|(?<=\w)(?:[-\u2212](?!\S)|[+#]+(?!\w))|(?<=\()[-+](?=\))")
 # In these, the last part of an address is a name that means the same anywhere.
@@ -42,7 +42,7 @@ class Term(NamedTuple):
 
 
 # What counts in full, however long the string: a key, its weight and its kind.
-Mark = tuple[str, float, str]
+ExactFeature = tuple[str, float, str]
 
 
 class Argument(NamedTuple):
@@ -62,25 +62,25 @@ class Argument(NamedTuple):
         return [term for term in self.terms if term.weight]
 
     @property
-    def marks(self) -> list[Mark]:
+    def exact_features(self) -> list[ExactFeature]:
         """Its numbers with their positions, contrasts, and links such as *to Paris*."""
-        marks, link, n_numbers = [], "", 0
+        features, link, n_numbers = [], "", 0
         for key, weight, is_contrast, is_number, _, _ in self.terms:
             if is_number:
                 n_numbers += 1
-                marks.append((f"{key} as {n_numbers}", _CONTRAST, "number"))
+                features.append((f"{key} as {n_numbers}", _CONTRAST, "number"))
             elif is_contrast:
-                marks.append((key, _CONTRAST, "contrast"))
+                features.append((key, _CONTRAST, "contrast"))
             if not weight:
                 link += key
             elif link:
-                marks.append((f"{link} {key}", _LINK, "link"))
+                features.append((f"{link} {key}", _LINK, "link"))
                 link = ""
         if link:  # "a walk out"
-            marks.append((link, _LINK, "link"))
+            features.append((link, _LINK, "link"))
         for other in self.others:
-            marks.append((other, _CONTRAST, "contrast"))
-        return marks
+            features.append((other, _CONTRAST, "contrast"))
+        return features
 
 
 def weight_matrix(rows: Sequence[Sequence[Any]]) -> tuple[list[Any], sparse.csr_array]:

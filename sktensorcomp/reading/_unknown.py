@@ -139,6 +139,14 @@ def tallied() -> Iterator[Tally]:
         _open_tally.reset(token)
 
 
+@contextmanager
+def one_warning() -> Iterator[None]:
+    """Join the block's warnings about unknown words, and give them at its end."""
+    with tallied() as tally:
+        yield
+    tally.report("warn")
+
+
 def is_reported(phrases: Phrases, handle_unknown: str) -> bool:
     """Tell whether unknown words matter: those with vectors of their own do not."""
     is_handled = phrases.arguments.has_stand_ins or handle_unknown == "ignore"

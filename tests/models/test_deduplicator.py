@@ -1,4 +1,5 @@
 import pickle
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -11,10 +12,13 @@ from sktensorcomp import (
     ABSENT,
     PhraseDeduplicator,
     PhrasePairClassifier,
+    SVOVectorizer,
     load_model,
     save_model,
 )
 from sktensorcomp.datasets import load_labelled_pairs
+from sktensorcomp.models import _deduplicator
+from sktensorcomp.pairs import chunks
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
@@ -188,3 +192,14 @@ def test_the_index_finds_what_all_pairs_would(shared_data):
     sure = PhrasePairClassifier().fit().predict_proba(words)[:, 3] > 0.8
     assert sure.sum() > 100
     assert (pairs["group"] == pairs["group_right"]).filter(sure).mean() > 0.85
+
+
+def test_unknown_words_warn_once_however_many_chunks(monkeypatch):
+    monkeypatch.setattr(_deduplicator, "chunks", partial(chunks, size=2))
+    rows = [
+        ("a firm", "bought", f"a {word}") for word in ("zornlet", "mine", "qux", "blen")
+    ]
+    model = PhraseDeduplicator(featurizer=SVOVectorizer(handle_unknown="warn"))
+    with pytest.warns(UserWarning, match="affects 3 of 4 rows") as caught:
+        model.fit(rows)
+    assert len(caught) == 1

@@ -108,3 +108,17 @@ def test_the_cycle_collector_is_left_as_it_was(model, enabled):
         assert gc.isenabled() == enabled
     finally:
         gc.enable()
+
+
+def test_a_users_encoder_runs_with_the_cycle_collector_on(corpus):
+    states = []
+
+    class Encoder:
+        def encode(self, texts):
+            states.append(gc.isenabled())
+            return np.array([[1.0, len(text)] for text in texts])
+
+    model = SVOVectorizer(corpus, words="passthrough", encoder=Encoder()).fit()
+    states.clear()
+    model.transform([("zornlet", "verb1", "noun1")])
+    assert set(states) == {True}

@@ -266,3 +266,13 @@ def test_the_development_sets(shipped, shared_data, name, classes, least):
     pairs = load_labelled_pairs(shared_data / f"judgements/dev/{name}.tsv")
     scores = shipped.predict_proba(pairs.data)[:, classes].sum(axis=1)
     assert roc_auc_score(pairs.target, scores) > least
+
+
+def test_a_failed_fit_keeps_the_classes_that_were_learned():
+    pairs = [case[:6] for case in CASES[:4]]
+    model = PhrasePairClassifier().fit(pairs, list("aabb"))
+    before = model.predict_proba(pairs)
+    with pytest.raises(ValueError, match="class"):
+        model.fit(pairs, list("aaaa"))
+    assert model.classes_.tolist() == ["a", "b"]
+    assert_allclose(model.predict_proba(pairs), before)

@@ -271,3 +271,12 @@ def test_classifies_raw_text(container):
     model.fit(container(texts), ["pets", "work"])
     passives = ["Workers were hired by the firm.", "A mouse was chased by the cat."]
     assert model.predict(container(passives)).tolist() == ["work", "pets"]
+
+
+def test_unknown_words_warn_once_however_many_chunks(vectorizer, docs, monkeypatch):
+    monkeypatch.setattr(_text_vectorizer, "_VALUES_PER_CHUNK", 3)
+    vectorizer.set_params(featurizer__handle_unknown="warn").fit(docs)
+    text = document([("noun1", "verb1", "zornlet"), ("noun1", "verb1", "qux")])
+    with pytest.warns(UserWarning, match="affects 2 of 2 rows") as caught:
+        vectorizer.transform([text])
+    assert len(caught) == 1

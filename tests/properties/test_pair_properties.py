@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sktensorcomp import ABSENT, PhraseDeduplicator, PhrasePairClassifier
-from sktensorcomp.pairs import Neighbors, cliques, in_bytes
+from sktensorcomp.pairs import Neighbors, cliques
+from sktensorcomp.pairs._groups import quantize_int8
 
 ODD = st.text("aB1 -_/.'é?", min_size=1, max_size=8).filter(str.strip)
 NOUNS = "Obama|Barack Obama|Michelle Obama|a car|red cars|no car|1901|1910|before 1901"
@@ -87,6 +88,6 @@ def test_the_index_agrees_with_all_the_cosines(n, rng):
     vectors = rng.normal(size=(8, 128))[rng.integers(8, size=n)]
     vectors += 0.2 * rng.normal(size=vectors.shape)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    sketches = in_bytes(np.stack([vectors] * 3, axis=1))
+    sketches = quantize_int8(np.stack([vectors] * 3, axis=1))
     found = Neighbors(sketches).search(sketches, 64, False)
     assert sorted(found.tolist()) == np.argwhere(vectors @ vectors.T > 0.7).tolist()

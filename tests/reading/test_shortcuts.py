@@ -60,7 +60,10 @@ def test_plain_strings_get_the_terms_that_the_rules_give(wide, text, reading):
     quick, plain = (TermReader(Lexicon(wide.contexts, "en", ENGLISH)) for _ in "ab")
     plain._plain_terms = lambda piece: None
     found, expected = quick(text, reading), plain(text, reading)
-    assert (found.terms, found.marks) == (expected.terms, expected.marks)
+    assert (found.terms, found.exact_features) == (
+        expected.terms,
+        expected.exact_features,
+    )
 
 
 @given(st.lists(TEXTS, max_size=6))

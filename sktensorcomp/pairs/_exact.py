@@ -1,4 +1,4 @@
-"""Marks: the parts of a string, such as its numbers, that no likeness can replace."""
+"""The parts of a string, such as its numbers, that another must match exactly."""
 
 import re
 from collections.abc import Iterable
@@ -11,25 +11,25 @@ from scipy import sparse
 from .._utils import number_distinct
 from ..reading import Argument, Grammar, weight_matrix
 
-# What is left of a probability if one string lacks a mark of the other's; if both do.
+# What is left of a probability if one string lacks a part of the other; if both do.
 ONE_LACKS, _BOTH_LACK = 0.2, 0.02
 _TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:[.,]\d+)*|[^\W\d_]+|[$€£¥%<>=]")
 _GRADED = re.compile(r"\b(?:\w{2,}(?:er|est)|best|worst|worse)\b(?! than)")
 _NAMESPACE = re.compile(r"<?(?:\w+://)?(?:www\.)?(/?[^\W\d]\S*)[:/#][^\s:/#]+/?")
 
 
-class Marked(NamedTuple):
-    """The marks of one string."""
+class ExactParts(NamedTuple):
+    """The exact parts of one string."""
 
     contrasts: str  # such as "without", which another string must share exactly
     details: tuple[str, ...]  # such as numbers, which a vaguer string may lack
     namespace: str  # of an identifier; it counts only beside another
 
 
-class Marks:
-    """The marks of many strings, ready to compare."""
+class ExactMatcher:
+    """The exact parts of many strings, ready to compare."""
 
-    def __init__(self, rows: list[Marked]) -> None:
+    def __init__(self, rows: list[ExactParts]) -> None:
         self._sets = set_matrix([f"+{row.contrasts}", *row.details] for row in rows)
         self._spaces = number_distinct(["", *(row.namespace for row in rows)])[1][1:]
 
@@ -58,24 +58,24 @@ def quantities(argument: Argument, grammar: Grammar) -> list[str]:
     return [w.key for w in argument.words if w.is_number or w.key in grammar.months]
 
 
-def argument_marks(
+def argument_parts(
     argument: Argument, written: str, opening: str, grammar: Grammar
-) -> Marked:
-    """Mark an argument; ``opening`` is any preposition or denial that is its own."""
+) -> ExactParts:
+    """Find an argument's; ``opening`` is any preposition or denial of its own."""
     numbers = quantities(argument, grammar)
-    marks, text = argument.marks, argument.text
-    contrasts = [opening, *(key for key, _, kind in marks if kind == "contrast")]
+    features, text = argument.exact_features, argument.text
+    contrasts = [opening, *(key for key, _, kind in features if kind == "contrast")]
     contrasts.append(text * (text in grammar.pronouns))
     if numbers:  # beside which an unknown word is part of an identifier
         contrasts += [word.key for word in argument.words if word.part < 0]
-    links = [key for key, _, kind in marks if kind == "link"]
-    return _marked(contrasts, numbers, links, written, text, grammar)
+    links = [key for key, _, kind in features if kind == "link"]
+    return _parts(contrasts, numbers, links, written, text, grammar)
 
 
-def predicate_marks(
+def predicate_parts(
     written: str, words: list[str], unknown: list[str], grammar: Grammar
-) -> Marked:
-    """Mark a predicate, which is read as these words."""
+) -> ExactParts:
+    """Find those of a predicate, which is read as these words."""
     tokens = _TOKEN.findall(written.lower())
     numbers = [
         word
@@ -85,18 +85,18 @@ def predicate_marks(
     contrasts = grammar.contrasts.intersection(tokens)
     contrasts -= grammar.prepositions | grammar.negations
     denials = [word for word in tokens if word in grammar.negations]
-    marks = [*contrasts, *denials[1:]]
-    return _marked(marks, numbers, unknown, written, "".join(words), grammar)
+    required = [*contrasts, *denials[1:]]
+    return _parts(required, numbers, unknown, written, "".join(words), grammar)
 
 
-def _marked(
+def _parts(
     contrasts: list[str],
     numbers: list[str],
     details: list[str],
     written: str,
     lemmas: str,
     grammar: Grammar,
-) -> Marked:
+) -> ExactParts:
     details = [*details, *numbers, *map(" ".join, pairwise(numbers))]
     contrasts = [*contrasts, *["0"] * (numbers == ["0"])]
     # "The largest city" and "a larger city" have the lemmas of "a large city".
@@ -106,4 +106,4 @@ def _marked(
             (details if word.endswith("st") else contrasts).append("<graded>")
     found = " " not in written and _NAMESPACE.fullmatch(written)
     joined = " ".join(sorted(filter(None, contrasts)))
-    return Marked(joined, tuple(details), found[1] if found else "")
+    return ExactParts(joined, tuple(details), found[1] if found else "")
