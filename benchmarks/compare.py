@@ -28,7 +28,12 @@ from .tasks import PAIR_SETS, as_features, on_pairs, relation_clusters
 from .wikipedia import DATA
 
 ENCODERS = ("all-MiniLM-L6-v2", "all-mpnet-base-v2")
-REVERSED = [("man", "damage", "car"), ("car", "damage", "man")]
+# The README's example: a fact, the same fact in other words, and its reverse.
+MATCH = [
+    ("Brazil", "beat", "Italy"),
+    ("Italy", "lost to", "Brazil"),
+    ("Italy", "beat", "Brazil"),
+]
 
 
 def vectorizers() -> Iterator[tuple[str, SVOVectorizer]]:
@@ -75,7 +80,7 @@ def main() -> None:
             "PEP-3K, AUC": as_features(model, "pep3k"),
             "PAP, AUC": as_features(model, "pap"),
         }
-        a, b = model.transform(REVERSED)
+        fact, same, reverse = model.transform(MATCH)
         columns[name] = {
             **{
                 label: short(result.rho)
@@ -86,8 +91,9 @@ def main() -> None:
             **{label: short(result.score) for label, result in others.items()},
             "Senses, rho": short(sense.rho),
             "Relations, AMI": short(relation_clusters(model)),
-            "Reversed phrase, cosine": short(a @ b),
-            "Features": f"{len(a):,}",
+            "Same fact, cosine": short(fact @ same),
+            "Reversed fact, cosine": short(fact @ reverse),
+            "Features": f"{len(fact):,}",
             "Megabytes": f"{size / 1e6:,.0f}",
             "Seconds to fit": fit_time,
         }
