@@ -14,7 +14,7 @@ _MODULES = {
     "data": "_corpus _phrases _verb_matrices _vocabulary _word_table",
     "phrases": "_composer _held_out _similarity _text_vectorizer _vectorizer",
     "words": "_context_selector _lookup _pmi _ttest",
-    "verbs": "_distributional _stored",
+    "verbs": "_distributional _stored _tucker_core",
     "evaluation": "_agreement _results _scorers",
     "inspection": "_explanation _factor_pairs_display _factors _loss_curve_display "
     "_neighbours _similar_verbs_display _similarity_display",
@@ -36,11 +36,11 @@ def define_verb_models() -> None:
 
 
 class TrainingTriples:
-    """Holds its attributes until its composer is upgraded."""
+    """Hold a pickled composer's training triples until it is upgraded."""
 
 
 class _VerbModel:
-    """Becomes today's verb model as it is unpickled."""
+    """Turn into the current class of verb model on unpickling."""
 
     def __setstate__(self, state: dict) -> None:
         arrays = {k: v for k, v in state.items() if k not in ("verbs", "_mean")}
@@ -53,7 +53,7 @@ class _VerbModel:
 
 
 class _ReleasedModules:
-    """Finds and loads modules that no longer exist, as views of the public names."""
+    """Import removed modules, whose attributes are then the public names."""
 
     def find_spec(self, name: str, *where: object) -> ModuleSpec | None:
         root, _, path = name.partition(".")

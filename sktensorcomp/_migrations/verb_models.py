@@ -11,21 +11,21 @@ from scipy import sparse
 
 from ..base import Role, role_fit
 from ..core import ARGUMENTS, Phrases, WordTable
-from ..verbs import FillerModel, SmoothedTensor, add_attested_neighbors, centred_rows
+from ..verbs import FillerModel, SmoothedTensor, add_attested_neighbors, rows_or_zeros
 
 
 class VerbRoles(FillerModel):
-    """With N nouns and V verbs, row ``2 * verb`` is a verb's subject role.
+    """The model of 0.1.0: the arrays of ``FillerModel``, with M = N, and these.
 
-    Row ``2 * verb + 1`` is its object role. Two more rows of weights hold the means,
-    for unknown verbs.
+    Row ``2 * verb`` is a verb's subject role, and the next its object role. Two last
+    rows of weights hold the means, for unknown verbs.
     """
 
     kind = "roles"
-    slot_starts: np.ndarray  # (2 V + 3,): with the next two, a role x noun CSR matrix
+    slot_starts: np.ndarray  # with the next two, a (2 V + 2) x N CSR matrix
     slot_nouns: np.ndarray
     slot_weights: np.ndarray  # PPMI
-    typical_fillers: np.ndarray  # (2 V, R), of unit length or zero
+    typical_fillers: np.ndarray  # (2 V, R): each role's typical noun, unit or zero
     typical_words: np.ndarray  # (2 V, K): the same in the words' own space
 
     def typical_word(self, verbs: Any, role: int) -> np.ndarray:
@@ -64,13 +64,13 @@ class VerbRoles(FillerModel):
         return sparse.csr_array(cells, (2 * len(self.verbs) + 2, len(self.fillers)))
 
     def _typical(self, phrases: Phrases, slot: str) -> Role:
-        typical = centred_rows(self.typical_fillers, _roles(phrases, slot))
+        typical = rows_or_zeros(self.typical_fillers, _roles(phrases, slot))
         nouns = self.filler_vectors(phrases, slot)
         return Role(typical, nouns, role_fit(typical, nouns))
 
 
 class RolesAndTensor(VerbRoles, SmoothedTensor):
-    """The same, with the plausibility of 0.2.0."""
+    """The model of 0.2.0, which has the arrays of both classes."""
 
     kind = "roles_and_tensor"
 

@@ -7,13 +7,12 @@ from ._role_models import (
     FillerModel,
     SmoothedTensor,
     add_attested_neighbors,
-    centred_rows,
     predicate_inputs,
     predicate_words,
+    rows_or_zeros,
     word_counts,
 )
 from ._roles import RoleVectorBuilder
-from ._tucker import DistributionalVerbMatrix, TuckerCoreBuilder
-from ._tucker_core import tucker_core
+from ._tucker import DistributionalVerbMatrix, TuckerCoreBuilder, tucker_core
 
 publish(globals())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 from scipy.special import expit
-from sklearn.base import ClassifierMixin
+from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_random_state, check_scalar, column_or_1d
 
@@ -28,9 +28,7 @@ from ..reading import is_reported, report_unknown, unknown_words
 from ._logistic_solvers import Solution, solve_adadelta, solve_newton
 from ._matrices import Rank, check_rank, compress, noun_factors, top_triples
 
-_TRAINING_PARAMS = ("negatives", "solver", "C", "max_iter", "tol")
 _VERBS_PER_BATCH = 16  # each batch takes the nouns along to its worker
-_NOUNS_PER_BLOCK = 64  # whose peers' vectors fit in the cache
 
 
 class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
@@ -180,8 +178,8 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         sampler = NegativeSampler(nouns, FrequencyBuckets(table, noun_totals(phrases)))
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         pairs = np.stack([phrases.codes[slot] for slot in ARGUMENTS], axis=1)
-        params = {name: getattr(self, name) for name in _TRAINING_PARAMS}
-        tasks, train = [], partial(_train_verb, params, nouns, sampler)
+        # A clone, so that no earlier fit is sent to the workers.
+        tasks, train = [], partial(clone(self)._train_verb, nouns, sampler)
         for verb, rows in group_rows(phrases.codes["verb"]):
             examples = (each[rows][chosen[rows]] for each in (pairs, targets, weights))
             # By the verb's name, so that it does not depend on the other verbs.
@@ -219,6 +217,29 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
                 ConvergenceWarning,
                 stacklevel=2,
             )
+
+    def _train_verb(
+        self,
+        nouns: np.ndarray,
+        sampler: "NegativeSampler",
+        pairs: np.ndarray,
+        targets: np.ndarray,
+        weights: np.ndarray,
+        attested: np.ndarray,
+        seed: list[int],
+    ) -> Solution:
+        """Add negatives to one verb's labelled (subject, object) pairs, and solve."""
+        rng = np.random.default_rng(seed)
+        with thread_pool(1):  # holds BLAS to one thread, also in another process
+            if self.negatives in ("dissimilar", "random"):
+                negatives = sampler.sample(pairs, attested, self.negatives, rng)
+                pairs = np.vstack([pairs, negatives])
+                targets = np.append(targets, np.zeros(len(negatives)))
+                weights = np.append(weights, np.ones(len(negatives)))
+            problem = nouns, pairs, targets, self.C * weights, self.max_iter, self.tol
+            if self.solver == "newton":
+                return solve_newton(*problem)
+            return solve_adadelta(*problem, rng)
 
     def _check_labels(self, y: Any, n_phrases: int) -> np.ndarray:
         labels = column_or_1d(super()._check_labels(y, n_phrases))
@@ -259,30 +280,6 @@ class LogisticVerbMatrix(ClassifierMixin, BaseVerbStep):
         return tags
 
 
-def _train_verb(
-    params: dict[str, Any],
-    nouns: np.ndarray,
-    sampler: "NegativeSampler",
-    pairs: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    attested: np.ndarray,
-    seed: list[int],
-) -> Solution:
-    """Add negatives to one verb's labelled (subject, object) pairs, and solve."""
-    rng = np.random.default_rng(seed)
-    with thread_pool(1):  # holds BLAS to one thread, also in another process
-        if (mode := params["negatives"]) in ("dissimilar", "random"):
-            negatives = sampler.sample(pairs, attested, mode, rng)
-            pairs = np.vstack([pairs, negatives])
-            targets = np.append(targets, np.zeros(len(negatives)))
-            weights = np.append(weights, np.ones(len(negatives)))
-        problem = nouns, pairs, targets, params["C"] * weights
-        if params["solver"] == "newton":
-            return solve_newton(*problem, params["max_iter"], params["tol"])
-        return solve_adadelta(*problem, params["max_iter"], params["tol"], rng)
-
-
 class NegativeSampler:
     """Draw implausible examples, as in section 2.2 of Polajnar et al. 2014."""
 
@@ -296,8 +293,8 @@ class NegativeSampler:
     ) -> np.ndarray:
         """Return up to one (subject, object) for each positive, none of them attested.
 
-        Each positive offers three: with its subject, its object or both replaced by a
-        noun of like frequency, either the most dissimilar or a random one.
+        Each positive gives three candidates: its subject, its object or both are
+        replaced by the most dissimilar or a random noun of like frequency.
         """
         n, (s, o) = np.int64(len(self.nouns)), positives.T
         new_s, new_o = (
@@ -314,10 +311,7 @@ class NegativeSampler:
         nouns, peers = self.nouns, self.buckets.peers(ids)
         targets = nouns[ids]
         targets += (repeats / len(role)).astype(nouns.dtype) @ targets
-        cosines = np.empty(peers.shape, nouns.dtype)
-        for start in range(0, len(ids), _NOUNS_PER_BLOCK):
-            block = slice(start, start + _NOUNS_PER_BLOCK)
-            cosines[block] = (nouns[peers[block]] @ targets[block, :, None])[:, :, 0]
+        cosines = np.column_stack([np.vecdot(nouns[each], targets) for each in peers.T])
         cosines /= self.lengths[peers]
         cosines[peers == ids[:, None]] = np.inf
         return peers[np.arange(len(peers)), cosines.argmin(axis=1)][inverse]

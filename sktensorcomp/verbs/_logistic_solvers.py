@@ -8,11 +8,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, xlog1py, xlogy
 
 from .._utils import kernel
-from ._tucker_core import contract_sparsely
 
 Solution = tuple[np.ndarray, int, bool]  # V, the iterations, and whether they sufficed
 
@@ -20,7 +20,6 @@ _MAX_HALVINGS = 30
 _MIN_VARIANCE = 1e-30  # of a saturated example, since steps divide by it
 _MAX_GRAM_SIDE = 6000  # examples; bounds the Gram matrix's memory
 _MAX_ROUNDING = 1e-2  # of a score, by a bound that is seldom approached
-_SUBJECTS_PER_PANEL = 96  # whose inner products stay in the cache until they are used
 _RHO, _EPSILON, _BATCH_SIZE = 0.95, 1e-6, 100  # ADADELTA's settings
 _VALIDATION_FRACTION, _PATIENCE = 0.1, 3
 
@@ -39,7 +38,7 @@ def solve_newton(
     there is one unknown for each example, and the K x K features are needed only
     through their inner products, the Gram matrix G = (S S') * (O O').
     """
-    order = np.argsort(pairs[:, 0], kind="stable")
+    order = np.argsort(pairs[:, 0], kind="stable")  # for the cache
     features = KroneckerFeatures(nouns, pairs[order], float(np.linalg.norm(costs)))
     targets, costs = targets[order], costs[order]
     a, scores, signs = np.zeros(len(pairs)), np.zeros(len(pairs)), 2 * targets - 1
@@ -158,10 +157,10 @@ def _weighted_outer_sum(
 
 
 class KroneckerFeatures:
-    """Multiply by the features ``outer(s, o)`` of pairs sorted by subject.
+    """Multiply by the features ``outer(s, o)`` of (subject, object) pairs.
 
     The features are never built. The products are over the distinct nouns, and in
-    float64 if weights as long as ``norm`` could drown them in rounding.
+    float64 if weights of length ``norm`` would make the rounding error too large.
     """
 
     def __init__(self, nouns: np.ndarray, pairs: np.ndarray, norm: float) -> None:
@@ -175,16 +174,17 @@ class KroneckerFeatures:
         self._S, self._O = (rows.astype(self.dtype, copy=False) for rows in (S, O))
         self._gram = None
         if len(pairs) <= min(nouns.shape[1] ** 2 // 2, _MAX_GRAM_SIDE):
-            self._gram = self._packed_gram()
+            grams = self._S @ self._S.T, self._O @ self._O.T
+            ids = self._subjects.astype(np.uint32), self._objects.astype(np.uint32)
+            self._gram = np.empty(len(pairs) * (len(pairs) + 1) // 2, self.dtype)
+            _fill_packed_gram(self._gram, *grams, *ids)
         else:  # it is cheaper to go through V
             self._rows = self._S[self._subjects], self._O[self._objects]
 
     def weighted_sum(self, weights: np.ndarray) -> np.ndarray:
         """Add up ``weight * outer(s, o)`` over the pairs."""
-        nouns = self._subjects.astype(np.int32), self._objects.astype(np.int32)
-        weights = weights.astype(self.dtype)
-        left, right = contract_sparsely(*nouns, weights, self._S, self._O)
-        return left.T @ right
+        cells = weights.astype(self.dtype), (self._subjects, self._objects)
+        return self._S.T @ (sparse.coo_array(cells) @ self._O)
 
     def times_gram(self, weights: np.ndarray) -> np.ndarray:
         """Multiply by the features' inner products, ``G = (S S') * (O O')``."""
@@ -195,64 +195,31 @@ class KroneckerFeatures:
             product = _symmetric_product(self._gram, weights.astype(self.dtype))
         return product.astype(np.float64)
 
-    def _packed_gram(self) -> np.ndarray:
-        """Compute G's lower half, in which row i starts at ``i * (i + 1) // 2``."""
-        S, n = self._S, len(self._subjects)
-        packed, of_objects = np.empty(n * (n + 1) // 2, S.dtype), self._O @ self._O.T
-        ids = self._subjects.astype(np.uint32), self._objects.astype(np.uint32)
-        for first in range(0, len(S), _SUBJECTS_PER_PANEL):
-            last = first + _SUBJECTS_PER_PANEL
-            start, stop = self._subjects.searchsorted([first, last])
-            panel = S[first:last] @ S[:last].T
-            _gather_products(packed, start, stop, panel, of_objects, *ids)
-        return packed
-
 
 @kernel
-def _gather_products(
+def _fill_packed_gram(
     packed: np.ndarray,
-    start: int,
-    stop: int,
-    of_subjects: np.ndarray,
-    of_objects: np.ndarray,
+    subject_gram: np.ndarray,
+    object_gram: np.ndarray,
     subjects: np.ndarray,
     objects: np.ndarray,
 ) -> None:
-    """Fill some rows of G from the nouns' inner products. Unsigned ids index faster.
-
-    The rows of ``of_subjects`` begin at the subject of the example ``start``.
-    """
-    for i in range(start, stop):
-        subject_row = of_subjects[subjects[i] - subjects[start]]
-        object_row, row = of_objects[objects[i]], packed[i * (i + 1) // 2 :]
+    """Write G's lower triangle, row after row. Unsigned ids index faster."""
+    for i in range(len(subjects)):
+        subject_row, object_row = subject_gram[subjects[i]], object_gram[objects[i]]
+        row = packed[i * (i + 1) // 2 :]
         for j in range(i + 1):
             row[j] = subject_row[subjects[j]] * object_row[objects[j]]
 
 
 @kernel
 def _symmetric_product(packed: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """Multiply a vector by the symmetric matrix whose lower half is given."""
+    """Multiply a vector by the symmetric matrix whose lower triangle is given."""
     out = np.zeros_like(vector)
-
-    def finish_row(i: int, start: int, total: float) -> None:
-        row = packed[i * (i + 1) // 2 :]
-        for j in range(start, i):
-            total += row[j] * vector[j]
-            out[j] += row[j] * vector[i]
-        out[i] += total + row[i] * vector[i]
-
-    zero, n_odd_rows = vector.dtype.type(0), len(vector) % 4
-    for i in range(n_odd_rows):
-        finish_row(i, 0, zero)
-    for i in range(n_odd_rows, len(vector), 4):  # four rows share a pass over `out`
-        a = packed[i * (i + 1) // 2 :]
-        b, c, d = a[i + 1 :], a[2 * i + 3 :], a[3 * i + 6 :]
-        va, vb, vc, vd = vector[i], vector[i + 1], vector[i + 2], vector[i + 3]
-        ta = tb = tc = td = zero
+    for i in range(len(vector)):
+        row, value, total = packed[i * (i + 1) // 2 :], vector[i], vector.dtype.type(0)
         for j in range(i):
-            x = vector[j]
-            ta, tb, tc, td = ta + a[j] * x, tb + b[j] * x, tc + c[j] * x, td + d[j] * x
-            out[j] += a[j] * va + b[j] * vb + c[j] * vc + d[j] * vd
-        for offset, total in enumerate((ta, tb, tc, td)):
-            finish_row(i + offset, i, total)
+            total += row[j] * vector[j]
+            out[j] += row[j] * value
+        out[i] += total + row[i] * value
     return out

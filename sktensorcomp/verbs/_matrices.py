@@ -70,34 +70,34 @@ def check_rank(rank: Any, n_verbs: int, K: int) -> Shape | None:
 def compress(verbs: Vocabulary, matrices: np.ndarray, shape: Shape | None) -> VerbModel:
     """Return the matrices whole, or their higher-order SVD, which overwrites them.
 
-    All verbs weigh the same in it. Further sweeps take many times as long, and lower
+    All verbs weigh the same in it. HOOI iterations take many times as long, and lower
     the error by under a thousandth. TensorLy's ``tucker`` would copy every unfolding.
     """
     if shape is None:
         return VerbMatrices(verbs, matrices)
     (n_verbs, K, _), (J, P, Q) = matrices.shape, shape
-    mixes_verbs = n_verbs > J
-    check_matrices_fit((J, P * Q + mixes_verbs * K * K), matrices.dtype)
+    reduces_verbs = n_verbs > J
+    check_matrices_fit((J, P * Q + reduces_verbs * K * K), matrices.dtype)
     flat, lengths = matrices.reshape(n_verbs, -1), np.empty(n_verbs, matrices.dtype)
-    of_subjects, of_objects = np.zeros((2, K, K), matrices.dtype)
-    for some in batches(*flat.shape):
-        given = flat[some].copy()
-        lengths[some] = np.vecdot(unit_rows(flat[some]), given)
-        unit = flat[some].reshape(-1, K, K)
+    subject_gram, object_gram = np.zeros((2, K, K), matrices.dtype)
+    for batch in batches(*flat.shape):
+        given = flat[batch].copy()
+        lengths[batch] = np.vecdot(unit_rows(flat[batch]), given)
+        unit = flat[batch].reshape(-1, K, K)
         columns, rows = unit.transpose(0, 2, 1).reshape(-1, K), unit.reshape(-1, K)
-        of_subjects += columns.T @ columns
-        of_objects += rows.T @ rows
-    A, B = _leading_vectors(of_subjects, P), _leading_vectors(of_objects, Q)
+        subject_gram += columns.T @ columns
+        object_gram += rows.T @ rows
+    A, B = _leading_vectors(subject_gram, P), _leading_vectors(object_gram, Q)
     arrays = {"subject_factors": A, "object_factors": B}
 
-    if mixes_verbs:
+    if reduces_verbs:
         mixing = _leading_vectors(flat @ flat.T, J)
         flat, arrays["verb_factors"] = mixing.T @ flat, mixing * lengths[:, None]
     core = arrays["core"] = np.empty(shape, matrices.dtype)
-    for some in batches(*flat.shape):
-        slab = flat[some].reshape(-1, K, K)
-        core[some] = on_numpy(multi_mode_dot, slab, [A.T, B.T], modes=[1, 2])
-    if not mixes_verbs:
+    for batch in batches(*flat.shape):
+        slab = flat[batch].reshape(-1, K, K)
+        core[batch] = on_numpy(multi_mode_dot, slab, [A.T, B.T], modes=[1, 2])
+    if not reduces_verbs:
         core *= lengths[:, None, None]
     return TuckerVerbs(verbs, K, **arrays)
 
@@ -108,11 +108,14 @@ def _leading_vectors(gram: np.ndarray, n: int) -> np.ndarray:
 
 
 class TuckerVerbs(VerbModel):
-    """A verb's matrix is ``subject_factors @ its slice @ object_factors.T``."""
+    """Compressed matrices: ``subject_factors @ a verb's slice @ object_factors.T``.
+
+    There are V verbs and K word dimensions, and J, P and Q are the ranks.
+    """
 
     kind = "tucker"
-    core: np.ndarray  # (V or J, P, Q)
-    verb_factors: np.ndarray | None = None  # (V, J), if verbs mix the core's slices
+    core: np.ndarray  # (V, P, Q), or (J, P, Q) with verb_factors
+    verb_factors: np.ndarray | None = None  # (V, J): each verb's weights on the slices
     subject_factors: np.ndarray  # (K, P)
     object_factors: np.ndarray  # (K, Q)
 

@@ -1,4 +1,7 @@
-"""Applying the verb models that know which nouns fill each verb's roles."""
+"""The verb models that hold which nouns fill each verb's roles.
+
+The arrays' shapes are in V verbs, N nouns, K word dimensions and R filler dimensions.
+"""
 
 from functools import cached_property
 from itertools import chain
@@ -31,7 +34,7 @@ from ..reading import lexicon_of
 # Saved models rely on these, so other values need another kind.
 _FIT_SCALE, _JOINT_SCALE = 2.0, 4.0  # beyond these, more evidence adds less and less
 _JOINT_WEIGHT, _LINEAR_WEIGHT, _ATTESTED_WEIGHT = 3.1, 0.04, 0.2
-_GATE_SCALE, _LIKENESS_POWER, _FIT_FEATURE_SCALE = 3.0, 1.5, 4.0
+_GATE_SCALE, _SIMILARITY_POWER, _FIT_FEATURE_SCALE = 3.0, 1.5, 4.0
 
 _N_GROUPS, _N_CANDIDATES = 16, 300  # of the nouns that explain a role
 
@@ -39,15 +42,16 @@ _N_GROUPS, _N_CANDIDATES = 16, 300  # of the nouns that explain a role
 class FillerModel(VerbModel):
     """A verb's matrix is the outer product of its typical subject and object.
 
-    A ``role`` is 0 for the subject and 1 for the object.
+    A ``role`` is 0 for the subject and 1 for the object. A noun's filler vector
+    describes it as an argument.
     """
 
     is_rank_one = True
-    fillers: np.ndarray  # (N, R): each noun as a filler of roles
+    fillers: np.ndarray  # (N, R): each noun's filler vector
     neighbors: np.ndarray  # (M, n_neighbors): for the first M nouns, the most similar
     closeness: np.ndarray  # (M, n_neighbors): their weights
     prior: np.ndarray  # (): the typical filler's weight beside the neighbors
-    fillers_from_word: Any = None  # (K, R): for a noun that has only a word vector
+    fillers_from_word: Any = None  # (K, R): from an unknown noun's word vector
 
     @cached_property
     def _weights(self) -> sparse.csr_array:
@@ -79,13 +83,13 @@ class FillerModel(VerbModel):
         return self.fillers
 
     def filler_vectors(self, phrases: Phrases, slot: str) -> np.ndarray:
-        """Return the slot's strings as fillers of roles."""
+        """Return the slot's filler vectors, with their modifiers added."""
 
         def from_pieces(words: list[str]) -> np.ndarray:
             vectors = phrases.word_table.subword_vectors(words)
             return unit_rows(vectors @ self.fillers_from_word)
 
-        nouns = centred_rows(self.fillers, phrases.ids(slot))
+        nouns = rows_or_zeros(self.fillers, phrases.ids(slot))
         subwords = None if self.fillers_from_word is None else from_pieces
         return phrases.arguments.add_modifiers(
             nouns, phrases.codes[slot], self._filler_space, subwords
@@ -120,32 +124,32 @@ class FillerModel(VerbModel):
 
 
 class SmoothedTensor(FillerModel):
-    """What ``score_samples`` adds up.
+    """The terms of the plausibility, whose formulas are in docs/model.md.
 
     An axis of length 2 is the subject and the object. Where there is a row more than
-    there are words, it is that of an unknown word.
+    there are words, the last is that of an unknown word.
     """
 
     even_odds, log_odds_per_unit = 1.5, 0.2  # fitted on the CaRB tuples
     # A noun's fit to a verb's role, from its filler vector:
-    role_origins: np.ndarray  # (2, R)
-    slopes: np.ndarray  # (2, V, R)
-    slopes_from_word: np.ndarray  # (2, K, R): for a verb that has only a word vector
+    role_origins: np.ndarray  # (2, R): each role's mean filler
+    slopes: np.ndarray  # (2, V, R): each verb's linear discriminant
+    slopes_from_word: np.ndarray  # (2, K, R): from an unknown verb's word vector
     verb_biases: np.ndarray  # (2, V + 1)
     noun_biases: np.ndarray  # (2, N + 1)
-    pair_starts: np.ndarray  # (2 V + 1,): with the next two, a CSR matrix of log counts
-    pair_nouns: np.ndarray
+    pair_starts: np.ndarray  # with the next two, a 2 V x N CSR matrix of log counts
+    pair_nouns: np.ndarray  # in which the subject roles come first
     pair_logs: np.ndarray
     # The two nouns' fit to each other, from their word vectors:
-    centres: np.ndarray  # (2, V + 1, K)
-    shared_core: np.ndarray  # (K, K)
-    core_axes: np.ndarray  # (2, K, Q)
+    centres: np.ndarray  # (2, V + 1, K): each verb's mean subject and object
+    shared_core: np.ndarray  # (K, K): the bilinear form of all verbs
+    core_axes: np.ndarray  # (2, K, Q): the projections for `cores`
     core_verbs: np.ndarray  # (C,): the verbs that have a core of their own too, sorted
-    cores: np.ndarray  # (C, Q, Q)
+    cores: np.ndarray  # (C, Q, Q): their departures from the shared one
 
     def plausibility(self, phrases: Phrases) -> np.ndarray:
         """Return each noun's fit to its role, plus their fit to each other."""
-        verbs = _verbs(self, phrases)
+        verbs = _verb_rows(self, phrases)
         subjects, objects = (self._offsets(phrases, role, verbs) for role in (0, 1))
         joint = np.vecdot(subjects @ self.shared_core, objects)
         subjects, objects = subjects @ self.core_axes[0], objects @ self.core_axes[1]
@@ -153,15 +157,15 @@ class SmoothedTensor(FillerModel):
             if core >= 0:
                 expected = subjects[rows] @ self.cores[core]
                 joint[rows] += np.vecdot(expected, objects[rows])
-        s, o = (self._filled(phrases, role) for role in (0, 1))
-        return _total(s.fits, o.fits, joint, np.vecdot(s.nouns, o.nouns))
+        s, o = (self._role_fits(phrases, role) for role in (0, 1))
+        return _plausibility(s.fits, o.fits, joint, np.vecdot(s.nouns, o.nouns))
 
     def completions(self, phrase: Phrases, slot: str) -> np.ndarray:
-        """Return the same for every word, by matrix-vector products."""
+        """Return the plausibility of every word, by matrix-vector products."""
         if slot == "verb":
-            return self._every_verb(phrase)
-        role, verbs = ARGUMENTS.index(slot), _verbs(self, phrase)
-        (slope,), other = self._slopes(phrase, role), self._filled(phrase, 1 - role)
+            return self._verb_completions(phrase)
+        role, verbs = ARGUMENTS.index(slot), _verb_rows(self, phrase)
+        (slope,), other = self._slopes(phrase, role), self._role_fits(phrase, 1 - role)
         linear = self.fillers @ slope - self.role_origins[role] @ slope
         row = role * len(self.verbs) + verbs
         logs = self._pairs[row].toarray()[0] if verbs[0] < len(self.verbs) else 0
@@ -174,7 +178,7 @@ class SmoothedTensor(FillerModel):
             expected += self.core_axes[role] @ core @ (given @ self.core_axes[1 - role])
         joint = phrase.word_table.space.unit_products("noun", expected)
         joint -= self.centres[role, verbs[0]] @ expected
-        return _total(fits, other.fits, joint, self.fillers @ other.nouns[0])
+        return _plausibility(fits, other.fits, joint, self.fillers @ other.nouns[0])
 
     def check(self, table: WordTable) -> None:
         super().check(table)
@@ -188,7 +192,7 @@ class SmoothedTensor(FillerModel):
         if not 0 <= self.core_verbs.min() <= self.core_verbs.max() < V:
             raise ValueError("the array 'core_verbs' does not match the verbs")
 
-    def _filled(self, phrases: Phrases, role: int) -> Role:
+    def _role_fits(self, phrases: Phrases, role: int) -> Role:
         """Return the verbs' slopes, the nouns and their fits, computing them once."""
         if (key := (self, role)) in phrases.memo:
             return phrases.memo[key]
@@ -196,7 +200,7 @@ class SmoothedTensor(FillerModel):
         nouns = self.filler_vectors(phrases, slot)
         linear = np.vecdot(slopes, nouns - self.role_origins[role])
         linear *= _has_filler(phrases, slot)
-        verbs, ids = _verbs(self, phrases), phrases.ids(slot)
+        verbs, ids = _verb_rows(self, phrases), phrases.ids(slot)
         cells, found = self._find_pairs(role, verbs, ids)
         found &= (ids >= 0) & (verbs < len(self.verbs))
         fits = self._fits(role, verbs, ids, linear, self._pairs.data[cells] * found)
@@ -236,7 +240,7 @@ class SmoothedTensor(FillerModel):
         offsets[~_has_filler(phrases, ARGUMENTS[role])] = 0
         return offsets
 
-    def _every_verb(self, phrase: Phrases) -> np.ndarray:
+    def _verb_completions(self, phrase: Phrases) -> np.ndarray:
         V, fits = len(self.verbs), []
         fillers = [self.filler_vectors(phrase, slot)[0] for slot in ARGUMENTS]
         given = [_has_filler(phrase, slot)[0] for slot in ARGUMENTS]
@@ -254,7 +258,7 @@ class SmoothedTensor(FillerModel):
         s = s @ self.core_axes[0] - projected[0]
         o = o @ self.core_axes[1] - projected[1]
         joint[self.core_verbs] += np.vecdot((s[:, None] @ self.cores)[:, 0], o)
-        return _total(fits[0], fits[1], joint * all(given), np.vecdot(*fillers))
+        return _plausibility(fits[0], fits[1], joint * all(given), np.vecdot(*fillers))
 
     @cached_property
     def _centre_terms(self) -> tuple[np.ndarray, np.ndarray]:
@@ -287,7 +291,7 @@ class SmoothedTensor(FillerModel):
 
 
 class CompactRoles(SmoothedTensor):
-    """What ``RoleVectorBuilder`` learns. The tensor's arrays serve the roles too.
+    """The model of ``RoleVectorBuilder``, whose roles reuse the tensor's arrays.
 
     A role's typical filler is its slope, and its typical word is its centre. Only the
     first M nouns have neighbors, which may leave out names.
@@ -296,9 +300,7 @@ class CompactRoles(SmoothedTensor):
     kind = "compact_roles"
     pair_weights: np.ndarray  # beside pair_logs: a noun's weight in a role
     # With any paraphrases, a network of H hidden units that corrects P predicate axes:
-    known_words: Any = (
-        None  # (W,): the words of predicates that have a row of their own
-    )
+    known_words: Any = None  # (W,): the words that have a row in word_layer
     word_layer: np.ndarray  # (W, H)
     input_layer: np.ndarray  # (3 K, H)
     output_layer: np.ndarray  # (H + K, P)
@@ -335,7 +337,7 @@ class CompactRoles(SmoothedTensor):
         """Return the typical filler plus the argument's attested neighbors."""
         role = ARGUMENTS.index(slot)
         verbs, nouns = phrases.ids("verb"), phrases.ids(slot)
-        slopes, fillers, fits = self._filled(phrases, role)
+        slopes, fillers, fits = self._role_fits(phrases, role)
         vectors = rescaled_rows(slopes, self.prior)
         usable = (verbs >= 0) & (nouns >= 0) & (nouns < len(self.neighbors))
         if worth_compiling(len(phrases)):
@@ -377,7 +379,7 @@ def predicate_words(phrases: Phrases) -> tuple[list[list[str]], np.ndarray]:
             others += reading.rest
             if reading.agentless and reading.rest:
                 first, others, signs[row] = "be", [first, *others], -1
-        words.append([f"{first}_", *others])  # the first has a row apart
+        words.append([f"{first}_", *others])  # the mark gives the verb its own row
     return words, signs
 
 
@@ -400,7 +402,7 @@ def word_counts(words: list[Any], known: Vocabulary) -> sparse.csr_array:
     return sparse_rows(words, ids.clip(0), ids >= 0, len(known))
 
 
-def _verbs(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:
+def _verb_rows(model: SmoothedTensor, phrases: Phrases) -> np.ndarray:
     verbs = phrases.ids("verb")
     return np.where(verbs == UNKNOWN_ID, len(model.verbs), verbs)
 
@@ -409,21 +411,21 @@ def _has_filler(phrases: Phrases, slot: str) -> np.ndarray:
     return (phrases.ids(slot) >= 0) | phrases.flags("weighted", slot)
 
 
-def centred_rows(centred: np.ndarray, ids: np.ndarray) -> np.ndarray:
-    """Take rows by id; zeros, which are the mean, for an unknown or absent word."""
-    rows = centred.take(ids, axis=0, mode="clip")
+def rows_or_zeros(matrix: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Take rows by id, with zeros for an unknown or absent word."""
+    rows = matrix.take(ids, axis=0, mode="clip")
     rows[ids < 0] = 0
     return rows
 
 
-def _total(
-    fit: np.ndarray, other_fit: np.ndarray, joint: np.ndarray, likeness: np.ndarray
+def _plausibility(
+    fit: np.ndarray, other_fit: np.ndarray, joint: np.ndarray, similarity: np.ndarray
 ) -> np.ndarray:
     joint = np.arcsinh(joint / _JOINT_SCALE)
     # Related nouns earn less if one does not suit the verb, as in "child fly parent",
     # and if they are merely alike, as in "aircraft fly plane".
     gain = 1 + np.tanh(np.minimum(fit, other_fit) / _GATE_SCALE)
-    gain = gain * (1 - np.maximum(likeness, 0) ** _LIKENESS_POWER)
+    gain = gain * (1 - np.maximum(similarity, 0) ** _SIMILARITY_POWER)
     return fit + other_fit + _JOINT_WEIGHT * np.where(joint > 0, gain * joint, joint)
 
 
@@ -432,20 +434,20 @@ def _group_fillers(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Group a role's nouns; return each group's share, and all nouns' loadings.
 
-    A group forms around the noun near which the most weight is still unclaimed.
+    Each centre is the noun near which the most weight is not yet covered.
     """
     weights = ppmi.astype(float) ** 1.5  # alone, this would favour rare nouns
     weights *= 1 if frequencies is None else (frequencies + 1) ** 0.375
     weights /= weights.max() or 1
     top = np.argsort(-weights, kind="stable")[:_N_CANDIDATES]
     closeness = np.maximum(fillers @ fillers[top].T, 0)
-    unclaimed, near = weights[top], closeness[top]
+    uncovered, near = weights[top], closeness[top]
     centres, shares = [], []
     for _ in range(min(_N_GROUPS, len(top))):
-        claims = near @ unclaimed * unclaimed**0.5
-        centres.append(centre := claims.argmax())
-        shares.append(near[centre] @ unclaimed)
-        unclaimed *= np.maximum(1 - 2 * near[centre], 0)
+        gains = near @ uncovered * uncovered**0.5
+        centres.append(centre := gains.argmax())
+        shares.append(near[centre] @ uncovered)
+        uncovered *= np.maximum(1 - 2 * near[centre], 0)
     # The floors place nouns that are near no group, or that the role never had.
     loadings = closeness[:, centres].clip(0.1) ** 2 * (weights[:, None] + 1e-6)
     return np.array(shares), loadings
@@ -469,8 +471,6 @@ def add_attested_neighbors(
     each change of slot spreads its weights out again.
     """
     weight_of = np.zeros(len(fillers), slot_weights.dtype)
-    found = np.empty(neighbors.shape[1] + 3, np.uint32)
-    weights = np.empty(len(found), out.dtype)
     current, start, stop = -1, 0, 0
     for i in range(len(out)):
         slot, noun = slots[i], nouns[i]
@@ -482,21 +482,9 @@ def add_attested_neighbors(
             current, start, stop = slot, slot_starts[slot], slot_starts[slot + 1]
             for cell in range(start, stop):
                 weight_of[slot_nouns[cell]] = slot_weights[cell]
-        # Gathered with no branch, since none could be predicted.
-        n_found = 0
         for j in range(neighbors.shape[1]):
-            found[n_found] = neighbor = neighbors[noun, j]
-            weights[n_found] = weight = weight_of[neighbor] * closeness[noun, j]
-            n_found += weight != 0
-        # Four at a time, so that their rows come from memory together.
-        found[n_found : n_found + 3], weights[n_found : n_found + 3] = 0, 0
-        for j in range(0, n_found, 4):
-            a, b, c, d = found[j], found[j + 1], found[j + 2], found[j + 3]
-            u, v, w, x = weights[j], weights[j + 1], weights[j + 2], weights[j + 3]
-            for k in range(out.shape[1]):
-                out[i, k] += (
-                    u * fillers[a, k]
-                    + v * fillers[b, k]
-                    + w * fillers[c, k]
-                    + x * fillers[d, k]
-                )
+            neighbor = neighbors[noun, j]
+            weight = weight_of[neighbor] * closeness[noun, j]
+            if weight != 0:
+                for k in range(out.shape[1]):
+                    out[i, k] += weight * fillers[neighbor, k]

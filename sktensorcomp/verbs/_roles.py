@@ -205,14 +205,14 @@ class RoleVectorBuilder(BaseVerbStep):
         neighbors, cosines = _nearest_nouns(
             used, np.unique(nouns), self.n_neighbors, self.n_jobs, self.verbose
         )
+        weights = np.sqrt(ppmi) * np.log1p(counts / min(np.median(counts), 1))
         ids = np.uint16 if len(table.nouns) < 2**16 else np.int32
         return arrays | {
             "fillers": fillers,
             "neighbors": neighbors.astype(ids),
             "closeness": np.maximum(cosines, 0) ** float(self.sharpness),
             "pair_nouns": nouns.astype(ids),
-            "pair_weights": np.sqrt(ppmi)
-            * np.log1p(counts / min(np.median(counts), 1)),
+            "pair_weights": weights,
             "prior": np.array(self.prior, table.dtype),
         }
 
@@ -253,19 +253,16 @@ def _nearest_nouns(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Find the ids and cosines of each unit row's ``k`` nearest candidates."""
     k, vectors = min(k, len(candidates)), nouns[candidates]
-    ids = np.empty((len(nouns), k), np.int32)
-    cosines = np.empty((len(nouns), k), nouns.dtype)
     with (
         progress("Similar nouns", len(nouns), verbose) as advance,
         thread_pool(n_jobs) as run,
     ):
 
-        def search(rows: slice) -> None:
+        def search(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             block = nouns[rows] @ vectors.T
             top = np.sort(np.argpartition(block, -k, axis=1)[:, -k:], axis=1)
-            ids[rows] = candidates[top]
-            cosines[rows] = np.take_along_axis(block, top, axis=1)
             advance(len(block))
+            return candidates[top], np.take_along_axis(block, top, axis=1)
 
-        run(search, batches(len(nouns), len(candidates)))
-    return ids, cosines
+        ids, cosines = zip(*run(search, batches(len(nouns), len(vectors))), strict=True)
+    return np.vstack(ids), np.vstack(cosines)

@@ -12,7 +12,6 @@ from sklearn.preprocessing import Normalizer, normalize
 
 from sktensorcomp import LogisticVerbMatrix, OnWords, PMIWeighter, WordLookup, WordTable
 from sktensorcomp.base import FrequencyBuckets
-from sktensorcomp.verbs import _logistic
 from sktensorcomp.verbs._logistic import NegativeSampler
 from sktensorcomp.verbs._logistic_solvers import KroneckerFeatures
 
@@ -75,8 +74,7 @@ def test_negatives_are_frequency_matched_and_never_attested(mode):
     assert not set(map(tuple, negatives)) & set(map(tuple, attested))
 
 
-def test_the_most_dissimilar_noun_replaces_subject_object_or_both(monkeypatch):
-    monkeypatch.setattr(_logistic, "_NOUNS_PER_BLOCK", 1)
+def test_the_most_dissimilar_noun_replaces_subject_object_or_both():
     table, positives = random_table(4), np.array([[0, 11], [3, 34]])
     nouns, buckets = table.noun_rows, FrequencyBuckets(table, None)
 
@@ -167,7 +165,7 @@ def test_tiny_vectors_train_like_unit_ones(corpus):
     assert_allclose(probabilities(2.0**-12, rescale=False), 0.5)
 
 
-# K = 3 goes through V. 303 pairs fill two panels, and leave odd rows.
+# K = 3 goes through V.
 @pytest.mark.parametrize(("K", "n"), [(3, 50), (30, 1), (30, 8), (30, 303)])
 def test_the_products_are_those_of_the_plain_features(K, n):
     rng = np.random.default_rng(0)
