@@ -12,7 +12,7 @@ from .files import ROLE_WEIGHTS
 
 State = dict[str, Any]
 
-# By class: what it did before it had these attributes.
+# By class: values for newer attributes that keep its former behaviour.
 _DEFAULTS: dict[str, State] = {
     "WordLookup": {"handle_unknown": "mean"}
     | dict.fromkeys(["function_words", "encoder", "_encoded"]),
@@ -33,7 +33,7 @@ _CELL = np.dtype([("row", "<i4"), ("weight", "<f4")])
 
 
 class Migrating:
-    """Upgrades a pickle's state on its way to ``_restore``."""
+    """Upgrade a pickle's state before ``_restore`` gets it."""
 
     def __setstate__(self, state: Any) -> None:
         for name in (cls.__name__ for cls in type(self).__mro__ if _is_ours(cls)):

@@ -1,4 +1,4 @@
-"""The stand-ins of release 0.2.0, guessed from an unknown word's spelling."""
+"""Release 0.2.0's vectors for unknown words, guessed from their spelling."""
 
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from typing import Any
 Weights = tuple[tuple[int, float], ...]
 
 _PARTS = ("noun", "verb", "adjective")
-_OWN_SHARE = 0.35  # of a word's vector that is its string's, however well it is matched
+_OWN_SHARE = 0.35  # the least weight of a word's hashed rows in its vector
 _SHORTEST_PART = 5  # shorter ones are found in any word by chance
 _SHORTEST_MISSPELT = 5
 _SHORTEST_MISSPELT_NAME = 9  # most short names are one letter from some word
@@ -27,17 +27,17 @@ class Spelling:
     def stand_in(self, token: str, part: str) -> tuple[str | None, Weights]:
         """Return any known word that takes its place, and its vector's rows."""
         word, lexicon = token.lower(), self.lexicon
-        is_name, leader = token != word, None
+        is_name, match = token != word, None
         pieces: list[tuple[str, float]] = []
         if word.isalpha() and len(word) <= _LONGEST_WORD:
-            leader = self._respelt(word, part, is_name)
-            pieces = [(leader, 1.0)] if leader else self._parts(word, is_name)
+            match = self._respelt(word, part, is_name)
+            pieces = [(match, 1.0)] if match else self._parts(word, is_name)
             if not is_name and pieces and pieces[0][0] in word and pieces[0][1] >= 0.5:
-                leader = pieces[0][0]
+                match = pieces[0][0]
         rows = [(r, share * x) for w, share in pieces for r, x in self._rows(w, part)]
         own = max(1 - sum(share for _, share in pieces), _OWN_SHARE)
         find = lexicon.verb if part == "verb" else lexicon.noun
-        return leader and find(leader), (*rows, *lexicon.hashed(word, part, own))
+        return match and find(match), (*rows, *lexicon.hashed(word, part, own))
 
     def _rows(self, word: str, part: str) -> Weights:
         found = (self.lexicon.verb if part == "verb" else self.lexicon.noun)(word)

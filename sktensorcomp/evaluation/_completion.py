@@ -114,10 +114,10 @@ def _reciprocal_ranks(
             f"Row {is_absent.any(axis=1).argmax()} lacks an argument, so it has no "
             "rank. Drop it."
         )
-    words, others = _as_facts(model, words)
+    words, others = _assertions(model, words)
     if known is not None:
         given = as_phrases(known, model).written_rows()
-        others = np.vstack([others, _as_facts(model, given)[0]])
+        others = np.vstack([others, _assertions(model, given)[0]])
     seen = set(map(tuple, others.tolist()))
     if not len(words := words[[tuple(row) not in seen for row in words.tolist()]]):
         raise ValueError(
@@ -125,17 +125,17 @@ def _reciprocal_ranks(
             "some assertions out."
         )
     true = np.vstack([words, others])
-    offered = true[:, ::2].ravel()
+    given_entities = true[:, ::2].ravel()
     if isinstance(candidates, str):
         raise TypeError(
             f"candidates must be a list, not the string {candidates!r:.60}."
         )
-    if candidates is not None:  # spelt as the rows now are
+    if candidates is not None:  # in the same spelling as the rows
         named = [(each, "be", ABSENT) for each in (*candidates, words[0, 0])]
-        offered = _as_facts(model, np.array(named, object))[0][:, 0]
-    rivals = {*offered, *words[:, ::2].ravel()} - {ABSENT}
-    entities, verbs = np.array(sorted(rivals), object), np.unique(true[:, 1])
-    true = true[[s in rivals and o in rivals for s, _, o in true.tolist()]]
+        given_entities = _assertions(model, np.array(named, object))[0][:, 0]
+    competing = {*given_entities, *words[:, ::2].ravel()} - {ABSENT}
+    entities, verbs = np.array(sorted(competing), object), np.unique(true[:, 1])
+    true = true[[s in competing and o in competing for s, _, o in true.tolist()]]
     columns = zip((entities, verbs, entities), true.T, strict=True)
     ids = np.column_stack([names.searchsorted(column) for names, column in columns])
 
@@ -156,8 +156,8 @@ def _reciprocal_ranks(
     return words, (1 / ranks).reshape(2, -1).mean(axis=0)
 
 
-def _as_facts(model: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the assertions among rows, in an adapted model's spelling; and its own."""
+def _assertions(model: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Drop the denials. An adapted model respells the rest, and gives its facts."""
     if not starts_with_words(model):
         return rows, rows[:0]
     view = view_of(model)
@@ -167,17 +167,17 @@ def _as_facts(model: Any, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     names = [np.array(graph.side(slot).names, object) for slot in SLOTS]
     is_passive = view.read([(ABSENT, v, ABSENT) for v in names[1]]).flags("swapped")
 
-    def spelt(ids: np.ndarray, others: Any, is_swapped: Any) -> np.ndarray:
+    def canonical(ids: np.ndarray, others: Any, is_swapped: Any) -> np.ndarray:
         own = np.column_stack([each[i] for each, i in zip(names, ids.T, strict=True)])
         own = np.where(ids < 0, others, own)
-        return _turned(own, np.where(ids[:, 1] < 0, is_swapped, is_passive[ids[:, 1]]))
+        return _swap(own, np.where(ids[:, 1] < 0, is_swapped, is_passive[ids[:, 1]]))
 
     ids = np.column_stack([graph.ids(P, slot) for slot in SLOTS])
     is_swapped = P.flags("swapped")
-    rows = spelt(ids, _turned(rows, is_swapped), is_swapped)
-    return rows[~P.negated], spelt(graph.facts, None, False)
+    rows = canonical(ids, _swap(rows, is_swapped), is_swapped)
+    return rows[~P.negated], canonical(graph.facts, None, False)
 
 
-def _turned(rows: np.ndarray, is_passive: np.ndarray) -> np.ndarray:
+def _swap(rows: np.ndarray, is_passive: np.ndarray) -> np.ndarray:
     """Go from the written order to the active one, which a graph keeps, or back."""
     return np.where(is_passive[:, None], rows[:, ::-1], rows)

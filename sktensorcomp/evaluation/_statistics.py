@@ -46,9 +46,10 @@ def agreement(metric: str, answers: np.ndarray, target: np.ndarray) -> Statistic
     ranks, positive = dense_ranks(answers), target == target.max()
 
     def auc(weights: np.ndarray) -> float:
-        hits, misses = (np.bincount(ranks, weights * p) for p in (positive, ~positive))
-        n_pairs = hits.sum() * misses.sum()
-        wins = hits @ (misses.cumsum() - misses / 2)
+        positives = np.bincount(ranks, weights * positive)
+        negatives = np.bincount(ranks, weights * ~positive)
+        n_pairs = positives.sum() * negatives.sum()
+        wins = positives @ (negatives.cumsum() - negatives / 2)
         return float(wins / n_pairs) if n_pairs else np.nan
 
     if metric == "rho":
@@ -57,7 +58,7 @@ def agreement(metric: str, answers: np.ndarray, target: np.ndarray) -> Statistic
 
 
 class Resampler:
-    """Draws groups of rows, which are numbered from 0."""
+    """Resample groups of rows, which are numbered from 0."""
 
     def __init__(
         self, confidence_level: float, n_resamples: int, random_state: Any

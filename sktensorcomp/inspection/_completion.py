@@ -103,7 +103,7 @@ def complete_phrase(
     verb_model = verb_model_of(query)
     known = verb_model.verbs if slot == "verb" else query.word_table.nouns
     denials = frozenset() if slot == "verb" else _denials(view)
-    # An object such as "to the city" lends its preposition to each verb.
+    # An object such as "to the city" adds its preposition to each verb, on reading.
     if overriding or (slot == "verb" and (graph or len(query.verbs) > 1)):
         words = words or Vocabulary(word for word in known if word not in denials)
         return best(words, read_and_score(words), k)

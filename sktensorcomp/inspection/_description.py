@@ -1,4 +1,4 @@
-"""What a model understood of each phrase."""
+"""How a model reads each phrase."""
 
 from typing import Any
 
@@ -75,7 +75,7 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
     texts = [each.text for each in argument_terms(phrases, range(len(phrases.nouns)))]
     texts.append(str(ABSENT))
     kinds = [r.modality or None if r else None for r in phrases.predicates.active]
-    modalities = pl.Series(kinds, dtype=pl.String)
+    verbs = phrases.codes["verb"].clip(max=len(kinds) - 1)
     return pl.DataFrame(
         {
             "subject_head": subjects,
@@ -86,9 +86,7 @@ def describe_phrases(model: Any, X: Any) -> pl.DataFrame:
             "composed": phrases.flags("rest"),
             "known_share": np.maximum(1 - n_unknown / n_words, 0),
             "unknown_words": pl.Series(unknown, dtype=pl.List(pl.String)),
-            "modality": modalities.gather(
-                phrases.codes["verb"].clip(max=len(kinds) - 1)
-            ),
+            "modality": pl.Series(kinds, dtype=pl.String).gather(verbs),
             **{s: pl.Series(texts).gather(phrases.codes[s]) for s in ARGUMENTS},
         }
     )

@@ -196,7 +196,7 @@ def explain_similarity(
     unit = getattr(model, "metric", "cosine") == "cosine"
     contributions = view.compose(phrases, unit=unit).prod(axis=0, dtype=np.float64)
 
-    blocks = _blocks(view.composer(phrases), phrases, len(contributions)).values()
+    blocks = _blocks(view.composer(phrases), phrases, len(contributions))
     starts = _starts_of_terms(blocks)
     terms = np.add.reduceat(contributions, starts)
     top = np.argsort(-np.abs(terms), kind="stable")[:k].tolist()
@@ -244,18 +244,18 @@ def _name_pair(
     return FactorPair(i, j, subjects, objects, float(value))
 
 
-def _blocks(composition: Any, phrases: Phrases, n_features: int) -> dict[str, Block]:
+def _blocks(composition: Any, phrases: Phrases, n_features: int) -> list[Block]:
     """Return the composition's blocks, or one block if they miss some features."""
     blocks = composition.blocks(phrases) if hasattr(composition, "blocks") else {}
     if sum(math.prod(block.shape) for block in blocks.values()) == n_features:
-        return blocks
+        return list(blocks.values())
     K = phrases.word_table.n_columns
     shape = (K, K) if n_features == K**2 else (n_features,)
-    return {"feature": word_block("another feature", shape, phrases.word_table)}
+    return [word_block("another feature", shape, phrases.word_table)]
 
 
 def _starts_of_terms(blocks: Iterable[Block]) -> np.ndarray:
-    """Give each feature a term, but a block whose axes name no nouns just one."""
+    """Find each term's first feature. A block with no noun loadings is one term."""
     is_start = []
     for block in blocks:
         has_nouns = not all(isinstance(each, str) for each in block.loadings.values())

@@ -10,11 +10,11 @@ from scipy.special import expit, softmax
 from sklearn.preprocessing import normalize
 
 from .._utils import batches, import_extra, progress, unit_rows
-from ..core import ABSENT, Phrases, is_complete
+from ..core import ABSENT, SLOTS, Phrases, is_complete
 from ..reading import as_phrases, inflected, read_phrases
 
 _LABELS = ["contradiction", "entailment", "neutral"]
-_CONTRADICTION = 0.25  # how far below zero it is, since unrelated events get it too
+_CONTRADICTION_WEIGHT = 0.25  # low, since unrelated events get that label too
 # Questions whether a verb is symmetric, with their weights. Asked only to swap the
 # arguments, a teacher denies even "was the cousin of".
 _ANY_LANGUAGE = {("A {} B", "B {} A"): 0.3}
@@ -22,7 +22,7 @@ _PROBES = _ANY_LANGUAGE | {
     ("Alex {} Kim", "Alex and Kim {} each other"): 1.0,
     ("France {} Spain", "France and Spain {} each other"): 1.0,
 }
-_SURE = 2.5  # the mean lead in logits at which a verb is as likely symmetric as not
+_SYMMETRY_MARGIN = 2.5  # the mean, in logits, at which symmetry has even odds
 _COMMON_FRAME = 200  # verbs; a frame such as (he, it) says nothing of any of them
 _SHARED_WEIGHT, _FREQUENCY_WEIGHT, _SAME_WORD_PENALTY = 1.0, 0.035, 0.15
 _SHORTLIST, _PER_WORD, _FREQUENCY_POWER = 120, 2, 0.28
@@ -82,13 +82,13 @@ def ask_teacher(
     verbs, table, language = phrases.verbs, phrases.word_table, phrases.language
     pairs = _candidates(phrases[is_complete(phrases)], n_pairs)
     asked = sorted({verb for pair in pairs for verb in pair})
-    said = {v: inflected(verbs[v], table, language, past=True) for v in asked}
+    past = {v: inflected(verbs[v], table, language, past=True) for v in asked}
     probes = _PROBES if language == "en" else _ANY_LANGUAGE
     questions = [
-        (a.format(said[v]), b.format(said[v])) for v in asked for a, b in probes
+        (a.format(past[v]), b.format(past[v])) for v in asked for a, b in probes
     ]
-    questions += [(f"A {said[u]} B", f"A {said[v]} B") for u, v in pairs]
-    questions += [(f"A {said[u]} B", f"B {said[v]} A") for u, v in pairs]
+    questions += [(f"A {past[u]} B", f"A {past[v]} B") for u, v in pairs]
+    questions += [(f"A {past[u]} B", f"B {past[v]} A") for u, v in pairs]
     logits = [np.empty((0, len(_LABELS)))]
     with progress("Asking the teacher", len(questions), verbose) as advance:
         for start in range(0, len(questions), _QUESTIONS_PER_CALL):
@@ -96,13 +96,13 @@ def ask_teacher(
             advance(len(logits[-1]))
     own, others = np.split(np.vstack(logits), [len(asked) * len(probes)])
     symmetry = np.zeros(len(verbs))
-    leads = (own[:, 1] - own[:, ::2].max(axis=1)).reshape(-1, len(probes))
-    symmetry[asked] = expit(leads @ [*probes.values()] - _SURE * sum(probes.values()))
+    margins = (own[:, 1] - own[:, ::2].max(axis=1)).reshape(-1, len(probes))
+    symmetry[asked] = expit((margins - _SYMMETRY_MARGIN) @ [*probes.values()])
     against, entailed, _ = softmax(others, axis=1).T
-    straight, crossed = np.split(entailed - _CONTRADICTION * against, 2)
-    # Such a row must hold its own against all the verb's crossed pairs.
+    straight, crossed = np.split(entailed - _CONTRADICTION_WEIGHT * against, 2)
+    # Repeat a verb's symmetry label, or its many crossed pairs would outweigh it.
     repeats = 1 + np.bincount(np.ravel(pairs).astype(int), minlength=len(verbs)) // 5
-    labels = symmetry - _CONTRADICTION * (1 - symmetry)
+    labels = symmetry - _CONTRADICTION_WEIGHT * (1 - symmetry)
     rows = [(v, v, True, labels[v]) for v in asked for _ in range(repeats[v])]
     for (u, v), same, turned in zip(pairs, straight, crossed, strict=True):
         turned += (symmetry[u] + symmetry[v]) / 2 * max(same - turned, 0)
@@ -167,9 +167,7 @@ def _main_word(predicate: str) -> str:
 
 def _frames(triples: Phrases) -> tuple[sparse.csr_array, list[sparse.csr_array]]:
     """Return verbs by (subject, object) frames, then its transposes in either order."""
-    s, v, o = (
-        triples.codes[slot].astype(int) for slot in ("subject", "verb", "object")
-    )
+    s, v, o = (triples.codes[slot].astype(int) for slot in SLOTS)
     keys = np.append(s * len(triples.nouns) + o, o * len(triples.nouns) + s)
     frames, ids = np.unique(keys, return_inverse=True)
     own, turned = np.split(ids, 2)

@@ -1,6 +1,6 @@
-"""Fitting the tensor of triples, smoothed through the nouns' vectors by its moments.
+"""Fitting a ``SmoothedTensor`` from the means and covariances of the nouns' vectors.
 
-docs/plausibility.md has the formulas, and how the constants were chosen.
+docs/model.md has the formulas.
 """
 
 from dataclasses import replace
@@ -18,7 +18,7 @@ from ..core import ARGUMENTS, Phrases, cooccurrences, is_complete
 _COUNT_POWER = 0.75  # a triple's repeats are seldom independent
 _MAX_AXES = 300
 _CORE_AXES, _MAX_CORES = 32, 1000
-# How far frequent nouns are weighted down, and whitening is held back.
+# The power by which frequent nouns are weighted down, and the whitening's ridge.
 _PAIR_DAMPING, _PAIR_RIDGE = 0.25, 0.5
 _TRIPLE_DAMPING, _TRIPLE_RIDGE = 0.5, 0.01
 _OBSERVATIONS_PER_AXIS = 1 / 15  # with as many, a verb's own mean gets half the weight
@@ -45,7 +45,8 @@ def fit_tensor(
     with thread_pool(n_jobs) as run:
         arrays, subjects, objects = run(call, jobs)
     arrays |= {name: np.stack([subjects[name], objects[name]]) for name in subjects}
-    _generalize(arrays, phrases, by_role, fillers, verbs, _ridge(fillers, words).T)
+    related = _ridge(fillers, words).T
+    _correct_reporting_bias(arrays, phrases, by_role, fillers, verbs, related)
     arrays["fillers_from_word"] = _ridge(words, fillers)
     arrays = {name: array.astype(words.dtype) for name, array in arrays.items()}
     pairs = sparse.vstack(by_role, format="csr")
@@ -58,7 +59,7 @@ def fit_tensor(
     }
 
 
-def _generalize(
+def _correct_reporting_bias(
     arrays: dict[str, np.ndarray],
     phrases: Phrases,
     by_role: list[sparse.csr_array],
@@ -124,16 +125,17 @@ def _fit_role(
     origin, axes = _whitening(fillers, weights.sum(axis=0), _PAIR_RIDGE)
     nouns = (fillers - origin) @ axes
     totals = np.maximum(weights.sum(axis=1), 1e-12)
-    trust = _trust(totals**2 / np.maximum(weights @ damping, 1e-12), axes.shape[1])
+    sizes = totals**2 / np.maximum(weights @ damping, 1e-12)  # effective n
+    reliability = _reliability(sizes, axes.shape[1])
     means = weights @ nouns / totals[:, None]
 
-    # A rare verb leans on what its word vector predicts, and an unknown one wholly.
-    gram = (verbs * trust).T @ verbs
+    # Shrink each verb's mean towards what its word vector predicts.
+    gram = (verbs * reliability).T @ verbs
     gram[np.diag_indices_from(gram)] += np.trace(gram) / len(gram) + 1e-6
-    from_word = linalg.solve(gram, (verbs * trust).T @ means, assume_a="pos")
-    means = trust * means + (1 - trust) * (verbs @ from_word)
+    from_word = linalg.solve(gram, (verbs * reliability).T @ means, assume_a="pos")
+    means = reliability * means + (1 - reliability) * (verbs @ from_word)
     # Axes on which many verbs differ are signal, and the others mostly noise.
-    spreads, shared = np.linalg.eigh((means * trust).T @ means)
+    spreads, shared = np.linalg.eigh((means * reliability).T @ means)
     spreads = np.maximum(spreads, 0)
     gains = (spreads / (spreads.mean() or 1)) ** _SHARED_AXES_POWER
     sharpen = (shared * gains) @ shared.T
@@ -161,22 +163,22 @@ def _fit_triples(
     verbs, n_verbs = triples.codes["verb"], len(triples.verbs)
     shares = np.bincount(verbs, weights, n_verbs).astype(words.dtype)
     squares = np.bincount(verbs, weights**2 / sizes, n_verbs)
-    sizes = shares.astype(float) ** 2 / np.maximum(squares, 1e-300)  # in observations
+    sizes = shares.astype(float) ** 2 / np.maximum(squares, 1e-300)  # effective n
 
     axes, nouns, means, centres = [], [], [], []
     for slot in ARGUMENTS:
         by_verb = cooccurrences(triples, "verb", slot, words.dtype)
         origin, own = _whitening(words, by_verb.sum(axis=0), _TRIPLE_RIDGE)
         mean = by_verb @ words / np.maximum(shares, 1e-30)[:, None] - origin
-        trust = _trust(sizes, own.shape[1]).astype(words.dtype)
+        reliability = _reliability(sizes, own.shape[1]).astype(words.dtype)
         axes.append(own)
         nouns.append((words - origin) @ own)
-        means.append(np.sqrt(trust) * mean @ own)
-        centres.append(np.vstack([origin + trust * mean, origin]))
+        means.append(np.sqrt(reliability) * mean @ own)
+        centres.append(np.vstack([origin + reliability * mean, origin]))
     together = cooccurrences(triples, *ARGUMENTS, words.dtype) @ nouns[1]
     covariance = nouns[0].T @ together - (means[0].T * shares) @ means[1]
     left, correlations, right = np.linalg.svd(covariance, full_matrices=False)
-    chance = 2 * len(correlations) * squares.sum()  # noise gives such a square
+    chance = 2 * len(correlations) * squares.sum()  # the noise level, squared
     correlations *= correlations**2 / np.maximum(correlations**2 + chance, 1e-30)
 
     width = min(_CORE_AXES, len(correlations))
@@ -193,8 +195,8 @@ def _fit_triples(
                 for i, slot in enumerate(ARGUMENTS)
             )
             own = (s.T * (weights[rows] / shares[verb]).astype(s.dtype)) @ o
-            trust = sizes[verb] / (sizes[verb] + width**2)
-            core[:] = trust * (own - covariance[:width, :width])
+            reliability = sizes[verb] / (sizes[verb] + width**2)
+            core[:] = reliability * (own - covariance[:width, :width])
     return {
         "centres": np.stack(centres),
         "shared_core": axes[0] @ (left * correlations) @ right @ axes[1].T,
@@ -218,8 +220,8 @@ def _whitening(
     return origin, axes / np.sqrt(variances)
 
 
-def _trust(n_observations: np.ndarray, n_axes: int) -> np.ndarray:
-    """Return the weight of each verb's own mean, as a column."""
+def _reliability(n_observations: np.ndarray, n_axes: int) -> np.ndarray:
+    """Return the weight of each verb's own mean against its prior, as a column."""
     prior = _OBSERVATIONS_PER_AXIS * n_axes
     return (n_observations / (n_observations + prior))[:, None]
 

@@ -1,4 +1,4 @@
-"""The last word step: what encoders know of the words, and vectors for their pieces."""
+"""The last word step: distilling encoders into word and subword vectors."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -37,11 +37,11 @@ from ..reading import GivesPhrases, as_phrases, check_fitted, inflected
 Rows = dict[str, np.ndarray]  # by part of speech, and "extra" for the further words
 
 _COMMON = {"noun": 20_000, "verb": 3_000}  # the words that set origins and axes
-_AXES_OF_A_VIEW = 400
+_AXES_PER_ENCODER = 400
 # A word has 71% of a rare word's length if commoner ones take this share of its part's
 # occurrences.
 _FREQUENT = {"noun": 0.1, "verb": 0.46, "adjective": 0.1}
-_MOST_PIECES, _LONGEST_PIECE = 8_000, 6
+_MAX_PIECES, _LONGEST_PIECE = 8_000, 6
 _RIDGE, _SOLVER_STEPS = 0.3, 12
 
 
@@ -148,7 +148,7 @@ class WordDistiller(GivesPhrases):
             verbs = [inflected(verb, table, language, False) for verb in table.verbs]
             lists = table.nouns, verbs, table.adjectives, extra
             texts = dict(zip(rows, lists, strict=True))
-            views = [rows, *(_view(each, texts, table) for each in encoders)]
+            views = [rows, *(_encode_words(each, texts, table) for each in encoders)]
             rows = self._joined(views, weights, table)
 
         words = [*table.nouns, *table.adjectives, *extra]
@@ -191,10 +191,10 @@ class WordDistiller(GivesPhrases):
             name: np.hstack([w * v[name] for w, v in zip(weights, views, strict=True)])
             for name in views[0]
         }
-        rows = _on_main_axes(joined, self.n_components, table)
+        rows = _pca(joined, self.n_components, table)
         width, rng = rows["noun"].shape[1], check_random_state(self.random_state)
-        turn = ortho_group.rvs(width, random_state=rng) if width > 1 else np.eye(1)
-        return {name: each @ turn.astype(table.dtype) for name, each in rows.items()}
+        rotation = ortho_group.rvs(width, random_state=rng) if width > 1 else np.eye(1)
+        return {name: x @ rotation.astype(table.dtype) for name, x in rows.items()}
 
 
 def _given_vectors(table: WordTable) -> Rows:
@@ -212,7 +212,7 @@ def _given_vectors(table: WordTable) -> Rows:
     if len(table.verbs) < 2 or table.verb_rows is table.noun_rows:
         return rows
     is_one_word = np.array(["_" not in verb for verb in table.verbs])
-    if len(common := _common(table, "verb", is_one_word)) > 1:
+    if len(common := _commonest(table, "verb", is_one_word)) > 1:
         rows["verb"] -= rows["verb"][common].mean(axis=0)
     for position in np.flatnonzero(~is_one_word):
         found = []
@@ -226,7 +226,7 @@ def _given_vectors(table: WordTable) -> Rows:
     return rows | {"verb": unit_rows(rows["verb"])}
 
 
-def _common(table: WordTable, part: str, among: Any = True) -> np.ndarray:
+def _commonest(table: WordTable, part: str, among: Any = True) -> np.ndarray:
     """Find the commonest words of a part of speech, leaving names to the last."""
     words, _, frequencies = parts_of(table)[PARTS.index(part)]
     keys = np.zeros(len(words)) if frequencies is None else -frequencies
@@ -234,17 +234,17 @@ def _common(table: WordTable, part: str, among: Any = True) -> np.ndarray:
     return order[np.broadcast_to(among, len(words))[order]][: _COMMON[part]]
 
 
-def _view(encoder: Any, texts: dict[str, Any], table: WordTable) -> Rows:
+def _encode_words(encoder: Any, texts: dict[str, Any], table: WordTable) -> Rows:
     """Encode each word alone."""
     words = [word.replace("_", " ") for some in texts.values() for word in some]
     ends = np.cumsum(list(map(len, texts.values())))
     rows = np.split(unit_rows(encode(encoder, words)), ends[:-1])
-    return _on_main_axes(dict(zip(texts, rows, strict=True)), _AXES_OF_A_VIEW, table)
+    return _pca(dict(zip(texts, rows, strict=True)), _AXES_PER_ENCODER, table)
 
 
-def _on_main_axes(rows: Rows, n_axes: int, table: WordTable) -> Rows:
+def _pca(rows: Rows, n_axes: int, table: WordTable) -> Rows:
     """Centre the rows, and keep the axes along which the common words vary most."""
-    common = {part: _common(table, part) for part in _COMMON if len(rows[part])}
+    common = {part: _commonest(table, part) for part in _COMMON if len(rows[part])}
     means = {part: rows[part][ids].mean(axis=0) for part, ids in common.items()}
     rows = {n: unit_rows(x - means.get(n, means["noun"])) for n, x in rows.items()}
     sample = np.vstack([rows[part][ids] for part, ids in common.items()])
@@ -254,6 +254,7 @@ def _on_main_axes(rows: Rows, n_axes: int, table: WordTable) -> Rows:
 
 
 def _lengths(frequencies: np.ndarray | None, part: str, table: WordTable) -> Any:
+    """Return the vectors' lengths, which fall with frequency."""
     if frequencies is None or not frequencies.any():
         return 1
     ordered = np.sort(frequencies)[::-1]
@@ -272,7 +273,7 @@ def _pieces(encoders: list[Any], words: set[str]) -> Vocabulary:
     for word in sorted(filter(str.isalpha, map(without_accents, words))):
         for n in range(3, min(len(word), _LONGEST_PIECE) + 1):
             counts.update((word[:n], CONTINUES + word[-n:]))
-    return Vocabulary(sorted(p for p, n in counts.most_common(_MOST_PIECES) if n > 1))
+    return Vocabulary(sorted(p for p, n in counts.most_common(_MAX_PIECES) if n > 1))
 
 
 def _solve(X: sparse.csr_array, Y: np.ndarray) -> np.ndarray:

@@ -71,7 +71,7 @@ def factorize(
             # The pass that updates W again also yields the loss of this iteration.
             later_W, loss = rows.update(next_W, next_Ht, boost, floor, run)
             if is_accelerated and loss - total > losses[-1] + rounding:
-                # Overshot: stay, and move closer to the plain update, which cannot.
+                # The loss rose: undo the step, and move closer to the plain update.
                 boost, floor = boost**0.5, floor / 10
                 rows.steps[:] = columns.steps[:] = 1
                 next_W, loss = rows.update(W, Ht, boost, floor, run)
@@ -80,11 +80,11 @@ def factorize(
             losses.append(loss - total)
             tick(1)
             if tol > 0 and len(losses) > _WINDOW:
-                # A random start lingers near the baseline, which is not yet the end.
+                # A random start has a plateau near the baseline; do not stop there.
                 scale = min(losses[-1], abs(baseline - losses[-1]))
                 scale = max(scale, 1e-3 * total)  # an exact fit never stops halving it
                 stalled = losses[-1 - _WINDOW] - losses[-1] <= tol * scale
-            if floor > plan.last_floor / K:  # it biases the result, so it must go first
+            if floor > plan.last_floor / K:  # it biases the result, so lower it first
                 floor *= 0.1 if stalled else _FLOOR_DECAY
             elif stalled:
                 break
@@ -116,13 +116,13 @@ class _Updater:
         """Return the next ``W``, and the present one's loss plus the sum of X."""
         exact_totals = basis.sum(axis=0, dtype=np.float64)
         totals, out = exact_totals.astype(W.dtype), _padded_zeros(W.shape, W.dtype)
-        pace = np.array([_MOMENTUM, boost, floor], W.dtype)
+        rates = np.array([_MOMENTUM, boost, floor], W.dtype)
 
         def update_block(block: tuple[slice, Any]) -> float:
             rows, X = block
             every, old, steps = np.arange(X.shape[0]), W[rows], self.steps[rows]
             ratios, numerators = _quotients(X, every, old, basis)
-            _multiply_rows(every, old, numerators, totals, steps, out[rows], *pace)
+            _multiply_rows(every, old, numerators, totals, steps, out[rows], *rates)
             if not with_loss:
                 return 0.0
             fitted_sum = old.sum(axis=0, dtype=np.float64) @ exact_totals
@@ -167,10 +167,10 @@ def _solve_shares(
     """Solve rows that sum to one, in place. Return whether each converged."""
     updated, steps = np.empty_like(shares), np.ones_like(shares)
     rows, earlier = np.arange(len(shares)), np.ones_like(shares)
-    pace = np.array([_ROW_MOMENTUM, plan.row_boost, _ROW_FLOOR], shares.dtype)
+    rates = np.array([_ROW_MOMENTUM, plan.row_boost, _ROW_FLOOR], shares.dtype)
     for _ in range(_ROW_MAX_ITER):
         _, multipliers = _quotients(X, rows, shares, basis)
-        _multiply_rows(rows, shares, multipliers, totals, steps, updated, *pace)
+        _multiply_rows(rows, shares, multipliers, totals, steps, updated, *rates)
         old, new, multipliers = shares[rows], updated[rows], multipliers[rows]
         done = (old * np.abs(multipliers - 1)).sum(axis=1) <= plan.row_tol
         done &= multipliers.max(axis=1) <= plan.max_multiplier
@@ -209,9 +209,9 @@ def _quotients(
         return ratios.ravel(), ratios @ basis
     ratios = np.empty_like(X.data)
     numerators = _padded_zeros(W.shape, W.dtype)
-    # A row should find some nonzeros in each turn, however sparse the block.
-    n_turns = max(X.nnz // (8 * len(W)), 1)
-    block = max(_CACHE_BYTES // basis[0].nbytes, len(basis) // n_turns, 1)
+    # Each pass over the rows should find some nonzeros in each, however sparse X is.
+    n_passes = max(X.nnz // (8 * len(W)), 1)
+    block = max(_CACHE_BYTES // basis[0].nbytes, len(basis) // n_passes, 1)
     _add_numerators(
         X.indptr, X.indices, X.data, rows, W, basis, numerators, ratios, block, tiny
     )
