@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import released
 import released_0_2
+import released_0_3
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
@@ -19,9 +20,10 @@ from sktensorcomp import Corpus, SVOVectorizer, load_model
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 STORED = Path(__file__).parent / "stored"
-ARCHIVE, ARCHIVE_0_2 = (zipfile.Path(STORED / f"{r}.zip") for r in ("311eef5", "0.2.0"))
-EXPECTED, EXPECTED_0_2 = (
-    json.loads((each / "outputs.json").read_text()) for each in (ARCHIVE, ARCHIVE_0_2)
+ARCHIVES = [zipfile.Path(STORED / f"{r}.zip") for r in ("311eef5", "0.2.0", "0.3.0")]
+ARCHIVE, ARCHIVE_0_2, ARCHIVE_0_3 = ARCHIVES
+EXPECTED, EXPECTED_0_2, EXPECTED_0_3 = (
+    json.loads((each / "outputs.json").read_text()) for each in ARCHIVES
 )
 
 
@@ -68,7 +70,7 @@ def test_a_released_pickle_can_be_pickled_again(name):
     assert_released_outputs(name, assert_public_paths(released_pickle(name)), 1e-4)
 
 
-@pytest.mark.parametrize("recipes", [released, released_0_2])
+@pytest.mark.parametrize("recipes", [released, released_0_2, released_0_3])
 def test_a_new_pickle_names_public_paths_only(recipes):
     for name, value in recipes.objects():
         found = recipes.outputs(name, assert_public_paths(value))
@@ -130,15 +132,43 @@ def test_a_pickle_of_0_2_gives_its_outputs(name):
     assert_outputs_of_0_2(name, _NamesOnly(io.BytesIO(data)).load())
 
 
-@pytest.mark.parametrize(
-    "file", [f.name for f in ARCHIVE_0_2.iterdir() if f.suffix in (".model", ".corpus")]
-)
-def test_a_file_of_0_2_gives_its_outputs(file, tmp_path):
-    (tmp_path / file).write_bytes((ARCHIVE_0_2 / file).read_bytes())
+def files_in(archive):
+    return [f.name for f in archive.iterdir() if f.suffix in (".model", ".corpus")]
+
+
+def load(archive, file, folder):
+    (folder / file).write_bytes((archive / file).read_bytes())
     name, _, suffix = file.partition(".")
-    loaded = (Corpus.load if suffix == "corpus" else load_model)(tmp_path / file)
+    return name, (Corpus.load if suffix == "corpus" else load_model)(folder / file)
+
+
+@pytest.mark.parametrize("file", files_in(ARCHIVE_0_2))
+def test_a_file_of_0_2_gives_its_outputs(file, tmp_path):
+    name, loaded = load(ARCHIVE_0_2, file, tmp_path)
     if name.startswith("flat-"):  # a file keeps no training triples to score by
         features = loaded.transform(released.PHRASES)
         assert_outputs({"": features}, {"": EXPECTED_0_2[name]["transform"]}, 1e-4)
     else:
         assert_outputs_of_0_2(name, loaded)
+
+
+@pytest.mark.parametrize("name", EXPECTED_0_3)
+def test_a_pickle_of_0_3_gives_its_outputs(name):
+    value = _NamesOnly(io.BytesIO((ARCHIVE_0_3 / f"{name}.pickle").read_bytes())).load()
+    assert_outputs(released_0_3.outputs_of(name, value), EXPECTED_0_3[name], 1e-4)
+
+
+@pytest.mark.parametrize("file", files_in(ARCHIVE_0_3))
+def test_a_file_of_0_3_gives_its_outputs(file, tmp_path):
+    name, loaded = load(ARCHIVE_0_3, file, tmp_path)
+    if name.startswith("1-flat-"):  # a file keeps no training triples to score by
+        features = loaded.transform(released.PHRASES)
+        assert_outputs({"": features}, {"": EXPECTED_0_3[name]["transform"]}, 1e-4)
+    else:
+        assert_outputs(released_0_3.outputs_of(name, loaded), EXPECTED_0_3[name], 1e-4)
+
+
+def test_a_stored_adapted_model_takes_more_triples():
+    model = pickle.loads((ARCHIVE_0_3 / "3-adapted.pickle").read_bytes())
+    model.partial_fit([("Q1", "P19", "Q350")])
+    assert {"Q1", "Q42"} <= set(model.pipeline_["adapt"].entities_)
