@@ -1,4 +1,4 @@
-"""The counts that a model learns from: making, cutting, merging and saving them."""
+"""Make, limit, merge and save the counts that a model learns from."""
 
 from .._utils import publish
 from ._archive import (

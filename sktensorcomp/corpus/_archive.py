@@ -1,7 +1,4 @@
-"""The versioned zip of JSON and arrays in which corpora and models are stored.
-
-``docs/formats.md`` describes it.
-"""
+"""Write and read the versioned zip of JSON and arrays for corpora and models."""
 
 import io
 import json
@@ -43,12 +40,12 @@ def write_archive(
 
 
 class WrongFile(Exception):
-    """A sound archive that this reader cannot use."""
+    """An undamaged archive of the wrong kind or version."""
 
 
 @contextmanager
 def read_archive(path: StrPath, kind: str, newest: int) -> Iterator[dict[str, Any]]:
-    """Yield what ``write_archive`` stored; faults in using it become one error."""
+    """Yield what ``write_archive`` stored. Errors in using it become a ValueError."""
     with Path(path).expanduser().open("rb") as file:
         try:
             whole = file if file.seekable() else io.BytesIO(file.read())
@@ -86,7 +83,22 @@ def _read_contents(archive: zipfile.ZipFile, kind: str, newest: int) -> dict[str
 
 
 def table_to_contents(table: WordTable) -> dict[str, Any]:
-    """Convert a word table to JSON values and dense arrays."""
+    """Convert a word table to JSON values and dense arrays, under these names.
+
+    - ``nouns``, ``verbs`` and ``adjectives`` are lists of words. A name has one
+      capital, and other words have none.
+    - ``noun_rows``, ``verb_rows`` and ``adjective_rows`` are each a dense array, or
+      CSR arrays with the suffixes ``.data``, ``.indices`` and ``.indptr``.
+    - ``noun_frequencies`` and the like are each an array or null.
+    - ``columns`` has the contexts' names or is null, and ``width`` is a row's length.
+    - ``modifiers`` has counts of modifier, relation and noun, in the layout of
+      `phrases_to_contents`.
+    - ``pieces`` lists subwords, with ``##`` before those that start no word, and
+      ``piece_rows`` has a row for each. They are new in model version 5.
+
+    Adjectives, modifiers and pieces are left out if there are none. The verbs and
+    their rows are left out if the nouns' serve for both.
+    """
     contents = {**table.fields, **table.subwords, "width": table.n_columns}
     if table.verb_rows is table.noun_rows:
         del contents["verbs"], contents["verb_rows"]
@@ -126,7 +138,12 @@ def table_from_contents(contents: Mapping[str, Any]) -> WordTable:
 
 
 def phrases_to_contents(name: str, phrases: Phrases) -> dict[str, Any]:
-    """Convert counted phrases to two lists of words and two arrays."""
+    """Convert counted phrases to two lists of words and two arrays.
+
+    ``NAME.nouns`` and ``NAME.verbs`` list the words. ``NAME.ids`` has n x 3 positions
+    in them, for subject, verb and object, where -1 is an absent argument.
+    ``NAME.counts`` has the n counts.
+    """
     return {
         f"{name}.nouns": phrases.nouns,
         f"{name}.verbs": phrases.verbs,

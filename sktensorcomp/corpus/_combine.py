@@ -1,4 +1,4 @@
-"""Cutting counts down to the most frequent words, and adding up several corpora's."""
+"""Limit counts to the most frequent words, and merge the counts of corpora."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +12,7 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 
 from ..core import (
+    NO_PHRASES,
     UNKNOWN_ID,
     Part,
     Phrases,
@@ -25,7 +26,7 @@ from ..core import (
     table_of,
 )
 
-_ONE_TABLE = (
+_SAME_TABLE_ADVICE = (
     "Give both the same table first, as in "
     "Corpus.from_tables(general.contexts, domain.clauses)."
 )
@@ -38,7 +39,7 @@ def most_frequent(
 
     The frequencies of `others` break ties, and rank the words that the part lacks.
     """
-    words, frequencies = _united([part, others])
+    words, frequencies = _word_union([part, others])
     if n is None:
         return words
     check_scalar(n, name, Integral, min_val=1)
@@ -46,7 +47,7 @@ def most_frequent(
     return Vocabulary(sorted({*top, *keep, *map(name_key, keep)}))
 
 
-def _united(parts: Sequence[Part]) -> tuple[Vocabulary, np.ndarray]:
+def _word_union(parts: Sequence[Part]) -> tuple[Vocabulary, np.ndarray]:
     """Return all the words, and a row of frequencies for each part; zero if unknown."""
     words = Vocabulary(dict.fromkeys(chain(*(part.words for part in parts))))
     frequencies = np.zeros((len(parts), len(words)))
@@ -86,14 +87,11 @@ def limit_table(
     return table_of(parts, names).with_modifiers(modifiers)
 
 
-def merge_phrases(parts: Sequence[Phrases | None], weights: np.ndarray) -> Any:
-    """Return the weighted sum of counted phrases, or None if all are None."""
-    weighted = [
-        replace(part, counts=part.counts * weight)
-        for part, weight in zip(parts, weights, strict=True)
-        if part is not None
-    ]
-    return compact(reduce(concatenate, weighted)) if weighted else None
+def merge_phrases(parts: Sequence[Phrases], weights: np.ndarray) -> Phrases:
+    """Return the weighted sum of counted phrases."""
+    pairs = zip(parts, weights, strict=True)
+    weighted = (replace(part, counts=part.counts * weight) for part, weight in pairs)
+    return compact(reduce(concatenate, weighted))
 
 
 def merge_tables(tables: Sequence[WordTable], weights: np.ndarray) -> WordTable:
@@ -101,7 +99,7 @@ def merge_tables(tables: Sequence[WordTable], weights: np.ndarray) -> WordTable:
     if len({table.has_counts for table in tables}) > 1:
         raise ValueError(
             "One corpus has word vectors and another has context counts, which cannot "
-            f"be added up. {_ONE_TABLE}"
+            f"be added up. {_SAME_TABLE_ADVICE}"
         )
     names = [table.columns for table in tables if table.columns is not None]
     columns = Vocabulary(dict.fromkeys(chain(*names)))
@@ -112,26 +110,26 @@ def merge_tables(tables: Sequence[WordTable], weights: np.ndarray) -> WordTable:
     else:
         raise ValueError(
             "The corpora's word tables have different columns, and no names by which "
-            f"to match them. {_ONE_TABLE}"
+            f"to match them. {_SAME_TABLE_ADVICE}"
         )
     merged = []
     for parts in zip(*map(parts_of, tables), strict=True):
-        words, frequencies = _united(parts)
+        words, frequencies = _word_union(parts)
         totals = None
         if words and all(part.frequencies is not None for part in parts if part.words):
             totals = (weights[:, None] * frequencies).sum(axis=0)
             order = np.argsort(-totals, kind="stable")  # as in any table
             words, totals = words.take(order), totals[order]
         if tables[0].has_counts:
-            rows = _added(parts, words, places, len(columns or places[0]), weights)
+            rows = _sum_rows(parts, words, places, len(columns or places[0]), weights)
         else:
-            rows = _united_vectors(parts, words)
+            rows = _vector_union(parts, words)
         merged.append(Part(words, rows if words else None, totals))
-    modifiers = merge_phrases([table.modifiers for table in tables], weights)
+    modifiers = merge_phrases([t.modifiers or NO_PHRASES for t in tables], weights)
     return table_of(merged, columns or None).with_modifiers(modifiers)
 
 
-def _added(
+def _sum_rows(
     parts: Sequence[Part], words: Vocabulary, places: Any, width: int, weights: Any
 ) -> sparse.csr_array:
     total = sparse.csr_array(shape := (len(words), width))
@@ -140,10 +138,10 @@ def _added(
         where = words.ids(part.words)[cells.row], columns[cells.col]
         total += sparse.csr_array((cells.data.astype(float) * weight, where), shape)
     is_double = any(part.rows.dtype == np.float64 for part in parts if part.words)
-    return total if is_double else narrowed(total)
+    return total if is_double else downcast(total)
 
 
-def narrowed(counts: sparse.csr_array) -> sparse.csr_array:
+def downcast(counts: sparse.csr_array) -> sparse.csr_array:
     """Convert whole counts to the integers that hold them, and others to float32."""
     if counts.dtype.kind == "f" and (counts.data != np.floor(counts.data)).any():
         return counts.astype(np.float32)
@@ -151,10 +149,10 @@ def narrowed(counts: sparse.csr_array) -> sparse.csr_array:
     return counts.astype(np.int32 if is_small else np.int64, copy=False)
 
 
-def _united_vectors(parts: Sequence[Part], words: Vocabulary) -> np.ndarray:
+def _vector_union(parts: Sequence[Part], words: Vocabulary) -> np.ndarray:
     dtype = np.result_type(*(part.rows for part in parts))
     vectors = np.zeros((len(words), parts[0].rows.shape[1]), dtype)
-    for part in reversed(parts):  # so that the first one's stay
+    for part in reversed(parts):  # so that the first table's vectors win
         vectors[words.ids(part.words)] = part.rows
     for own, rows, _ in parts:
         # An encoder gives a word slightly other values in another batch.
@@ -162,6 +160,6 @@ def _united_vectors(parts: Sequence[Part], words: Vocabulary) -> np.ndarray:
         if (differ := gaps > 1e-3 * np.linalg.norm(rows, axis=1)).any():
             raise ValueError(
                 f"The corpora have different vectors for {own[differ.argmax()]!r:.60}, "
-                f"so theirs are not in one space. {_ONE_TABLE}"
+                f"so theirs are not in one space. {_SAME_TABLE_ADVICE}"
             )
     return vectors

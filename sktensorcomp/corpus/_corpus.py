@@ -1,4 +1,4 @@
-"""The counts that a model learns from."""
+"""Define Corpus, the counts that a model learns from."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -157,7 +157,7 @@ class Corpus(Migrating, Immutable):
 
         The rows come in a fixed, mixed order, so folds need no shuffling.
         """
-        return _frame(_scattered(self.counts.triples))
+        return _frame(_interleaved(self.counts.triples))
 
     @property
     def pairs(self) -> pl.DataFrame:
@@ -184,7 +184,7 @@ class Corpus(Migrating, Immutable):
     @property
     def clauses(self) -> pl.DataFrame:
         """The triples, and the rest of the pairs as phrases with one ``ABSENT``."""
-        return _frame(_scattered(self.counts.clauses))
+        return _frame(_interleaved(self.counts.clauses))
 
     def limit(
         self,
@@ -291,6 +291,9 @@ class Corpus(Migrating, Immutable):
     def save(self, path: StrPath) -> None:
         """Write the corpus to one file, atomically.
 
+        The file holds the word table and the counts of ``triples``, ``pairs`` and,
+        from format version 2, ``intransitives``.
+
         Parameters
         ----------
         path : path
@@ -342,13 +345,13 @@ class Corpus(Migrating, Immutable):
 
 
 def assemble_corpus(contexts: WordTable, *counts: Phrases) -> Corpus:
-    """Make a corpus of triples, pairs and any intransitives that are compact."""
+    """Make a corpus from compacted triples, pairs and any intransitives."""
     corpus = object.__new__(Corpus)
     vars(corpus).update(contexts=contexts, counts=ClauseCounts(*counts))
     return corpus
 
 
-def _scattered(phrases: Phrases) -> Phrases:
+def _interleaved(phrases: Phrases) -> Phrases:
     """Reorder the rows so that any run of them samples the whole evenly.
 
     Phrases are stored by verb, so folds that are not shuffled would share no verb.
@@ -369,10 +372,10 @@ def _frame(phrases: Phrases, names: Sequence[str] = SLOTS) -> pl.DataFrame:
 
 
 def _in_common_words(corpora: Sequence[Corpus], language: str) -> Iterator[Corpus]:
-    """Yield the corpora, with written triples in the words of the largest of lemmas."""
-    of_lemmas = [each for each in corpora if _has_lemmas(each, language)]
+    """Map each corpus of raw triples to the words of the largest lemmatised one."""
+    lemmatised = [each for each in corpora if _has_lemmas(each, language)]
     for corpus in corpora:
-        tables = [each.contexts for each in of_lemmas if each is not corpus]
+        tables = [each.contexts for each in lemmatised if each is not corpus]
         if tables and _is_from_triples(corpus):
             table = max(tables, key=lambda each: len(each.nouns))
             read = in_head_words(clauses := corpus.counts.clauses, table, language)
@@ -389,7 +392,7 @@ def _is_from_triples(corpus: Corpus) -> bool:
 
 
 def _has_lemmas(corpus: Corpus, language: str) -> bool:
-    """Tell whether it was counted from text, or else has only single lemmas."""
+    """Tell whether a corpus was counted from text, or has only single lemmas."""
     table = corpus.contexts
     return not _is_from_triples(corpus) or not (
         any(" " in word for word in (*table.nouns, *table.verbs))

@@ -1,4 +1,4 @@
-"""From long tables of counts to a corpus."""
+"""Read long tables of counts into the parts of a corpus."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ from ..core import (
 )
 from ..io import COUNT, ColumnRule, Table, fields_of, read_triples
 from ..reading import as_phrases
-from ._combine import narrowed
+from ._combine import downcast
 
 _TABLES = {
     "contexts": ("word", "pos", "context"),
@@ -84,7 +84,7 @@ def read_tables(
 
 
 def _tables(source: Any) -> list[Any]:
-    """List one table, or those of a list, less the empty frames."""
+    """List the tables in a source, which is one or a list. Skip empty frames."""
 
     def is_table(item: Any) -> bool:
         if isinstance(item, list | tuple) and item and fields_of(item) is None:
@@ -145,7 +145,7 @@ def _pairs(rows: pl.DataFrame, nouns: Vocabulary) -> list[Phrases]:
 
 
 def _with_names(rows: Any, known: Vocabulary, *others: Vocabulary) -> Phrases:
-    """Take a noun for a known name if it has a capital, or is no other word."""
+    """Read phrases. A noun is a known name if it has a capital or no other entry."""
     if isinstance(rows, pl.DataFrame) and rows.is_empty():
         return NO_PHRASES
     phrases = as_phrases(rows, needs_counts=True)
@@ -172,7 +172,7 @@ def _positions_among(column: pl.Series, allowed: Sequence[str]) -> np.ndarray:
 
 
 def _contexts(blocks: Iterator[pl.DataFrame]) -> WordTable:
-    """Make a word table whose rows and columns come by falling frequency."""
+    """Make a word table whose rows and columns are in descending frequency."""
     words, contexts = dict[str, int](), dict[str, int]()
     matrix = _add_up(blocks, words, contexts)
     ones = [np.ones(length, matrix.dtype) for length in matrix.shape]
@@ -181,7 +181,7 @@ def _contexts(blocks: Iterator[pl.DataFrame]) -> WordTable:
     matrix = matrix.tocsc()  # spares sorting each row; each step frees a copy
     matrix = matrix[:, order]
     matrix = matrix.tocsr()
-    matrix = narrowed(matrix)
+    matrix = downcast(matrix)
     for position in range(len(PARTS)):
         own, order = _by_frequency(words, totals[position :: len(PARTS)])
         order = order * len(PARTS) + position
@@ -234,7 +234,7 @@ def _ids(
 def _by_frequency(
     ids: dict[str, int], totals: np.ndarray
 ) -> tuple[Vocabulary, np.ndarray]:
-    """Return the words that occur and their ids, by falling total, then by letter."""
+    """Return the words that occur and their ids, by descending total, then spelling."""
     order = np.array([ids[word] for word in sorted(ids)], np.int32)
     order = order[np.argsort(-totals[order], kind="stable")[: np.count_nonzero(totals)]]
     return Vocabulary(ids).take(order), order
