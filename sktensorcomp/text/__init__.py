@@ -1,4 +1,4 @@
-"""From CoNLL-U, spaCy documents and raw text to phrases, triples and counts."""
+"""Extract phrases, triples and counts from CoNLL-U, spaCy documents and raw text."""
 
 from .._utils import publish
 from ._count import count_corpus

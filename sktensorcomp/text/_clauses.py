@@ -1,6 +1,5 @@
 """Reduce a parse to rows of lemmas: triples, pairs and modifiers."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,7 +45,7 @@ _PREFIX_TAGS = "ptkvz", "vz|fin", "upw"  # in German, Dutch and Afrikaans treeba
 
 
 class Clauses(NamedTuple):
-    """What counting and extraction need of a batch. Ids are indices of `words`."""
+    """A batch's tokens and clauses, as indices of `words`."""
 
     words: list[str]
     tokens: np.ndarray  # the ids of the running text, without punctuation
@@ -62,7 +61,7 @@ class Clauses(NamedTuple):
 def find_clauses(
     parse: Parse, proper_nouns: bool, wide: bool
 ) -> tuple[Clauses, int, np.ndarray]:
-    """Return the asserted clauses, the number of triples and verbs with too many."""
+    """Return the asserted clauses, the number of triples, and verbs over the limit."""
     links = find_links(parse)
     polarity = find_polarity(parse, links)
     is_affirmed = polarity.negated_with == NONE
@@ -85,7 +84,7 @@ def find_clauses(
 
     first = parse.climb(parse.with_relation(CONJUNCT))
     tree = parse.head, parse.relation, first, links.antecedent
-    found, crowded = _expand(clauses, *tree, is_noun & is_affirmed)
+    found, oversized = _expand_arguments(clauses, *tree, is_noun & is_affirmed)
     is_kept = polarity.is_asserted[clauses[:, _HEAD]]
     subject, clause, object_ = found[is_kept[found[:, 1]]].T
     is_triple = (subject != NONE) & (object_ != NONE)
@@ -110,7 +109,7 @@ def find_clauses(
         positions=sentences.positions[sentences.lines[subject[is_triple]]],
         predicates=predicates,
     )
-    return result, int(is_triple.sum()), clauses[crowded, _HEAD]
+    return result, int(is_triple.sum()), clauses[oversized, _HEAD]
 
 
 def _transitive_clauses(parse: Parse, links: Links) -> np.ndarray:
@@ -126,7 +125,7 @@ def _transitive_clauses(parse: Parse, links: Links) -> np.ndarray:
 
 
 @kernel
-def _expand(
+def _expand_arguments(
     clauses: np.ndarray,
     head: np.ndarray,
     relation: np.ndarray,
@@ -147,7 +146,7 @@ def _expand(
             next_conjunct[word], next_conjunct[first] = next_conjunct[first], word
 
     rows = [0][:0]  # empty, with a type that numba can infer
-    is_crowded = np.zeros(len(clauses), np.bool_)
+    is_oversized = np.zeros(len(clauses), np.bool_)
     nouns, n_nouns = np.full((2, MAX_WORDS + 1), NONE), np.zeros(2, np.int64)
     for clause in range(len(clauses)):
         verb = clauses[clause, _HEAD]
@@ -165,18 +164,18 @@ def _expand(
                     n_nouns[role] += 1
                 word = NONE if is_alone else next_conjunct[word]
             nouns[role, n_nouns[role]] = NONE
-        is_crowded[clause] = n_nouns[0] * n_nouns[1] > MAX_TRIPLES
-        if not is_crowded[clause]:
+        is_oversized[clause] = n_nouns[0] * n_nouns[1] > MAX_TRIPLES
+        if not is_oversized[clause]:
             for subject in nouns[0, : n_nouns[0] + 1]:
                 for object_ in nouns[1, : n_nouns[1] + 1]:
                     if max(subject, object_) != NONE:
                         rows.extend((subject, clause, object_))
-    return np.array(rows).reshape(-1, 3), is_crowded
+    return np.array(rows).reshape(-1, 3), is_oversized
 
 
 def _other_clauses(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:
     """List the copular and intransitive clauses, and those with a preposition."""
-    _part_prepositions(parse, links.child)
+    _split_conjoined_prepositions(parse, links.child)
     verb, complement = _predicates(parse, links)
     tag = np.append(parse.tag, OTHER)  # NONE picks the last
     own = links.child[:-1]
@@ -209,8 +208,8 @@ def _modifiers(parse: Parse, is_noun: np.ndarray) -> np.ndarray:
     return np.flatnonzero((is_amod | is_compound) & is_noun[parse.head])
 
 
-def _part_prepositions(parse: Parse, child: np.ndarray) -> None:
-    """Hang both halves of "in barns and on posts" on the verb."""
+def _split_conjoined_prepositions(parse: Parse, child: np.ndarray) -> None:
+    """Attach both conjuncts of "in barns and on posts" to the verb."""
     head, relation = parse.head, parse.relation
     is_marked, is_leading = child[:-1, CASE] != NONE, parse.tag == ADPOSITION
     tokens = np.flatnonzero((relation == CONJUNCT) & (is_marked | is_leading))
@@ -233,14 +232,14 @@ def _predicates(parse: Parse, links: Links) -> tuple[np.ndarray, np.ndarray]:
     heads_clause = is_verb & ~is_function_word & (links.voice != CAUSATIVE)
     verb = np.where(heads_clause, tokens, NONE)
     open_ = own[:, OPEN_COMPLEMENT]
-    said = np.where(is_one_of(tag[open_], NOUN, NAME, ADJECTIVE), open_, NONE)
-    complement = np.where(own[:, ATTRIBUTE] != NONE, own[:, ATTRIBUTE], said)
+    xcomp = np.where(is_one_of(tag[open_], NOUN, NAME, ADJECTIVE), open_, NONE)
+    complement = np.where(own[:, ATTRIBUTE] != NONE, own[:, ATTRIBUTE], xcomp)
     complement = np.where(links.object != NONE, links.object, complement)
 
-    # In UD the copula hangs on what is said, unless that is a whole clause.
-    is_said = (tag[own[:, COPULA]] == BE) & ~is_verb
-    verb[is_said] = own[is_said, COPULA]
-    complement[is_said] = np.where(own[is_said, CASE] == NONE, tokens[is_said], NONE)
+    # In UD the copula depends on the predicative, unless that is a whole clause.
+    has_cop = (tag[own[:, COPULA]] == BE) & ~is_verb
+    verb[has_cop] = own[has_cop, COPULA]
+    complement[has_cop] = np.where(own[has_cop, CASE] == NONE, tokens[has_cop], NONE)
     return verb, complement
 
 
@@ -272,9 +271,8 @@ def _prepositional(
     lemma = np.append(parse.lemma, parse.words[""])  # NONE picks the last
     auxiliary = np.where(is_passive, parse.words["be"], lemma[NONE])
     parts = auxiliary, lemma[verb[heads]], lemma[inner], lemma[markers]
-    words = iter(parse.words.spell(np.stack(parts, axis=1)[fits].ravel()))
-    spellings = zip(*[words] * len(parts), strict=True)
-    predicates = parse.words.add(map("_".join, map(partial(filter, None), spellings)))
+    spellings = zip(*(parse.words.spell(part[fits]) for part in parts), strict=True)
+    predicates = parse.words.add("_".join(filter(None, each)) for each in spellings)
     heads, kinds = heads[fits], np.full_like(predicates, PAIR)
     return np.stack([links.subject[heads], heads, objects[fits], predicates, kinds], 1)
 
@@ -298,7 +296,7 @@ def _join_particles(parse: Parse) -> None:
     ):
         head = parse.head[token]
         verb, particle = joined.get(head, words[lemma[head]]), words[lemma[token]]
-        if particle in verb.split("_") != [verb]:
+        if "_" in verb and particle in verb.split("_"):  # already joined
             continue
         is_german = verb.endswith(("en", "eln", "ern"))  # as in "kennenlernen"
         is_german &= particle not in lists.ENGLISH_PARTICLES

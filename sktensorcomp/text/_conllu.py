@@ -23,7 +23,7 @@ NONE = -1  # in place of a word's index
 Columns = tuple[bytes, ...]
 STANDARD = tuple(b"ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC".split())
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
-_NEEDED = (b"ID",), (b"FORM", b"LEMMA"), (b"HEAD",), (b"DEPREL",)
+_REQUIRED = (b"ID",), (b"FORM", b"LEMMA"), (b"HEAD",), (b"DEPREL",)
 _HEADER = re.compile(rb"#[ \t]*global\.columns[ \t]*=(.*)", re.IGNORECASE)
 
 _TAB, _NEWLINE, _SPACE, _HASH = b"\t\n #"
@@ -46,7 +46,7 @@ _BAD_HEAD = (
 
 @dataclass
 class Sentences:
-    """A block of CoNLL-U. Its words are those of the sentences not refused."""
+    """A block of CoNLL-U, with the words of its valid sentences."""
 
     block: bytes
     edges: np.ndarray  # where each field starts, and the last one ends
@@ -80,7 +80,7 @@ class Sentences:
         return _distinct_fields(self.block, self.edges, fields)
 
     def refuse(self, lines: np.ndarray, causes: str | np.ndarray) -> "Sentences":
-        """Leave out the sentences of some lines, given in order."""
+        """Drop the sentences that contain these sorted lines, and record the causes."""
         if not len(lines):
             return self
         refused, firsts = np.unique(self.sentence_of(lines), return_index=True)
@@ -96,7 +96,7 @@ def encode(text: str) -> bytes:
 
 
 def parse_conllu(block: bytes, first_line: int) -> Sentences:
-    """Read whole sentences, made by `encode`, with line feeds as line ends."""
+    """Parse whole sentences in the bytes of `encode`, with line feeds as line ends."""
     block = block if block.endswith(b"\n") else block + b"\n"
     data = np.frombuffer(block, np.uint8)
     edges, first_field = _split(data)
@@ -104,8 +104,8 @@ def parse_conllu(block: bytes, first_line: int) -> Sentences:
     stops = edges[first_field[1:]] - 1
     is_blank, is_comment = starts == stops, data[starts] == _HASH
     has_fields = n_fields == 10
-    is_odd = ~(is_blank | is_comment) & (~has_fields | (data[starts] <= _SPACE))
-    for line in np.flatnonzero(is_odd):  # which may only have trailing blanks
+    is_irregular = ~(is_blank | is_comment) & (~has_fields | (data[starts] <= _SPACE))
+    for line in np.flatnonzero(is_irregular):  # which may only have trailing blanks
         text = block[starts[line] : stops[line]].rstrip(_BLANKS)
         is_blank[line] = not text
         has_fields[line] = n_fields[line] >= 10 > text.count(b"\t")
@@ -179,7 +179,7 @@ def _refuse_bad_trees(sentences: Sentences) -> Sentences:
 
 def _split(data: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return where each field starts, and the first field of each line."""
-    ends = np.flatnonzero(data - np.uint8(_TAB) <= _NEWLINE - _TAB)  # one of the two
+    ends = np.flatnonzero(data - np.uint8(_TAB) <= _NEWLINE - _TAB)  # tab or line feed
     last_fields = np.flatnonzero(data.take(ends) == _NEWLINE)
     return np.append(-1, ends) + 1, np.append(0, last_fields + 1)
 
@@ -196,7 +196,7 @@ def _distinct_fields(
 def _number_fields(
     data: np.ndarray, edges: np.ndarray, fields: np.ndarray, n_slots: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Join the distinct fields with line feeds, and number them by linear probing."""
+    """Number the fields by a hash table, and join distinct ones with line feeds."""
     # Unsigned indices spare numba its test for negative ones.
     joined, starts = np.empty(len(data), np.uint8), np.zeros(len(fields) + 1, np.int32)
     slots, ids, n_ids = np.full(n_slots, -1, np.int32), np.empty_like(fields), 0
@@ -225,7 +225,7 @@ def find_headers(block: bytes, path: Path) -> Iterator[tuple[int, Columns]]:
     for match in _HEADER.finditer(block):
         if block[match.start() - 1 : match.start()] in (b"", b"\n"):
             columns = tuple(match[1].upper().split())
-            for choices in _NEEDED:
+            for choices in _REQUIRED:
                 if not set(choices) & set(columns):
                     raise ValueError(
                         f"{path} has no {b' or '.join(choices).decode()} among its "
@@ -260,4 +260,4 @@ def _rearrange(text: bytes, columns: Columns) -> Iterator[bytes]:
         elif n_filled <= len(columns) <= len(fields):
             yield b"\t".join(pick([*fields, b"_"]))
         else:
-            yield line.replace(b"\t", b" ")  # for the reader to refuse
+            yield line.replace(b"\t", b" ")  # which parse_conllu then refuses

@@ -46,7 +46,7 @@ _CONTEXT_TAGS = codes.NOUN, codes.NAME, codes.VERB, codes.ADJECTIVE, codes.ADVER
 # For each kind of row, the uses of its three words.
 _USES_OF_KIND = np.tile([_NOUN, _PREDICATE, _NOUN], (N_KINDS, 1))
 _USES_OF_KIND[WITH_ADJECTIVE, 0] = _ADJECTIVE
-_MAKE_ROOM = (
+_FULL_DISK_ADVICE = (
     "Counting needs about 13 bytes a word in this temporary folder. Free some space, "
     "or set the environment variable TMPDIR to a folder on another disk."
 )
@@ -148,7 +148,7 @@ def count_corpus(
 
     counter = _WordCounter(proper_nouns, wide)
     with (
-        naming_full_folder(tempfile.gettempdir(), _MAKE_ROOM),
+        naming_full_folder(tempfile.gettempdir(), _FULL_DISK_ADVICE),
         tempfile.TemporaryFile() as spool,
     ):
         batches = read_clauses(
@@ -167,7 +167,8 @@ def count_corpus(
                 "empty, or all its sentences were skipped."
             )
 
-        tally = _Tally(counter.choose(nouns, verbs, contexts, kept, stopped), counter)
+        chosen = counter.choose(nouns, verbs, contexts, kept, stopped)
+        tally = _CooccurrenceCounter(chosen, counter)
         spool.seek(0)
         with progress("Counting", n_batches, verbose) as advance:
             for _ in range(n_batches):
@@ -203,7 +204,7 @@ def _stop_list(stop_words: Iterable[str] | None) -> set[str]:
 
 
 class _WordCounter:
-    """The first pass: gives words ids that hold across batches, and counts each use."""
+    """Give words ids that hold across batches, and count them: the first pass."""
 
     def __init__(self, proper_nouns: bool, wide: bool) -> None:
         self._use_of_tag = uses = np.full(codes.TAGS.n_codes, _UNUSED, np.int8)
@@ -228,8 +229,8 @@ class _WordCounter:
         return n_batches, n_words, n_triples
 
     def _add(self, batch: Clauses) -> tuple[np.ndarray, ...]:
-        """Count a batch, and return it as the arrays that `_Tally.add` takes."""
-        ids = np.append(self.ids.add(batch.words), np.int32(NONE))  # so NONE stays
+        """Count a batch's words, and return the arrays for the second pass."""
+        ids = np.append(self.ids.add(batch.words), np.int32(NONE))  # NONE to NONE
         if len(self.ids) > len(self.frequencies):
             self.frequencies = np.pad(self.frequencies, ((0, len(self.ids)), (0, 0)))
         tokens, uses = ids[batch.tokens], self._use_of_tag[batch.tags]
@@ -277,8 +278,8 @@ class _WordCounter:
         }
 
 
-class _Tally:
-    """The second pass: counts windows and rows among the chosen words."""
+class _CooccurrenceCounter:
+    """Count windows and clauses within the vocabulary: the second pass."""
 
     def __init__(self, chosen: dict[int, np.ndarray], counter: _WordCounter) -> None:
         self._words = {use: counter.ids.spell(ids) for use, ids in chosen.items()}
@@ -351,7 +352,7 @@ class _Tally:
 
 
 class _RunningSum:
-    """Adds sparse matrices of like size first, so that time stays near linear."""
+    """Add sparse matrices of similar size first, so that time stays near linear."""
 
     def __init__(self) -> None:
         self._parts: list[sparse.csr_array] = []

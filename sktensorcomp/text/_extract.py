@@ -98,7 +98,7 @@ def extract_triples(
 
 
 def triple_goal(has_names: bool, is_required: bool = False, more: str = "") -> Goal:
-    """Make the goal, with the reasons for which readable sentences give no triple."""
+    """Describe the search for triples, for the message if none is found."""
     advice = (
         "The text needs transitive clauses that are not denied, asked or supposed, and "
         "whose subject and object are nouns or personal pronouns (outside English, "
@@ -109,7 +109,7 @@ def triple_goal(has_names: bool, is_required: bool = False, more: str = "") -> G
 
 
 def triples_frame(batches: Iterable[tuple[Clauses, File | None]]) -> pl.DataFrame:
-    """Spell out the triples, with the `position` of the line or text of each."""
+    """Return the triples as words, with the `position` of each one's line or text."""
     check_polars_can_run()
     schema = {**_SLOTS, "position": pl.Int64}
     frames = [pl.DataFrame(schema=schema)]
@@ -213,38 +213,32 @@ def phrases_of_texts(
 def _batch_phrases(
     parse: Parse, every_sentence: bool = False
 ) -> tuple[_BatchPhrases, int, np.ndarray]:
-    sentences, rows, crowded = parse.sentences, [], []
+    sentences, rows, oversized = parse.sentences, [], []
     numbers = sentences.sentence_of(sentences.lines)
     for start, words in read_trees(parse):
         phrases = find_phrases(words)
         if phrases is None:
-            crowded.append(start)
+            oversized.append(start)
         elif every_sentence and not phrases:
             phrases = sentence_as_phrase(words)
         rows += [(int(numbers[start]), *phrase) for phrase in phrases or ()]
     positions = sentences.positions[sentences.first_lines]
-    return (rows, positions), len(rows), np.array(crowded, np.intp)
+    return (rows, positions), len(rows), np.array(oversized, np.intp)
 
 
 def _phrases_frame(
     batches: Iterable[tuple[_BatchPhrases, File | None]],
 ) -> pl.DataFrame:
-    """Number the texts and sentences. A file can span batches; a string cannot."""
+    """Join the batches, and number each phrase's text and its sentence in that."""
     check_polars_can_run()
-    schema = {"text": pl.Int64, "sentence": pl.Int64, **_SLOTS}
-    frames, last_file, n_before = [pl.DataFrame(schema=schema)], None, 0
+    schema = {"sentence": pl.Int64, **_SLOTS}
+    frames = [pl.DataFrame(schema=schema)]
+    texts: list[int] = []  # the text of every sentence
     for (rows, positions), file in batches:
-        sentence = np.arange(len(positions))
-        if file is None:
-            text = positions
-            sentence -= np.searchsorted(positions, positions)
-        else:
-            n_before = n_before if file == last_file else 0
-            text = np.full(len(positions), file.number)
-            sentence += n_before
-            last_file, n_before = file, n_before + len(positions)
-        if rows:
-            numbers, *slots = map(list, zip(*rows, strict=True))
-            columns = [text[numbers], sentence[numbers], *slots]
-            frames.append(pl.DataFrame(columns, schema, orient="col"))
-    return pl.concat(frames, rechunk=True)
+        frame = pl.DataFrame(rows, schema, orient="row")
+        frames.append(frame.with_columns(pl.col("sentence") + len(texts)))
+        texts += [file.number] * len(positions) if file else positions.tolist()
+    phrases = pl.concat(frames, rechunk=True)
+    text = pl.Series("text", texts, pl.Int64).gather(phrases["sentence"])
+    sentence = phrases["sentence"] - pl.Series(np.searchsorted(texts, text))
+    return phrases.select(text, sentence, *SLOTS)

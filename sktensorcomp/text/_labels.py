@@ -1,4 +1,4 @@
-"""Codes for the tags, dependency labels and features of UD and of spaCy.
+"""Define codes for the tags, dependency labels and features of UD and of spaCy.
 
 Codes are plain integers, so that kernels can use them. Names are in lower case.
 """
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 
 class _Scheme(dict[str, int]):
-    """Maps names to codes, which are numbered from 0 as they are defined."""
+    """Map names to codes, which are numbered from 0 as they are defined."""
 
     n_codes = 0
 
@@ -31,7 +31,7 @@ NOUN = TAGS.define("noun nn nns")
 NAME = TAGS.define("propn nnp nnps")
 VERB = TAGS.define("verb vb vbd vbg vbn vbp vbz")
 BE = TAGS.define()
-HELPING_VERB = TAGS.define("aux md")
+AUX = TAGS.define("aux md")
 ADJECTIVE = TAGS.define("adj jj jjr jjs")
 ADVERB = TAGS.define("adv rb rbr rbs")
 ADPOSITION = TAGS.define("adp in to")
@@ -105,7 +105,7 @@ def relation_of(label: str) -> int:
 
 
 def pronoun_type(feats: str) -> int:
-    """Return the tag that a pronoun's features call for, or else UNTAGGED."""
+    """Return the tag that a pronoun's features imply, or else UNTAGGED."""
     features = _features(feats)
     types = features.get("prontype", "").split(",")
     if "rel" in types:
@@ -132,7 +132,7 @@ def form_by_features(feats: str) -> int:
 
 
 def agreement_of(feats: str) -> int:
-    """Return the bits of the subjects that a verb's ending allows."""
+    """Return a bit mask of the persons and numbers that the features agree with."""
     features = _features(feats)
     persons = features.get("person", "2" * (features.get("mood") == "imp"))
     # A participle's number need not be that of its subject.

@@ -15,6 +15,7 @@ from ._labels import (
     ADJECTIVE,
     ADPOSITION,
     AGENT,
+    AUX,
     AUXILIARY,
     BE,
     CASE,
@@ -25,7 +26,6 @@ from ._labels import (
     COPULA,
     DUMMY_SUBJECT,
     FULL_COMPLEMENT,
-    HELPING_VERB,
     INDIRECT_OBJECT,
     INFINITIVE,
     MARKER,
@@ -62,11 +62,11 @@ class Links(NamedTuple):
     """One entry per word. All but `voice` hold a word's index, or NONE."""
 
     child: np.ndarray  # at [word, relation], the last such dependent; NONE has a row
-    opening: np.ndarray  # the first of the word and its dependents
+    leftmost: np.ndarray  # the leftmost of the word and its dependents
     voice: np.ndarray
     object: np.ndarray
     agent: np.ndarray
-    subject: np.ndarray  # as the voice has it
+    subject: np.ndarray  # the grammatical one, so a passive's patient
     antecedent: np.ndarray  # of a relative pronoun
 
 
@@ -76,15 +76,15 @@ def find_links(parse: Parse) -> Links:
     # Stored by column, since most rules ask about one relation for every word.
     child = np.full((len(head) + 1, RELATIONS.n_codes), NONE, np.int32, order="F")
     child[head, relation] = tokens
-    opening = tokens.copy()
+    leftmost = tokens.copy()
     dependents = np.flatnonzero((head > tokens) & (relation != CONNECTOR))
-    np.minimum.at(opening, head[dependents], dependents)
+    np.minimum.at(leftmost, head[dependents], dependents)
 
-    is_verb = is_one_of(tag, VERB, BE, HELPING_VERB)
+    is_verb = is_one_of(tag, VERB, BE, AUX)
     predicates = np.flatnonzero(is_verb | (child[:-1, COPULA] != NONE))
-    hints = _plain_agents(parse, child), _keep_objects(parse, child)
+    hints = _unlabelled_agents(parse, child), _keep_objects(parse, child)
     roles = _find_voices(predicates, head, relation, tag, parse.form, child, *hints)
-    links = Links(child, opening, *roles, *np.full((2, len(head)), NONE))
+    links = Links(child, leftmost, *roles, *np.full((2, len(head)), NONE))
     links.subject[predicates] = _find_subjects(parse, links)[predicates]
     _find_antecedents(head, relation, tag, links)
     verbs = _with_gaps(parse, links)
@@ -92,15 +92,15 @@ def find_links(parse: Parse) -> Links:
     return links
 
 
-def _plain_agents(parse: Parse, child: np.ndarray) -> np.ndarray:
+def _unlabelled_agents(parse: Parse, child: np.ndarray) -> np.ndarray:
     """Find each word's one oblique with "by", which is its agent if it is passive."""
     if parse.sentences.marks_agents:
         return np.full(len(parse.head), NONE)
     nouns = parse.with_relation(OBLIQUE)
     markers = child[nouns, CASE]
-    # Slavic has a case for it, which on a thing says "with".
-    is_alive = parse.has_feature(nouns, "animacy=anim") | (parse.tag[nouns] == PRONOUN)
-    is_bare = (markers == NONE) & is_alive & parse.has_feature(nouns, "case=ins")
+    # Slavic agents are in the instrumental, which on an inanimate noun means "with".
+    animate = parse.has_feature(nouns, "animacy=anim") | (parse.tag[nouns] == PRONOUN)
+    is_bare = (markers == NONE) & animate & parse.has_feature(nouns, "case=ins")
     nouns = nouns[is_bare | parse.has_lemma(markers, lists.AGENT_PREPOSITIONS)]
     nouns = nouns[~parse.has_lemma(nouns, lists.CIRCUMSTANCES)]
     nouns = nouns[~parse.has_label(nouns, "obl:mod")]
@@ -135,7 +135,7 @@ def _find_voices(
     tag: np.ndarray,
     form: np.ndarray,
     child: np.ndarray,
-    plain_agent: np.ndarray,
+    by_phrases: np.ndarray,
     keeps_object: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Find each predicate's voice, object and agent."""
@@ -150,11 +150,11 @@ def _find_voices(
     def implied_voice(verb: int, has_object: bool, has_by_phrase: bool) -> int:
         """Infer the voice of a verb that no label marks."""
         own, link = child[verb], relation[verb]
-        is_unhelped = max(own[SUBJECT], own[AUXILIARY], own[COPULA]) == NONE
-        first = voice[head[verb]] if link == CONJUNCT and is_unhelped else ACTIVE
+        is_alone = max(own[SUBJECT], own[AUXILIARY], own[COPULA]) == NONE
+        first = voice[head[verb]] if link == CONJUNCT and is_alone else ACTIVE
         if form[verb] == PASSIVE_FORM:
             is_participle = True
-        elif form[verb] not in (PAST_PARTICIPLE, UNKNOWN_FORM) or not is_unhelped:
+        elif form[verb] not in (PAST_PARTICIPLE, UNKNOWN_FORM) or not is_alone:
             is_participle = False
         elif has_object:
             is_participle = keeps_object[verb]
@@ -165,7 +165,7 @@ def _find_voices(
             return CAUSATIVE
         if first in (PASSIVE, BARE_PASSIVE) and is_participle:
             return first
-        if link == NOUN_CLAUSE and is_unhelped:
+        if link == NOUN_CLAUSE and is_alone:
             return BARE_PASSIVE if is_participle else ACTIVE
         if form[verb] == PASSIVE_FORM:
             return BARE_PASSIVE
@@ -180,7 +180,7 @@ def _find_voices(
     for verb in predicates:
         own, link = child[verb], relation[verb]
         object_, agent = shared(verb, child[:, OBJECT]), shared(verb, child[:, AGENT])
-        by_phrase = shared(verb, plain_agent)
+        by_phrase = shared(verb, by_phrases)
         if NONE < own[PASSIVE_SUBJECT] < own[PASSIVE_MARKER] < own[SUBJECT] < verb:
             agent = own[SUBJECT]  # Chinese "鱼被猫吃了"
         if own[CAUSATIVE_MARKER] != NONE or form[verb] == CAUSATIVE_FORM:
@@ -217,7 +217,7 @@ def _find_subjects(parse: Parse, links: Links) -> np.ndarray:
     verbs = parse.with_relation(OPEN_COMPLEMENT)
     subject[verbs] = _controllers(parse, links, verbs)
     verbs = parse.with_relation(RELATIVE_CLAUSE, NOUN_CLAUSE)
-    verbs = verbs[_is_about_its_noun(parse, links, verbs)]
+    verbs = verbs[_has_head_as_subject(parse, links, verbs)]
     subject[verbs] = parse.head[verbs]
     subject[child[:-1, DUMMY_SUBJECT] != NONE] = NONE
 
@@ -228,7 +228,7 @@ def _find_subjects(parse: Parse, links: Links) -> np.ndarray:
 
 
 def _decide(rules: tuple[tuple[np.ndarray, Any], ...], default: int) -> np.ndarray:
-    """Pick for each word the outcome of the first condition that holds."""
+    """Return for each word the outcome of the first condition that holds."""
     conditions, outcomes = zip(*rules, strict=True)
     return np.select(conditions, outcomes, default)
 
@@ -240,10 +240,10 @@ def _controllers(parse: Parse, links: Links, verbs: np.ndarray) -> np.ndarray:
     own, is_active = child[parents], voice[parents] == ACTIVE
     subject = np.maximum(own[:, SUBJECT], own[:, PASSIVE_SUBJECT])
     object_, addressee = own[:, OBJECT], _addressees(parse, child, parents)
-    promises = parse.has_lemma(parents, lists.SUBJECT_CONTROL)
-    orders = parse.has_lemma(parents, lists.CAUSATIVE_VERBS | lists.PERCEPTION_VERBS)
-    orders &= child[verbs, MARKER] == NONE
-    orders |= parse.has_lemma(parents, lists.OBJECT_CONTROL)
+    by_subject = parse.has_lemma(parents, lists.SUBJECT_CONTROL)
+    by_object = parse.has_lemma(parents, lists.CAUSATIVE_VERBS | lists.PERCEPTION_VERBS)
+    by_object &= child[verbs, MARKER] == NONE
+    by_object |= parse.has_lemma(parents, lists.OBJECT_CONTROL)
     has_object = (object_ != NONE) & ~parse.has_label(object_, "obj:lvc") & is_active
     # "The aim is to win", and in spaCy's labels, "it is good to win".
     has_adjective = parse.last_dependent(verbs[parse.tag[verbs] == ADJECTIVE]) != NONE
@@ -255,48 +255,49 @@ def _controllers(parse: Parse, links: Links, verbs: np.ndarray) -> np.ndarray:
     # Taggers miss the passive in "was sacked and told to go".
     first = parse.head[parents]
     follows_be = (parse.tag[first] == BE) | (voice[first] == PASSIVE)
-    orders &= ~(follows_be & (parse.relation[parents] == CONJUNCT) & (subject == NONE))
+    is_conjunct = parse.relation[parents] == CONJUNCT
+    by_object &= ~(follows_be & is_conjunct & (subject == NONE))
     rules = (
         (parse.has_label(verbs, "xcomp:ds") | is_equated, NONE),  # "different subject"
-        (promises & is_active, _SHARED),
-        (promises | (voice[parents] == CAUSATIVE), links.agent[parents]),
-        (~orders & _is_enhanced_subject(parse, subject, verbs), _SHARED),
+        (by_subject & is_active, _SHARED),
+        (by_subject | (voice[parents] == CAUSATIVE), links.agent[parents]),
+        (~by_object & _is_enhanced_subject(parse, subject, verbs), _SHARED),
         (has_object, object_),
         (addressee != NONE, addressee),
-        (orders & is_active, NONE),
+        (by_object & is_active, NONE),
     )
     return _decide(rules, _SHARED)
 
 
-def _is_about_its_noun(parse: Parse, links: Links, verbs: np.ndarray) -> np.ndarray:
+def _has_head_as_subject(parse: Parse, links: Links, verbs: np.ndarray) -> np.ndarray:
     """Mark the clauses whose subject can be the noun that they modify."""
-    voice, opening = links.voice[verbs], links.opening[verbs]
+    voice, leftmost = links.voice[verbs], links.leftmost[verbs]
     own, nouns, form = links.child[verbs], parse.head[verbs], parse.form[verbs]
     has_agent = (voice == PASSIVE) & (links.agent[verbs] != NONE)
     is_relative = parse.relation[verbs] == RELATIVE_CLAUSE
-    is_doer = ~parse.has_lemma(nouns, lists.NOT_DOERS)
+    can_be_subject = ~parse.has_lemma(nouns, lists.NON_AGENTS)
     marker = own[:, [MARKER, AUXILIARY, CASE]].max(axis=1)
     marker[has_agent & parse.has_lemma(marker, {"as"})] = NONE
-    # The "donde" of "la casa donde compró pan" has taken up the noun.
-    is_opened = (opening < verbs) & ~is_one_of(
-        parse.relation[opening], MARKER, AUXILIARY, PASSIVE_MARKER
+    # The "donde" of "la casa donde compró pan" stands for the noun.
+    has_opener = (leftmost < verbs) & ~is_one_of(
+        parse.relation[leftmost], MARKER, AUXILIARY, PASSIVE_MARKER
     )
-    is_guessed = (form == UNKNOWN_FORM) & ~is_relative & ~is_opened
-    # Where a treebank describes the verb and calls it no participle, it is none.
+    is_guessed = (form == UNKNOWN_FORM) & ~is_relative & ~has_opener
+    # A verb with features or a fine tag is a participle only if they say so.
     is_guessed &= parse.has_feature(verbs, "_")
     is_guessed &= parse.has(XPOS, verbs, {"_"})
     # Korean leaves the noun's role open. Chinese has a marker, as a pronoun.
-    is_marked = is_relative & is_doer & (own[:, RELATIVE_MARKER] != NONE)
+    is_marked = is_relative & can_be_subject & (own[:, RELATIVE_MARKER] != NONE)
     is_purpose = parse.has_lemma(nouns, lists.PURPOSES)
     rules = (
         (verbs < nouns, has_agent | is_marked),
         (has_agent & parse.has_lemma(marker, {"to"}), ~is_purpose),
         (
             has_agent & (is_relative | (marker == NONE)),
-            ~is_opened | (own[:, PASSIVE_MARKER] == NONE),
+            ~has_opener | (own[:, PASSIVE_MARKER] == NONE),
         ),
         (marker != NONE, False),  # "a plan to leave", "the risk of being eaten by cats"
-        (voice == ACTIVE, is_doer & ((form == ACTIVE_PARTICIPLE) | is_guessed)),
+        (voice == ACTIVE, can_be_subject & ((form == ACTIVE_PARTICIPLE) | is_guessed)),
     )
     return _decide(rules, True)
 
@@ -328,13 +329,13 @@ def _is_enhanced_subject(
 
 def _with_gaps(parse: Parse, links: Links) -> np.ndarray:
     """List the verbs whose object is the noun above, as in "the mice cats chase"."""
-    child, opening = links.child, links.opening
+    child, leftmost = links.child, links.leftmost
     verbs = np.flatnonzero((parse.relation == RELATIVE_CLAUSE) & (parse.tag == VERB))
     own, nouns = child[verbs], parse.head[verbs]
-    fits = (nouns < verbs) & (opening[verbs] == own[:, SUBJECT])
+    fits = (nouns < verbs) & (leftmost[verbs] == own[:, SUBJECT])
     fits &= is_one_of(parse.tag[own[:, SUBJECT]], NOUN, NAME, PRONOUN)
-    fits &= opening[own[:, SUBJECT]] == nouns + 1
-    fits &= ~parse.has_lemma(opening[own[:, SUBJECT]], {"whose"})
+    fits &= leftmost[own[:, SUBJECT]] == nouns + 1
+    fits &= ~parse.has_lemma(leftmost[own[:, SUBJECT]], {"whose"})
     fits &= ~parse.has_lemma(nouns, lists.SETTINGS)
     fits &= (links.voice[verbs] == ACTIVE) & (links.object[verbs] == NONE)
     fits &= own[:, [OPEN_COMPLEMENT, FULL_COMPLEMENT]].max(axis=1) == NONE
@@ -350,7 +351,7 @@ def _find_antecedents(
     head: np.ndarray, relation: np.ndarray, tag: np.ndarray, links: Links
 ) -> None:
     """Enter in the links the noun that each relative pronoun stands for."""
-    child, opening, subject = links.child, links.opening, links.subject
+    child, leftmost, subject = links.child, links.leftmost, links.subject
     for word in range(len(head)):
         if tag[word] not in (RELATIVE, RELATIVE_OR_DEMONSTRATIVE) or head[word] == NONE:
             continue
@@ -358,10 +359,10 @@ def _find_antecedents(
             continue
         node = head[word]
         # Only a relative opens its clause: not the "that" of "cats which ate that".
-        opens = opening[node] == word and not NONE < subject[node] < word
+        opens = leftmost[node] == word and not NONE < subject[node] < word
         while relation[node] in (CONJUNCT, AGENT, PREPOSITION, OPEN_COMPLEMENT):
             if relation[node] != CONJUNCT:
-                opens = opens and opening[head[node]] >= word
+                opens = opens and leftmost[head[node]] >= word
             node = head[node]
         is_in_clause = relation[node] in (RELATIVE_CLAUSE, NOUN_CLAUSE)
         if is_in_clause and (opens or tag[word] == RELATIVE):

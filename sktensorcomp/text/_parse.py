@@ -1,4 +1,4 @@
-"""Decode a batch of sentences, and even out the differences between treebanks."""
+"""Decode a batch of sentences, and normalise the differences between treebanks."""
 
 import re
 from collections import defaultdict
@@ -18,6 +18,7 @@ from ._labels import (
     ADPOSITION,
     AGENT,
     ANY_SUBJECT,
+    AUX,
     AUXILIARY,
     BE,
     CASE,
@@ -29,7 +30,6 @@ from ._labels import (
     DOUBLED_CLITIC,
     FINITE,
     FORMS,
-    HELPING_VERB,
     INDIRECT_OBJECT,
     MARKER,
     NAME,
@@ -70,7 +70,7 @@ _PERSIAN = re.compile("[\u0600-\u06ff]")
 
 
 class WordIds(defaultdict[str, int]):
-    """Numbers words in the order in which they first come."""
+    """Number words in order of first appearance."""
 
     def __init__(self) -> None:
         super().__init__(count().__next__)
@@ -157,13 +157,13 @@ class Parse:
         return np.flatnonzero(is_one_of(self.tag, *tags))
 
     def last_dependent(self, tokens: np.ndarray) -> np.ndarray:
-        """Find for each word the last of some tokens, none a root, that it heads."""
+        """Find each word's last dependent among `tokens`, none of which is a root."""
         found = np.full(len(self.head), NONE)
         np.maximum.at(found, self.head[tokens], tokens)
         return found
 
     def climb(self, tokens: np.ndarray) -> np.ndarray:
-        """Follow heads from each word, and then from NONE, until out of the tokens."""
+        """Follow each word's heads until outside `tokens`. The last entry is NONE's."""
         top = np.arange(len(self.head) + 1)
         top[tokens] = self.head[tokens]
         while len(tokens := tokens[top[tokens] != top[top[tokens]]]):
@@ -172,12 +172,12 @@ class Parse:
 
 
 def is_one_of(codes: np.ndarray, *wanted: int) -> np.ndarray:
-    """Compute `np.isin`, many times as fast for a few codes."""
+    """Compute `np.isin`, many times faster for a few codes."""
     return np.logical_or.reduce([codes == code for code in wanted])
 
 
 def read_parse(sentences: Sentences) -> Parse:
-    """Decode the sentences, and give arguments the relation of their meaning."""
+    """Decode the sentences, and correct their lemmas, tags and relations."""
     parse = Parse(sentences)
     untagged = parse.with_tag(UNTAGGED)
     parse.tag[untagged] = parse.decode(XPOS, untagged, tag_of)
@@ -189,7 +189,7 @@ def read_parse(sentences: Sentences) -> Parse:
     _mark_deponents(parse)
     _mark_stanford_clauses(parse)
     _mark_particles(parse)
-    _lower_clitics(parse)
+    _reattach_clitics(parse)
     _mark_doubled_clitics(parse)
     _mark_reflexives(parse)
     _mark_obliques(parse)
@@ -239,10 +239,10 @@ def _plain_lemma(lemma: str, form: str, xpos: str, is_verb: bool) -> str:
     elif "|" in word and "|" not in form:
         choices = word.split("|")
         word = form if form in choices else choices[0]
-    # The joints of compounds: "pää#maja", "be+jelent", "raud_tee", but not "lay_off".
-    is_solid = form.isalpha() and not is_verb and len(form) > len(first) + 1
-    for joint in "+#=" + "_" * is_solid:
-        word = word if joint in form else word.replace(joint, "")
+    # Boundaries in compounds: "pää#maja", "be+jelent", "raud_tee", but not "lay_off".
+    is_one_word = form.isalpha() and not is_verb and len(form) > len(first) + 1
+    for boundary in "+#=" + "_" * is_one_word:
+        word = word if boundary in form else word.replace(boundary, "")
     return word or form
 
 
@@ -269,9 +269,9 @@ def _retag_pronouns(parse: Parse) -> None:
     """Retag Czech "který", a determiner, and old spaCy's "who", a noun."""
     tag = parse.tag
     arguments = parse.with_relation(SUBJECT, PASSIVE_SUBJECT, OBJECT, INDIRECT_OBJECT)
-    is_odd = (tag[arguments] == OTHER) | (tag[arguments] == ADJECTIVE)
-    is_odd |= parse.has_lemma(arguments, lists.RELATIVE_PRONOUNS | {"what"})
-    tokens = arguments[is_odd]
+    is_suspect = (tag[arguments] == OTHER) | (tag[arguments] == ADJECTIVE)
+    is_suspect |= parse.has_lemma(arguments, lists.RELATIVE_PRONOUNS | {"what"})
+    tokens = arguments[is_suspect]
     is_penn = parse.has(XPOS, tokens, ("wp", "wdt"))
     tag[tokens[is_penn | parse.has_feature(tokens, "prontype=int,rel")]] = PRONOUN
 
@@ -289,7 +289,7 @@ def _classify_pronouns(parse: Parse) -> None:
     english[parse.has_lemma(tokens, {"that"})] = RELATIVE_OR_DEMONSTRATIVE
     marked = parse.decode(FEATS, tokens, pronoun_type)
     tag = np.where(marked == UNTAGGED, english, marked)
-    # Taggers call a demonstrative "that" relative, so its place has to agree.
+    # Taggers call a demonstrative "that" relative, so its position must agree.
     is_that = (english == RELATIVE_OR_DEMONSTRATIVE) & (tag == RELATIVE)
     tag[is_that] = RELATIVE_OR_DEMONSTRATIVE
     # Nor is the "who" of "the question who won" relative.
@@ -303,17 +303,17 @@ def _classify_pronouns(parse: Parse) -> None:
 
 def _classify_verbs(parse: Parse) -> None:
     tag, form = parse.tag, parse.form
-    verbs = parse.with_tag(VERB, HELPING_VERB)
+    verbs = parse.with_tag(VERB, AUX)
     # Penn tags do not tell auxiliaries from full verbs.
-    helps = is_one_of(parse.relation[verbs], AUXILIARY, PASSIVE_MARKER)
+    is_auxiliary = is_one_of(parse.relation[verbs], AUXILIARY, PASSIVE_MARKER)
     is_penn = ~parse.has(UPOS, verbs, {"verb"})
-    tag[verbs[helps & is_penn]] = HELPING_VERB
+    tag[verbs[is_auxiliary & is_penn]] = AUX
     tag[verbs[parse.has_lemma(verbs, lists.BE)]] = BE
 
     parse.agreement[verbs] = parse.decode(FEATS, verbs, agreement_of)
     was = verbs[parse.has_lemma(verbs, {"be"})]  # is always tagged as third person
     parse.agreement[was[parse.has_feature(was, "tense=past")]] = ANY_SUBJECT
-    helpers = verbs[helps | (parse.relation[verbs] == COPULA)]
+    helpers = verbs[is_auxiliary | (parse.relation[verbs] == COPULA)]
     np.bitwise_and.at(parse.agreement, parse.head[helpers], parse.agreement[helpers])
 
     form[verbs] = parse.decode(FEATS, verbs, form_by_features)
@@ -379,8 +379,8 @@ def _mark_particles(parse: Parse) -> None:
     parse.relation[tokens[is_part]] = PARTICLE
 
 
-def _lower_clitics(parse: Parse) -> None:
-    """Make the pronoun of "lo quiere comer" the object of the infinitive."""
+def _reattach_clitics(parse: Parse) -> None:
+    """Attach a climbed clitic, as in "lo quiere comer", to its infinitive."""
     head, relation = parse.head, parse.relation
     verbs = np.flatnonzero((relation == OPEN_COMPLEMENT) & (parse.tag == VERB))
     verbs = verbs[parse.has_lemma(head[verbs], lists.CLITIC_HOSTS)]
@@ -394,7 +394,7 @@ def _lower_clitics(parse: Parse) -> None:
 def _mark_doubled_clitics(parse: Parse) -> None:
     """Relabel the pronoun in "a los ratones los persigue", which repeats the noun."""
     for role in (SUBJECT, OBJECT, INDIRECT_OBJECT):
-        tokens = _rivals(parse, role)
+        tokens = _repeated_dependents(parse, role)
         tag, heads = parse.tag[tokens], parse.head[tokens]
         is_full = is_one_of(tag, NOUN, NAME, RELATIVE, RELATIVE_OR_DEMONSTRATIVE)
         is_clitic = (tag == PRONOUN) & ~parse.has_lemma(tokens, lists.PERSONAL_PRONOUNS)
@@ -408,13 +408,13 @@ def _mark_reflexives(parse: Parse) -> None:
     pronouns = np.flatnonzero((parse.tag == PRONOUN) & (parse.head != NONE))
     relation = parse.relation[pronouns]
     person = parse.decode(FEATS, pronouns, agreement_of)
-    speaks = (person & THIRD_PERSON) == 0
+    is_not_third = (person & THIRD_PERSON) == 0
     subject_person = np.zeros_like(parse.tag)
-    is_subject = speaks & (relation == SUBJECT)
+    is_subject = is_not_third & (relation == SUBJECT)
     subject_person[parse.head[pronouns[is_subject]]] = person[is_subject]
     is_same = (person & subject_person[parse.head[pronouns]]) != 0
     is_object = (relation == OBJECT) | (relation == INDIRECT_OBJECT)
-    parse.relation[pronouns[speaks & is_same & is_object]] = DOUBLED_CLITIC
+    parse.relation[pronouns[is_not_third & is_same & is_object]] = DOUBLED_CLITIC
 
 
 def _mark_obliques(parse: Parse) -> None:
@@ -439,15 +439,15 @@ def _mark_obliques(parse: Parse) -> None:
     agents = head[markers[parse.has_lemma(markers, lists.AGENT_PREPOSITIONS)]]
     relation[agents[_is_past_participle(parse, head[agents])]] = OBLIQUE
 
-    objects = _rivals(parse, OBJECT)  # "dio un libro a María"
+    objects = _repeated_dependents(parse, OBJECT)  # "dio un libro a María"
     is_weak = np.isin(objects, head[markers]) | parse.has_feature(objects, "case=dat")
     is_weak |= parse.has_label(objects, "obj:lvc", "obj:appl")
     is_weak &= np.isin(head[objects], head[objects[~is_weak]])
     relation[objects[is_weak]] = INDIRECT_OBJECT
 
 
-def _rivals(parse: Parse, role: int) -> np.ndarray:
-    """List the words that share their head and this role with another."""
+def _repeated_dependents(parse: Parse, role: int) -> np.ndarray:
+    """List the words whose head has several dependents with this relation."""
     tokens = parse.with_relation(role)
     heads = parse.head[tokens]
     return tokens[np.bincount(heads)[heads] > 1]

@@ -6,7 +6,7 @@ from ..core import ABSENT
 from ._conllu import MAX_TRIPLES
 from ._labels import ADPOSITION, BE, FINITE, NAME, NOUN, VERB
 from ._links import ACTIVE, PASSIVE
-from ._trees import MAX_CHARACTERS, VERBAL, Word, promote_function_words, wording
+from ._trees import MAX_CHARACTERS, VERBAL, Word, promote_function_words, to_text
 from ._word_lists import CONTRASTS, NEGATIONS
 
 Words = list[Word]
@@ -38,20 +38,20 @@ def find_phrases(words: Words) -> list[Phrase] | None:
     phrases = []
     for word in words:
         if pair := _apposition(word):
-            name, kind = (wording(each) or _ABSENT for each in pair)
+            name, kind = (to_text(each) or _ABSENT for each in pair)
             phrases.append((name, "is", kind))
         elif is_verb(word) and not (word in leaders or word.is_suspended):
             subjects = subjects_of(word) or [[]] * _is_main(word)
             found = list(predications(word, followers))
             if len(subjects) * len(found) > MAX_TRIPLES:
                 return None
-            texts = [wording(subject) or _ABSENT for subject in subjects]
-            for predicate, object_ in map(_spell, found):
+            texts = [to_text(subject) or _ABSENT for subject in subjects]
+            for predicate, object_ in map(_predication_text, found):
                 phrases += [(subject, predicate, object_) for subject in texts]
-    return list(filter(_says_something, dict.fromkeys(phrases)))
+    return list(filter(_is_well_formed, dict.fromkeys(phrases)))
 
 
-def _says_something(phrase: Phrase) -> bool:
+def _is_well_formed(phrase: Phrase) -> bool:
     """Reject empty slots, as when the hyphen of "re-elected" is parsed as a verb."""
     has_words = all(slot.strip("-\u2010\u2013\u2014 ") for slot in phrase)
     no_subject, no_verb, no_object = (slot.lower() == _ABSENT for slot in phrase)
@@ -61,7 +61,7 @@ def _says_something(phrase: Phrase) -> bool:
 def sentence_as_phrase(words: Words) -> list[Phrase]:
     """Make the sentence the subject of "be", if it has a letter or a digit."""
     start = next((w.index for w in words if any(map(str.isalnum, w.text))), None)
-    return [] if start is None else [(wording(words[start:]), "be", _ABSENT)]
+    return [] if start is None else [(to_text(words[start:]), "be", _ABSENT)]
 
 
 def _apposition(word: Word) -> tuple[Words, Words] | None:
@@ -86,15 +86,15 @@ def _is_main(verb: Word) -> bool:
     return set(links) <= {"conj", "parataxis", "ccomp"}
 
 
-def _spell(predication: Predication) -> tuple[str, str]:
+def _predication_text(predication: Predication) -> tuple[str, str]:
     groups, object_ = predication
     parts: list[Words] = []
     later = set(object_)
     for part in reversed(groups):  # a negation may be in two of them
         parts.insert(0, [word for word in part if word not in later])
         later.update(part)
-    predicate = " ".join(filter(None, map(wording, parts)))
-    return predicate[:MAX_CHARACTERS].rstrip(), wording(object_) or _ABSENT
+    predicate = " ".join(filter(None, map(to_text, parts)))
+    return predicate[:MAX_CHARACTERS].rstrip(), to_text(object_) or _ABSENT
 
 
 def conjuncts(word: Word) -> Words:
@@ -111,7 +111,7 @@ def conjuncts(word: Word) -> Words:
 
 
 def noun_phrase(head: Word, *without: Word) -> Words:
-    """List the head, then its dependents but for conjuncts, asides and `without`."""
+    """List the head, then its dependents except conjuncts, asides and `without`."""
     words = [head]
     for word in words:
         for child in word.children:
@@ -142,7 +142,7 @@ def mark_asides(words: Words) -> None:
 def fillers(head: Word) -> list[Words]:
     """List one phrase for each conjunct, or that of a relative pronoun's noun."""
     if head.antecedent:
-        return [_modified(head.antecedent, head)]
+        return [_without_clause(head.antecedent, head)]
     nouns = [head, *(w for w in conjuncts(head)[1:] if not w.first(*SUBJECTS))]
     linkers = [linker for noun in nouns for linker in noun.dependents("cc", "preconj")]
     # "Neither cats nor owls" stays one phrase.
@@ -159,20 +159,20 @@ def subjects_of(verb: Word) -> list[Words]:
     if subject is None:
         return []
     if subject in verb.ancestors():
-        return [_modified(_named(subject), verb)]
+        return [_without_clause(_preferred_name(subject), verb)]
     if subject.antecedent:
-        return [_modified(_named(subject.antecedent), verb)]
+        return [_without_clause(_preferred_name(subject.antecedent), verb)]
     names = [w for w in subject.dependents("appos") if w.tag == NAME and w.is_aside]
     return fillers(subject) + [noun_phrase(name) for name in names]
 
 
-def _modified(noun: Word, inside: Word) -> Words:
+def _without_clause(noun: Word, inside: Word) -> Words:
     """List a noun's phrase without the clause that holds the other word."""
     clause = [w for w in (inside, *inside.ancestors()) if w.head is noun]
     return noun_phrase(noun, *clause)
 
 
-def _named(noun: Word) -> Word:
+def _preferred_name(noun: Word) -> Word:
     """Prefer a name to its description: Ada in "Ada was a writer who built it"."""
     if noun.label == "appos" and noun.head and noun.tag == NOUN and noun.is_aside:
         return noun.head
@@ -228,7 +228,7 @@ def leader_of(verb: Word) -> Word | None:
 
 def verb_group(verb: Word) -> Words:
     """List the verb, its auxiliaries, negation, particles and reflexive clitics."""
-    helpers = verb.dependents(*_AUXILIARIES) or _shared_helpers(verb)
+    helpers = verb.dependents(*_AUXILIARIES) or _shared_auxiliaries(verb)
     helpers = [word for word in helpers if word.lemma != "to"]
     helpers += [w for w in verb.dependents("expl") if w.lemma not in ("there", "it")]
     return [verb, *helpers, *verb.negation(), *verb.dependents("prt")]
@@ -253,7 +253,7 @@ def _first_conjunct(verb: Word) -> Word:
     return verb
 
 
-def _shared_helpers(verb: Word) -> Words:
+def _shared_auxiliaries(verb: Word) -> Words:
     """Find the "was" of "was repaired and painted", not "was repaired and sank"."""
     first = _first_conjunct(verb)
     helpers = first.dependents(*_AUXILIARIES)
@@ -270,24 +270,24 @@ def predications(first: Word, followers: dict[Word, Words]) -> Iterator[Predicat
     for verb, parts in pending:
         n_pending, objects = len(pending), _objects(verb)
         # An object joins the predicate of what follows it: "took part in".
-        inner = [_core(word) for word in objects[:1] if not word.antecedent]
+        inner = [_premodified(word) for word in objects[:1] if not word.antecedent]
         found = []
         for head in objects:
             phrases = fillers(head)
             if head.label == "acomp" and (head.first("prep") or head in followers):
-                pending.append((head, [*parts, _core(head)]))
+                pending.append((head, [*parts, _premodified(head)]))
                 phrases = phrases[1:]
             is_second = head is not objects[0] and objects[0].label != "acomp"
             found += [(parts + inner * is_second, each) for each in phrases]
         for other in followers.get(verb, ()):
             before = inner if objects and verb < objects[0] < other else []
             pending.append((other, [*parts, *before, continuation(other)]))
-        said = parts + inner * (verb.tag == BE)  # "it is false that"
-        found += [(said, each.subtree()) for each in _clauses(verb, objects)]
+        reporting = parts + inner * (verb.tag == BE)  # "it is false that"
+        found += [(reporting, each.subtree()) for each in _clauses(verb, objects)]
         is_last = len(pending) == n_pending
         if not found and is_last and (gap := _gap(verb, first)):
             found.append((parts, noun_phrase(gap, first)))
-        for link, words in _circumstances(verb, objects):
+        for link, words in _adjuncts(verb, objects):
             found.append(([*parts, *inner, link], words))
         if not found and is_last:
             found.append((parts, _adverbial(verb)))
@@ -308,8 +308,8 @@ def _objects(verb: Word) -> Words:
     return objects or datives
 
 
-def _core(head: Word) -> Words:
-    """List a noun or an adjective with what comes before it."""
+def _premodified(head: Word) -> Words:
+    """List a noun or an adjective with its premodifiers."""
     return [word for word in noun_phrase(head) if not head < word] + head.negation()
 
 
@@ -332,7 +332,7 @@ def _gap(verb: Word, first: Word) -> Word | None:
     return first.head if is_bare and verb.tag == VERB and not is_stranded else None
 
 
-def _circumstances(verb: Word, objects: Words) -> Iterator[tuple[Words, Words]]:
+def _adjuncts(verb: Word, objects: Words) -> Iterator[tuple[Words, Words]]:
     """Yield each preposition or conjunction, with what it introduces."""
     prepositions = verb.dependents("prep", "agent", "dative")
     for noun in objects[:1]:
@@ -359,6 +359,6 @@ def _prepositional_objects(last: Word) -> Iterator[tuple[Words, Words]]:
 
 
 def _adverbial(verb: Word) -> Words:
-    """Find the "last week" of "left last week", for want of any other object."""
+    """Find the "last week" of "left last week", as the object if there is no other."""
     rest = verb.dependents("npadvmod", "obl", "advmod", "advcl")
     return next((w.subtree() for w in rest if verb < w and not w.is_aside), [])

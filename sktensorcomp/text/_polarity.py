@@ -43,7 +43,7 @@ from ._labels import (
 from ._links import ACTIVE, Links
 from ._parse import Parse, is_one_of
 
-_HELPERS = AUXILIARY, PASSIVE_MARKER, COPULA
+_AUXILIARIES = AUXILIARY, PASSIVE_MARKER, COPULA
 _MODIFIERS = DETERMINER, ADJECTIVE_MODIFIER, COMPOUND
 _SUBJECTS = [SUBJECT, PASSIVE_SUBJECT]
 
@@ -54,7 +54,7 @@ class Polarity(NamedTuple):
     negates: np.ndarray  # the word that this one negates, or NONE
     negated_with: np.ndarray  # itself, the conjunct whose negation it shares, or NONE
     is_asserted: np.ndarray
-    is_suspended: np.ndarray  # by a condition, or by the clause above it
+    is_suspended: np.ndarray  # not asserted, due to a condition or a governing clause
 
 
 def find_polarity(parse: Parse, links: Links) -> Polarity:
@@ -64,7 +64,7 @@ def find_polarity(parse: Parse, links: Links) -> Polarity:
     negates = _find_negations(parse, child)
     sharers = _read_conjunctions(parse, links, conjuncts, negates)
 
-    # These arrays have a spare last entry, which NONE picks.
+    # These arrays have a spare last entry, at the index NONE.
     negated_with = np.full(len(head) + 1, NONE, np.int32)
 
     def negate(words: np.ndarray) -> None:
@@ -118,7 +118,7 @@ def _next(parse: Parse, words: np.ndarray) -> np.ndarray:
 def _find_negations(parse: Parse, child: np.ndarray) -> np.ndarray:
     """Find the word that each negation applies to."""
     head, relation, tag = parse.head, parse.relation, parse.tag
-    words = parse.with_relation(ADVERBIAL, DETERMINER, MARKER, *_HELPERS)
+    words = parse.with_relation(ADVERBIAL, DETERMINER, MARKER, *_AUXILIARIES)
     is_marker = relation[words] == MARKER
     is_negation = parse.has_lemma(words, lists.NEGATIONS | lists.NEGATIVE_PRONOUNS)
     is_negation |= parse.has_feature(words, "prontype=neg", "polarity=neg")
@@ -152,7 +152,7 @@ def _find_negations(parse: Parse, child: np.ndarray) -> np.ndarray:
         negates[words] = np.where(is_late, nouns, heads)
         carries = parse.has_lemma(heads, lists.NEGATION_CARRIERS)
         carries &= (tag[heads] != VERB) & (child[heads, COPULA] == NONE)
-        carries |= is_one_of(relation[heads], DETERMINER, *_HELPERS)
+        carries |= is_one_of(relation[heads], DETERMINER, *_AUXILIARIES)
         words = heads[carries & (head[heads] != NONE)]
 
     after = _next(parse, misses)
@@ -170,8 +170,8 @@ def _negative_words(parse: Parse) -> np.ndarray:
     is_negative = parse.has_feature(words, "prontype=neg", "polarity=neg")
     is_negative &= ~is_one_of(parse.tag[words], NOUN, NAME)
     is_negative |= parse.has_lemma(words, lists.NEGATIVE_PRONOUNS)
-    noes, words = words[parse.has_lemma(words, {"no"})], words[is_negative]
-    ones = _next(parse, _next(parse, noes))  # spaCy cuts "no-one" in three
+    no_tokens, words = words[parse.has_lemma(words, {"no"})], words[is_negative]
+    ones = _next(parse, _next(parse, no_tokens))  # spaCy cuts "no-one" in three
     ones = ones[parse.has_lemma(ones, {"one"}) & parse.has_lemma(ones - 1, {"-"})]
     is_excepted = parse.has_lemma(_next(parse, words), {"but", "other", "less"})
     return np.append(words[~is_excepted], ones)
@@ -228,7 +228,7 @@ def _denying_obliques(
     for words in (nouns, markers):
         fits &= ~parse.has_lemma(words, lists.ACCOMPANIMENTS)
     verbs = head[phrases]
-    verbs = np.where(is_one_of(relation[verbs], *_HELPERS), head[verbs], verbs)
+    verbs = np.where(is_one_of(relation[verbs], *_AUXILIARIES), head[verbs], verbs)
     is_manner = parse.has_lemma(nouns, {"way", "mean", "means"})  # hung on any word
     fits &= is_one_of(parse.tag[verbs], VERB, BE) | is_manner
     return phrases[fits], verbs[fits]
@@ -259,7 +259,7 @@ def _questions_and_conditions(
     markers = parse.with_relation(MARKER)
     is_condition[head[markers[parse.has_lemma(markers, lists.CONDITIONS)]]] = True
 
-    helpers = parse.with_relation(*_HELPERS)
+    helpers = parse.with_relation(*_AUXILIARIES)
     modals = helpers[parse.has_lemma(helpers, {"would", "could", "should"})]
     perfects = helpers[parse.has_lemma(helpers, {"have"})]
     is_open[np.intersect1d(head[modals], head[perfects])] = True
@@ -302,9 +302,9 @@ def _complements(
     is_argument &= (tag[nouns] == NOUN) & ~is_gerund
     governors[is_argument] = head[nouns[is_argument]]
     # spaCy hangs the clause of "it is false that" on the copula.
-    said = np.maximum(child[governors, OPEN_COMPLEMENT], child[governors, ATTRIBUTE])
-    said = np.where(said == clauses, child[governors, ATTRIBUTE], said)
-    words = np.where((tag[governors] == BE) & (said != NONE), said, governors)
+    attr = np.maximum(child[governors, OPEN_COMPLEMENT], child[governors, ATTRIBUTE])
+    attr = np.where(attr == clauses, child[governors, ATTRIBUTE], attr)
+    words = np.where((tag[governors] == BE) & (attr != NONE), attr, governors)
     is_reversed = parse.has_lemma(child[words, ADVERBIAL], {"too"})
     is_reversed &= (tag[words] == ADJECTIVE) & (parse.form[clauses] == INFINITIVE)
     for each in (nouns, words):

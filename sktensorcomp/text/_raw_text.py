@@ -17,7 +17,7 @@ from ._conllu import MAX_BYTES, Sentences, encode, parse_conllu
 
 AGENT_LABEL = "obl:agent"
 _NOT_TEXT = re.compile(b"\0|\xed[\xa0-\xbf]")  # a zero or a surrogate
-_UNSEEN = re.compile("\x1b\\[[0-9;]*m|\ufeff")  # terminal colours, byte-order marks
+_HIDDEN = re.compile("\x1b\\[[0-9;]*m|\ufeff")  # terminal colours, byte-order marks
 _SEPARATORS_TO_SPACES = str.maketrans("\t\n", "  ")
 
 _STOP = re.compile(
@@ -89,7 +89,7 @@ def parse_documents(documents: list[bytes], first: int) -> Sentences:
 
 def parse_texts(texts: list[bytes], first: int, nlp: Any) -> Sentences:
     """Parse raw texts, with their numbers from `first` as positions."""
-    is_fit = [len(t) <= MAX_BYTES and not _NOT_TEXT.search(t) for t in texts]
+    is_valid = [len(t) <= MAX_BYTES and not _NOT_TEXT.search(t) for t in texts]
     if isinstance(nlp, str | os.PathLike):
         nlp = _load_by_name(os.fspath(nlp))
     if not hasattr(nlp, "pipe"):
@@ -99,15 +99,15 @@ def parse_texts(texts: list[bytes], first: int, nlp: Any) -> Sentences:
         )
     # Runs of white space and decomposed accents would mislead the parser.
     docs = nlp.pipe(
-        unicodedata.normalize("NFC", " ".join(_UNSEEN.sub("", text.decode()).split()))
-        for text in compress(texts, is_fit)
+        unicodedata.normalize("NFC", " ".join(_HIDDEN.sub("", text.decode()).split()))
+        for text in compress(texts, is_valid)
     )
-    # An unfit text goes to the reader as a comment, to be refused like any such line.
+    # An invalid text becomes a comment line, which parse_conllu then refuses.
     documents = [
         encode(document_to_conllu(next(docs)))
-        if fit
+        if valid
         else b"# %b\n\n" % text[: MAX_BYTES + 1].replace(b"\n", b" ")
-        for text, fit in zip(texts, is_fit, strict=True)
+        for text, valid in zip(texts, is_valid, strict=True)
     ]
     labels = getattr(nlp, "pipe_labels", {}).get("parser", ())
     sentences = parse_documents(documents, first)
@@ -127,15 +127,15 @@ def passages(
         for line in text.removesuffix("\n").split("\n") if text else ():
             lines.append(line := line.rstrip())
             length += len(line) + 1
-            patience = 1 if not line else 5 if _STOP.search(line) else 10
-            if length > patience * _PASSAGE:
+            factor = 1 if not line else 5 if _STOP.search(line) else 10
+            if length > factor * _PASSAGE:
                 yield lines, first, size
                 lines, first, length, size = [], first + len(lines), 0, 0
     yield lines, first, size
 
 
 def unwrap(lines: list[str]) -> list[str]:
-    """Move each continuation up to the line that it continues, and leave it empty."""
+    """Join hard-wrapped lines. Continuations become empty, to keep line numbers."""
     texts = lines.copy()
     for at in sorted(_soft_breaks(lines), reverse=True):
         rest = texts[at + 1].lstrip()
@@ -143,25 +143,25 @@ def unwrap(lines: list[str]) -> list[str]:
         start = lines[at]
         # A typesetter's hyphen, as in "com-" and "pany", is no part of the word.
         halves = re.fullmatch(r".*?([A-Za-z]+)-\n([a-z]+).*", f"{start}\n{rest}")
-        if halves and _is_one_word(*halves.groups()):
+        if halves and _is_split_word(*halves.groups()):
             start = start[:-1]
         texts[at : at + 2] = start + space + rest, ""
     return texts
 
 
-def _is_one_word(*halves: str) -> bool:
+def _is_split_word(*halves: str) -> bool:
     *own, joined = (is_in_dictionary(w, "en") for w in (*halves, "".join(halves)))
     return joined and not all(own)
 
 
 def _soft_breaks(lines: list[str]) -> set[int]:
-    """Find the lines that end only because they are full."""
-    reach = {  # how long each would be with the next word
+    """Find the lines that end only because the text was wrapped."""
+    extended = {  # each line's length if it took the next word
         at: len(line) + 1 + len(after.split()[0])
         for at, (line, after) in enumerate(pairwise(lines))
         if line and after and len(line) < _WIDTHS.stop
     }
-    inside = {at for at in reach if not _STOP.search(lines[at])}
+    inside = {at for at in extended if not _STOP.search(lines[at])}
     longest = max((len(line) for line in lines if " " in line), default=0)
     cut, full = set(), set()  # by the evidence of their words, and of their length
     for first in inside - {at + 1 for at in inside}:
@@ -179,16 +179,16 @@ def _soft_breaks(lines: list[str]) -> set[int]:
         )
         is_wide = longest in _WIDTHS or words[last - 1] == lines[last]
         if is_wide and not is_list and _STOP.search(lines[last]):
-            full |= {at for at in words if reach[at] > longest}
+            full |= {at for at in words if extended[at] > longest}
     if not inside or (len(cut) < 0.5 * len(inside) and len(full) < 0.9 * len(inside)):
         return cut & full
 
     lengths = [len(lines[at]) for at in cut | full]
     usual, width = median(lengths), min(max(lengths), longest)
-    soft = cut | {at for at in inside if reach[at] > 0.8 * usual}  # it may be ragged
+    soft = cut | {at for at in inside if extended[at] > 0.8 * usual}  # it may be ragged
     # A full line with a stop may end its paragraph, if no blank line would say so.
-    ends = {at for at in reach.keys() - inside if reach[at] > width}
-    if "" in lines[1:-1] or 2 * len(ends) >= len(reach) - len(inside):
+    ends = {at for at in extended.keys() - inside if extended[at] > width}
+    if "" in lines[1:-1] or 2 * len(ends) >= len(extended) - len(inside):
         soft |= ends
     items = {at for at, line in enumerate(lines) if _ITEM.match(line)}
     return soft - {at - 1 for at in items if len(items) > 1 and at - 1 not in full}

@@ -33,15 +33,16 @@ from ._raw_text import (
 # Bytes per batch. Results do not depend on n_jobs because batches do not.
 CONLLU_BATCH = 4_000_000
 TEXT_BATCH = 50_000
-_N_HELD = 8  # batches that can wait in memory for the label of agents to appear
+_N_HELD = 8  # batches kept in memory while searching for an agent label
 _N_PEEKED = 100  # items that decide between paths and texts
 _MAX_PATH = 4096
-_PIECE = 50_000  # characters
+_DECODE_LENGTH = 50_000  # characters
 _STOPS = tuple(".!?\u3002\uff01\uff1f")
 # A folder stands for the first kind that it has, since treebanks keep further
 # annotation, their licence and their raw sentences beside the parsed ones.
 _KINDS = (".conllu", ".conll"), (".conllup", ".cupt"), (".txt",)
 _SUFFIXES = tuple(chain(*_KINDS))
+_COMPRESSIONS = ".gz", ".bz2", ".xz", ".zst", ".zip"
 
 
 class File(NamedTuple):
@@ -53,7 +54,7 @@ class Task(NamedTuple):
     """One batch with its input, so that a worker needs no access to the files."""
 
     parse: Callable[[], Sentences]
-    size: int  # its share of the total work
+    size: int  # bytes or texts, for the progress bar
     marks_agents: bool = False  # as known before parsing
     file: File | None = None
 
@@ -73,7 +74,14 @@ def plan(source: Any, nlp: Any, encoding: str) -> tuple[Iterator[Task], int | No
     find = find_files
     if nlp is not None:
         find = partial(find_files, advice="parse it first and pass the spaCy document")
-    files = [file for item in items for file in find(_check_path(item))]
+    files: list[Path] = []
+    for item in items:
+        if not isinstance(item, str | os.PathLike):
+            raise TypeError(
+                f"The source starts with a path but also holds a {type(item).__name__}."
+                " Pass either paths, or texts and documents."
+            )
+        files += find(item)
     for file in files:
         if nlp is None and _suffix(file) == ".txt":
             raise ValueError(
@@ -89,7 +97,7 @@ def plan(source: Any, nlp: Any, encoding: str) -> tuple[Iterator[Task], int | No
 
 
 def iterate(collection: Any) -> Iterator[Any]:
-    """Refuse what would iterate over something other than texts or paths."""
+    """Iterate over texts or paths, refusing tables, mappings, bytes and files."""
     is_table = len(getattr(collection, "shape", ())) > 1
     is_other = isinstance(collection, bytes | Mapping) or hasattr(collection, "read")
     if is_table or is_other or not isinstance(collection, Iterable):
@@ -104,7 +112,7 @@ def iterate(collection: Any) -> Iterator[Any]:
 
 
 def _are_paths(items: list[Any], nlp: Any) -> bool:
-    """Go by the first item, unless it only looks like a path and a text follows."""
+    """Decide by the first item, unless it only resembles a path and text follows."""
     first, *others = items
     if not _is_path(first, nlp):
         return False
@@ -115,7 +123,7 @@ def _are_paths(items: list[Any], nlp: Any) -> bool:
 
 
 def _is_text(item: object, nlp: Any) -> bool:
-    """Tell whether an item could not even be a mistyped path."""
+    """Tell whether an item is surely a text, and not even a mistyped path."""
     if not isinstance(item, str):
         return is_document(item)
     is_name = _is_one_word(item) or _suffix(item) in _SUFFIXES
@@ -140,19 +148,10 @@ def _is_one_word(text: str) -> bool:
     return len(text.split()) == 1 and not text.endswith(_STOPS)
 
 
-def _check_path(item: object) -> Any:
-    if not isinstance(item, str | os.PathLike):
-        raise TypeError(
-            f"The source starts with a path but also holds a {type(item).__name__}. "
-            "Pass either paths, or texts and documents."
-        )
-    return item
-
-
 def _suffix(path: str | Path) -> str:
-    """Return the suffix in lower case, looking past that of a compression."""
+    """Return the suffix in lower case, ignoring that of a compression."""
     stem, suffix = os.path.splitext(os.fspath(path).lower())
-    return os.path.splitext(stem)[1] if suffix in (".gz", ".bz2", ".xz") else suffix
+    return os.path.splitext(stem)[1] if suffix in _COMPRESSIONS else suffix
 
 
 def find_files(
@@ -192,6 +191,8 @@ def _matches(name: str, as_pattern: bool = True, recursive: bool = False) -> lis
 def _files_in(folder: Path) -> list[Path]:
     # Unlike pathlib's, this glob leaves out hidden files.
     names = glob.glob("**", root_dir=folder, recursive=True)
+    # unzip and unzstd leave the archive beside its contents, which would count twice.
+    names = [name for name in names if not name.lower().endswith((".zip", ".zst"))]
     files = [folder / name for name in names if (folder / name).is_file()]
     kinds = ([file for file in files if _suffix(file) in k] for k in _KINDS)
     return next(filter(None, kinds), [])
@@ -234,8 +235,8 @@ def _file_tasks(path: Path, file: File, nlp: Any, encoding: str) -> Iterator[Tas
             yield Task(partial(parse_texts, texts, line, nlp), size, file=file)
         return
 
-    # The whole file decides whether agents are marked. Only a long one that shows no
-    # sign of them at first is read twice; of a pipe, the start has to do.
+    # Whether agents are labelled is decided for the whole file. A long file with no
+    # such label at its start is read twice; a pipe is judged by its start.
     read = partial(_read_blocks, path, encoding, CONLLU_BATCH, (b"\n\n", b"\n1\t"))
     blocks, marks_agents = read(), False
     held: list[tuple[bytes, int, int]] = []
@@ -296,8 +297,8 @@ def _read_chunks(path: Path, size: int, encoding: str) -> Iterator[tuple[bytes, 
         # Undecodable bytes are kept, so that the parser can name their line.
         text, done = io.TextIOWrapper(stream.file, encoding, "surrogateescape"), 0
         # Decoding is several times as fast in pieces that fit the processor's cache.
-        pieces = iter(partial(text.read, min(size, _PIECE)), "")
-        while chunk := list(islice(pieces, max(size // _PIECE, 1))):
+        pieces = iter(partial(text.read, min(size, _DECODE_LENGTH)), "")
+        while chunk := list(islice(pieces, max(size // _DECODE_LENGTH, 1))):
             position = stream.raw.tell() if stream.raw.seekable() else 0
             # Joined files have byte-order marks in the middle too.
             data = b"".join(encode(piece.replace("\ufeff", "")) for piece in chunk)

@@ -17,11 +17,11 @@ from ._conllu import DEPREL, MAX_TRIPLES, NONE
 from ._parse import Parse, is_one_of, read_parse
 from ._sources import File, Task
 
-# Rules give a result, the number of triples or phrases in it, and the verbs that have
-# too many.
+# Rules return a result, the number of triples or phrases in it, and the verbs whose
+# clauses are over MAX_TRIPLES.
 Rules = Callable[[Parse], tuple[Any, int, np.ndarray]]
 _TASKS_PER_WORKER = 4
-_FEW_WORDS = 20  # so many unreadable ones are worth no warning
+_TOLERATED_WORDS = 20  # up to this many unreadable words give no warning
 _FOREIGN_TAGS = (
     "neither its UPOS nor its XPOS column holds universal or Penn Treebank parts of "
     "speech. Tag it, or convert its tags to UPOS."
@@ -29,11 +29,11 @@ _FOREIGN_TAGS = (
 
 
 class Goal(NamedTuple):
-    """What is sought, and what to advise if readable sentences have none of it."""
+    """The name of what is extracted, and the advice to give if none is found."""
 
     name: str
     advice: str
-    is_required: bool = False  # so that finding none is an error
+    is_required: bool = False  # whether finding none is an error
 
 
 class _Outcome(NamedTuple):
@@ -53,11 +53,11 @@ def read_batches(
     n_jobs: int | None,
     verbose: bool,
 ) -> Iterator[tuple[Any, File | None]]:
-    """Yield each task's result and file, raising or warning about what was refused."""
+    """Yield each task's result and file, raising or warning about bad sentences."""
     check_option(on_error, "on_error", ("raise", "skip"))
     totals, skipped = Counter[str](), Counter[str]()
     first_places: dict[str, str] = {}
-    complaints = []
+    problems = []
     with progress("Reading", total, verbose) as advance:
         outcomes = _run_in_order(tasks, rules, n_jobs)
         for file, batches in groupby(outcomes, lambda pair: pair[0].file):
@@ -79,13 +79,13 @@ def read_batches(
             totals += counts
             words = f"{counts['words']:,} words of {file.name if file else 'the texts'}"
             if why := _why_unreadable(counts, labels):
-                complaints.append(f"Found no {goal.name} in {words}: {why}")
+                problems.append(f"Found no {goal.name} in {words}: {why}")
                 if on_error == "raise":
-                    raise ValueError(complaints[-1])
+                    raise ValueError(problems[-1])
             elif why := _why_partly_read(counts, labels):
-                complaints.append(f"Could read only part of the {words}: {why}")
+                problems.append(f"Could read only part of the {words}: {why}")
 
-    message = _summary(complaints, totals, goal)
+    message = _summary(problems, totals, goal)
     if goal.is_required and totals["words"] and not totals["results"]:
         note = f" {skipped.total():,} faulty sentence(s) were skipped."
         raise ValueError(message + note * bool(skipped))
@@ -118,26 +118,26 @@ def _run_in_order(
 ) -> Iterator[tuple[Task, _Outcome]]:
     """Yield each task with its outcome.
 
-    Tasks go out in waves, since joblib would run ahead of a slow consumer without
-    bound. Jobs take no arguments, since joblib would scatter those to a Dask worker
-    and lose them with it.
+    Tasks are submitted in groups, since joblib would otherwise run ahead of a slow
+    consumer without bound. Jobs take no arguments, since joblib would scatter those to
+    a Dask worker, and lose them if it died.
     """
     tasks = iter(tasks)
     with Parallel(n_jobs, max_nbytes=None, batch_size=1, pre_dispatch="all") as run:
         n_workers = effective_n_jobs(run.n_jobs)
-        wave_size = 1 if n_workers == 1 else _TASKS_PER_WORKER * n_workers
-        while wave := list(islice(tasks, wave_size)):
-            jobs = [delayed(partial(_run_task, task, rules))() for task in wave]
-            yield from zip(wave, run(jobs), strict=True)
+        group_size = 1 if n_workers == 1 else _TASKS_PER_WORKER * n_workers
+        while group := list(islice(tasks, group_size)):
+            jobs = [delayed(partial(_run_task, task, rules))() for task in group]
+            yield from zip(group, run(jobs), strict=True)
 
 
 def _run_task(task: Task, rules: Rules) -> _Outcome:
     sentences = task.parse()
     sentences.marks_agents |= task.marks_agents
-    result, n_results, crowded = rules(parse := read_parse(sentences))
-    if len(crowded):
+    result, n_results, oversized = rules(parse := read_parse(sentences))
+    if len(oversized):
         cause = f"over the limit of {MAX_TRIPLES:,} triples in a clause"
-        sentences = sentences.refuse(sentences.lines[np.unique(crowded)], cause)
+        sentences = sentences.refuse(sentences.lines[np.unique(oversized)], cause)
         result, n_results, _ = rules(parse := read_parse(sentences))
 
     tags = np.bincount(parse.tag, minlength=codes.TAGS.n_codes).tolist()
@@ -176,7 +176,7 @@ def _why_unreadable(counts: Counter[str], labels: Counter[str]) -> str | None:
 
 def _why_partly_read(counts: Counter[str], labels: Counter[str]) -> str | None:
     """Detect files of different schemes that were joined."""
-    most = max(counts["words"] // 10, _FEW_WORDS)
+    most = max(counts["words"] // 10, _TOLERATED_WORDS)
     if labels.total() > most:
         return _foreign_labels(labels)
     return f"for many, {_FOREIGN_TAGS}" if counts["untagged"] > most else None
@@ -190,10 +190,10 @@ def _foreign_labels(labels: Counter[str]) -> str:
     )
 
 
-def _summary(complaints: list[str], counts: Counter[str], goal: Goal) -> str:
-    """Give the first complaint about a file, or else say why nothing was found."""
-    if complaints:
-        first, *others = complaints
+def _summary(problems: list[str], counts: Counter[str], goal: Goal) -> str:
+    """Return the first problem with a file, or else say why nothing was found."""
+    if problems:
+        first, *others = problems
         return first + f" So with {len(others):,} more file(s)." * bool(others)
     if counts["results"] or not counts["words"]:
         return ""

@@ -1,4 +1,4 @@
-"""Sentences as trees of written words, in the shape of spaCy's English parses."""
+"""Build trees of word forms, in the shape of spaCy's English parses."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -10,9 +10,9 @@ from ._conllu import DEPREL, FORM, ID, LEMMA, MISC, NONE
 from ._labels import (
     ADJECTIVE,
     ADPOSITION,
+    AUX,
     BE,
     DOUBLED_CLITIC,
-    HELPING_VERB,
     PARTICLE,
     PUNCTUATION,
     VERB,
@@ -22,8 +22,8 @@ from ._parse import Parse
 from ._polarity import find_polarity
 
 MAX_CHARACTERS = 1_000
-VERBAL = VERB, BE, HELPING_VERB
-_REPAIRED = {DOUBLED_CLITIC: "dep", PARTICLE: "prt"}
+VERBAL = VERB, BE, AUX
+_CORRECTED = {DOUBLED_CLITIC: "dep", PARTICLE: "prt"}
 _RENAMED = {
     "nsubj:pass": "nsubjpass",
     "csubj:pass": "csubjpass",
@@ -37,10 +37,12 @@ _RENAMED = {
     "obj": "dobj",
     "iobj": "dative",
 }
-_OF_THE_CLAUSE = {
+_CLAUSE_LABELS = {
     *("nsubj", "csubj", "expl", "aux", "auxpass", "neg", "mark", "cc", "cop"),
     *("advcl", "parataxis", "discourse", "vocative", "dislocated"),
 }
+# A comma or a bracket is kept only with its neighbours on these sides.
+_SIDES = {",": (-1, 1), "(": (1,), ")": (-1,)}
 _PAIRED = {*'"“”„«»‘’`()[]{}', "'", "``", "''"}  # noqa: RUF001
 
 
@@ -58,7 +60,7 @@ class Word:
     voice: int
     is_suspended: bool
     contraction: tuple[str, range] | None = None  # its multiword token, and its words
-    is_aside: bool = False  # no part of its head's phrase
+    is_aside: bool = False  # parenthetical, so left out of its head's phrase
     head: "Word | None" = None
     subject: "Word | None" = None
     antecedent: "Word | None" = None
@@ -114,7 +116,7 @@ def read_trees(parse: Parse) -> Iterator[tuple[int, list[Word]]]:
         for index, (line, lemma, relation, *grammar) in enumerate(rows):
             fields = lines[line].split("\t")
             text = fields[LEMMA if fields[FORM] == "_" else FORM].strip()
-            label = _REPAIRED.get(relation) or fields[DEPREL].strip().lower()
+            label = _CORRECTED.get(relation) or fields[DEPREL].strip().lower()
             space = _space(fields) if text else " "
             words.append(Word(index, text, space, label, lemmas[lemma], *grammar[:4]))
         for word, row in zip(words, rows, strict=True):
@@ -125,7 +127,7 @@ def read_trees(parse: Parse) -> Iterator[tuple[int, list[Word]]]:
             if word.negates:
                 word.negates.negators.append(word)
             if (before := lines[row[0] - 1]).startswith(f"{word.index + 1}-"):
-                _contract(words, word.index, before.split("\t"))
+                _mark_contraction(words, word.index, before.split("\t"))
         yield start, words
 
 
@@ -133,7 +135,7 @@ def _space(fields: list[str]) -> str:
     return "" if "spaceafter=no" in fields[MISC].lower() else " "
 
 
-def _contract(words: list[Word], first: int, fields: list[str]) -> None:
+def _mark_contraction(words: list[Word], first: int, fields: list[str]) -> None:
     if len(fields) < 10:  # refused with the sentence before it
         return
     text, last = fields[FORM], fields[ID].partition("-")[2]
@@ -176,7 +178,7 @@ def _promote_copula(predicate: Word, copula: Word) -> None:
             is_adjective = predicate.tag == ADJECTIVE
             moves = child < copula or (child.label == "obl" and not is_adjective)
         else:
-            moves = child.label in _OF_THE_CLAUSE
+            moves = child.label in _CLAUSE_LABELS
         if moves:
             child.attach(copula, "nsubj" if child is outer else child.label)
             if child.negated_with is predicate:
@@ -204,7 +206,7 @@ def _promote_preposition(noun: Word) -> None:
     noun.attach(preposition, "pobj")
 
 
-def wording(words: Iterable[Word]) -> str:
+def to_text(words: Iterable[Word]) -> str:
     """Join the words as they are written, with one space for each gap.
 
     If it is too long, the words farthest from the first one given are left out.
@@ -224,13 +226,13 @@ def wording(words: Iterable[Word]) -> str:
 
 
 def _trim(words: list[Word]) -> list[Word]:
-    """Drop outer punctuation, but for a quote or bracket whose partner is inside."""
+    """Drop outer punctuation, except a quote or bracket whose partner is inside."""
     present = {word.index for word in words}
     words = [
         word
         for word in words
-        # A comma or a bracket goes with the aside that it sets off.
-        if word.text and all(word.index + step in present for step in _steps(word))
+        if word.text
+        and all(word.index + side in present for side in _SIDES.get(word.text, ()))
     ]
     inner = [at for at, word in enumerate(words) if not _is_punctuation(word)]
     if not inner:
@@ -244,11 +246,6 @@ def _trim(words: list[Word]) -> list[Word]:
         elif closers:
             stop = closers[0] + 1
     return words[start:stop]
-
-
-def _steps(word: Word) -> tuple[int, ...]:
-    """List the sides on which a mark needs a neighbour."""
-    return {",": (-1, 1), "(": (1,), ")": (-1,)}.get(word.text, ())
 
 
 def _is_punctuation(word: Word) -> bool:

@@ -1,4 +1,4 @@
-"""The words that the rules know by name, in lower case."""
+"""List the words that the rules refer to, in lower case."""
 
 # ruff: noqa: RUF001
 
@@ -79,7 +79,7 @@ REFLEXIVES_AND_PARTITIVES = _words(
 )
 # What taggers write when they have no lemma. "_" is read as the form from the start.
 PLACEHOLDERS = _words("-pron- unknown unk [unk] none null @card@ @ord@ -- - ? *")
-# The forms that must not simply stand in for one of those.
+# The lemmas of pronoun forms, for use in place of such a placeholder.
 LEMMAS = {"him": "he", "her": "she", "them": "they", "us": "we", "me": "i"}
 # The lemmas of clitics, which spaCy adds to their verb's: "lavar él".
 CLITICS = _words(
@@ -182,12 +182,12 @@ NO_PLAIN_AGENT = _words(
     "выбрать избрать назвать назначить объявить признать считать"
 )
 # Nouns that do not do what their clause says: "trouble finding work", "买书的钱".
-NOT_DOERS = _words(
+NON_AGENTS = _words(
     "trouble difficulty problem time fun help job luck success experience "
     "地方 时候 時候 时间 時間 方法 方式 原因 过程 過程 目的 机会 機會 能力 钱 錢 "
     "习惯 習慣"
 )
-# Nouns that an infinitive spells out: "the aim is to win", "a right to be heard".
+# Nouns whose content an infinitive gives: "the aim is to win", "a right to be heard".
 PURPOSES = _words(
     "aim chance desire duty effort function goal idea intent intention job mission "
     "need objective opportunity plan purpose right role step strategy task way wish"

@@ -1,9 +1,11 @@
 import gzip
 import io
+import zipfile
 
 import pandas as pd
 import polars as pl
 import pytest
+from xopen import xopen
 
 from sktensorcomp import count_corpus, extract_triples
 from sktensorcomp.text import _sources
@@ -161,3 +163,17 @@ def test_a_mistyped_path_among_paths_is_not_parsed(clause, write, tmp_path):
     for source in ([str(tmp_path), "corpsu"], [str(path), "my corpus"]):
         with pytest.raises(FileNotFoundError, match="pass the spaCy document"):
             extract_triples(source, nlp=MODEL)
+
+
+def test_a_zipped_text_file_is_raw_text(nlp, write, tmp_path):
+    write(TEXTS[0], "a.txt")
+    with zipfile.ZipFile(path := tmp_path / "a.txt.zip", "w") as archive:
+        archive.writestr("a.txt", TEXTS[0])
+    for source in (path, tmp_path):  # a folder leaves out the archive
+        assert extract_triples(source, nlp=nlp).rows() == TRIPLES[:1]
+
+
+def test_a_zstandard_text_file_is_raw_text(nlp, tmp_path):
+    with xopen(path := tmp_path / "a.txt.zst", "w", threads=0) as file:
+        file.write(TEXTS[0])
+    assert extract_triples(path, nlp=nlp).rows() == TRIPLES[:1]
