@@ -1,4 +1,4 @@
-"""Corpora and human judgements."""
+"""Load corpora and human judgements."""
 
 from .._utils import publish
 from ._fetch import fetch_gs2011, fetch_ks2013, fetch_ks2014

@@ -1,4 +1,4 @@
-"""Published similarity judgements, found on disk or downloaded."""
+"""Load published similarity judgements from disk, or download them."""
 
 import os
 import tempfile
@@ -217,20 +217,20 @@ def _fetch(
     folder = Path(home or Path(get_data_home(), "sktensorcomp")).expanduser()
     names = [source.filename, *(url.rpartition("/")[2] for url in source.urls)]
     path = next((folder / n for n in names if (folder / n).exists()), folder / names[0])
-    way_out = (
+    advice = (
         f"Get it from {' or '.join(source.urls)} and save it as {path}; or name a "
         "folder that has it, by data_home= or the variable SKTENSORCOMP_DATA."
     )
     if not path.exists():
         if not download:
-            raise FileNotFoundError(f"{source.filename} is missing. {way_out}")
-        _download(source, path, way_out)
+            raise FileNotFoundError(f"{source.filename} is missing. {advice}")
+        _download(source, path, advice)
 
     judgements = load_judgements(path)
     if len(judgements.target) != source.n_ratings:
         warnings.warn(
             f"{path} holds {len(judgements.target):,} ratings, but the published file "
-            f"has {source.n_ratings:,}, so scores are not comparable. {way_out}",
+            f"has {source.n_ratings:,}, so scores are not comparable. {advice}",
             UserWarning,
             stacklevel=3,
         )
@@ -240,7 +240,7 @@ def _fetch(
     return judgements
 
 
-def _download(source: _Source, path: Path, way_out: str) -> None:
+def _download(source: _Source, path: Path, advice: str) -> None:
     causes = []
     for url in source.urls:
         try:
@@ -254,4 +254,4 @@ def _download(source: _Source, path: Path, way_out: str) -> None:
             causes.append(str(error))
         except ValueError:
             causes.append("the answer is not a table of ratings")
-    raise OSError(f"Could not download {path.name} ({'; '.join(causes)}). {way_out}")
+    raise OSError(f"Could not download {path.name} ({'; '.join(causes)}). {advice}")

@@ -1,4 +1,4 @@
-"""Files of people's judgements about phrases, and the pairs that their rows rate."""
+"""Load files of human judgements about phrases, and index ratings by pair."""
 
 import warnings
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""A small invented corpus with known structure."""
+"""Generate a small synthetic corpus with known structure."""
 
 from numbers import Integral
 

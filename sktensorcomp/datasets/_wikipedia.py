@@ -1,4 +1,4 @@
-"""The bundled Wikipedia counts. ``data/wikipedia.md`` describes the file."""
+"""Load the bundled Wikipedia counts. ``data/wikipedia.md`` describes the file."""
 
 import hashlib
 import io

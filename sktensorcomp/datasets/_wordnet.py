@@ -1,4 +1,4 @@
-"""Pairs of predicates from WordNet's synonyms, antonyms and derivations."""
+"""Derive pairs of predicates from WordNet's synonyms, antonyms and derivations."""
 
 from collections.abc import Iterator
 from itertools import combinations, product
@@ -65,7 +65,7 @@ def load_wordnet(folder: StrPath) -> pl.DataFrame:
 def read_synsets(
     folder: StrPath,
 ) -> tuple[dict[Key, _Synset], dict[Key, tuple[int, list[Key]]]]:
-    """Return the synsets; and by word, how many senses are attested, and all."""
+    """Return the synsets, and each word's number of attested senses and synsets."""
     synsets, senses = {}, {}
     for part, name in _PARTS.items():
         for offset, file, _, n, *rest in _lines(folder, f"data.{name}"):
@@ -109,7 +109,7 @@ def _verbs(synsets: dict, common: dict) -> Iterator[Pair]:
 
 
 def _comparisons(synsets: dict, common: dict) -> Iterator[Pair]:
-    """Compare by each adjective that has an antonym, and by its synonyms."""
+    """Pair the comparatives of adjectives that have an antonym."""
 
     def than(key: tuple[str, str]) -> list[str]:
         return [f"is {comparative(w)} than" for w in common.get(key, []) if w.isalpha()]

@@ -1,4 +1,4 @@
-"""Reading users' tables and word vectors."""
+"""Read users' tables and word vectors."""
 
 from ._columns import (
     COUNT,

@@ -1,4 +1,4 @@
-"""The one rule for which column is which, in files, frames and lists of dicts.
+"""Decide which column is which, in files, frames and lists of dicts.
 
 The user's ``columns`` come first, then the names, then the order.
 """
@@ -141,7 +141,7 @@ def _words(name: str) -> str:
 
 
 def column_key(label: object) -> str:
-    """Reduce a column's name to what matters: ``Subject_1`` is ``subject1``."""
+    """Normalise a column's name: ``Subject_1`` is ``subject1``."""
     return _words(str(label)).replace(" ", "")
 
 
@@ -182,22 +182,22 @@ def _find_slots(keys: list[str]) -> Sequence[int | None]:
         subject, object_ = (_find(keys, spellings) for spellings in pair)
         if subject is None or verb is None or object_ is None:
             continue
-        # A rival could hold a slot, unlike a count, an id or a slot's own detail.
+        # Any other column could be a slot, except a count, an id or a slot's attribute.
         details = (*(names.split()[0] for names in pair), "properties", "weight")
-        has_rival = any(
+        is_ambiguous = any(
             key and not (key.startswith(details) or is_named_like(key, "count", "id"))
             for position, key in enumerate(keys)
             if position not in (subject, verb, object_)
         )
         is_clear = pair in _CLEAR_PAIRS or (pair in _EDGE_PAIRS and subject < object_)
         is_in_order = subject < verb < object_
-        if is_in_order or not has_rival or (is_clear and verb == clear_verb):
+        if is_in_order or not is_ambiguous or (is_clear and verb == clear_verb):
             return subject, verb, object_
     return None, None, None
 
 
 def without_row_ids(labels: Sequence[Any], free: list[int], needed: int) -> list[int]:
-    """Leave out the indexes that come first, as long as enough columns are left."""
+    """Drop leading index columns, as long as enough columns are left."""
     while len(free) > needed and (
         is_named_like(labels[free[0]], "id") or (labels[free[0]] == "" and any(labels))
     ):
@@ -217,7 +217,7 @@ COUNT = Value("count")  # unlike other values, optional
 
 @dataclass(frozen=True)
 class ColumnRule:
-    """What a table should hold, and what the user has said about it."""
+    """The columns that a table should have, and the user's options for them."""
 
     layouts: Sequence[Sequence[str]]  # the names of the columns of words; any one set
     value: Value | None
@@ -282,11 +282,11 @@ class ColumnRule:
         """
         if (own := self.own_labels) and not self.is_header(labels):
             labels = [*own, *labels[len(own) :]][: len(labels)]
-        return _Choice(self, origin, list(labels), columns).make()
+        return _ColumnMatcher(self, origin, list(labels), columns).match()
 
 
 @dataclass(frozen=True)
-class _Choice:
+class _ColumnMatcher:
     """A rule, applied to one table."""
 
     rule: ColumnRule
@@ -294,7 +294,7 @@ class _Choice:
     labels: list[Any]
     columns: Sequence[Any]
 
-    def make(self) -> tuple[Sequence[str], dict[str, int]]:
+    def match(self) -> tuple[Sequence[str], dict[str, int]]:
         rule, labels = self.rule, self.labels
         given = {n: self.position(c) for n, c in rule.given.items() if c is not None}
         if len(set(given.values())) < len(given):
@@ -314,7 +314,7 @@ class _Choice:
         if verb is not None and is_named_like(labels[verb], "vague verb"):
             kinds = {cell.lower() for cell in self.cells(verb)}
             if all(map(is_value, kinds - {"directed", "undirected"})):  # as in Gephi
-                raise self.refusal()
+                raise self.error()
         if rule.value is None or rule.value.name in rule.given:
             return names, found
 
@@ -326,7 +326,7 @@ class _Choice:
         if is_named and any(labels):
             rest = [i for i in rest if column_key(labels[i]) in rule.value.spellings]
         if len(rest) != 1:
-            raise self.refusal()
+            raise self.error()
         return names, found | {rule.value.name: rest[0]}
 
     def cells(self, position: int) -> list[str]:
@@ -353,7 +353,7 @@ class _Choice:
             return int(column)
         lack = "not exactly one" if isinstance(column, str) else "none at position"
         raise ValueError(
-            f"{self.origin} has {self.listed()}, and {lack} {column!r:.60}. Give "
+            f"{self.origin} has {self.summary()}, and {lack} {column!r:.60}. Give "
             "columns= names from the header, or positions counted from 0."
         )
 
@@ -366,7 +366,7 @@ class _Choice:
         return found
 
     def by_order(self, names: list[str], free: list[int]) -> dict[str, int]:
-        """Read the words from left to right, unless anything speaks against that."""
+        """Assign columns from left to right, unless their names or cells conflict."""
         labels, value = self.labels, self.rule.value
         free = without_row_ids(labels, free, len(names))
         has_rating = value and value is not COUNT and value.name not in self.rule.given
@@ -383,14 +383,14 @@ class _Choice:
             or len(unknown) > (value is not None)
             or not all(any(map(is_value, self.cells(i))) for i in unknown)
         ):
-            raise self.refusal()
+            raise self.error()
         # With further columns, the words might start further right.
         if rest and (
             is_named_like(labels[free[0]], "id", "metadata")
             or self.holds_values(free[0])
             or [i for i in free[:3] if self.holds_ids(i)] == free[:1]
         ):
-            raise self.refusal()
+            raise self.error()
         return found
 
     def counts(
@@ -421,38 +421,38 @@ class _Choice:
             return {}
         position = (sure or rest)[0]
         column = position if is_unnamed(labels[position]) else str(labels[position])
-        way_out = "Name it 'count' if it holds the counts, or else drop it."
+        advice = "Name it 'count' if it holds the counts, or else drop it."
         if rule.option:
             words = found if rule.columns else {}
             yes, no = (rule.option.format(words | {"count": c}) for c in (column, None))
-            way_out = f"Pass {yes} if it holds them, or {no} to count each row once."
+            advice = f"Pass {yes} if it holds them, or {no} to count each row once."
         raise ValueError(
             f"{self.origin}: cannot tell whether the column {column!r:.60} holds the "
-            f"counts. {way_out}"
+            f"counts. {advice}"
         )
 
-    def listed(self) -> str:
+    def summary(self) -> str:
         if any(self.labels):
             return f"the columns {self.labels!r:.400}"
         first = [next(iter(self.cells(i)), "")[:30] for i in range(len(self.labels))]
         return f"{len(first)} column(s) with no names, starting {first!r:.400}"
 
-    def refusal(self) -> ValueError:
+    def error(self) -> ValueError:
         rule = self.rule
         wanted = " or ".join(", ".join(dict.fromkeys(n)) for n in rule.layouts)
         if rule.value is COUNT:
             wanted += " and, optionally, count"
         elif rule.value:
             wanted += f"; and exactly one of {', '.join(rule.value.spellings)}"
-        way_out = "say which is which with columns=" if rule.option else "select them"
+        advice = "say which is which with columns=" if rule.option else "select them"
         return ValueError(
-            f"{self.origin} has {self.listed()}; expected {wanted}. Cannot tell which "
-            f"is which: give each of those names to one column, or {way_out}."
+            f"{self.origin} has {self.summary()}; expected {wanted}. Cannot tell which "
+            f"is which: give each of those names to one column, or {advice}."
         )
 
 
 def _suggests_another(label: object, name: str, names: Sequence[str]) -> bool:
-    """Tell whether a column's name speaks against reading it as `name`."""
+    """Tell whether a column's label suggests something other than `name`."""
     words = {column_key(label), *(w for w in _words(str(label)).split() if len(w) > 1)}
     meanings = words & set(names)
     if "subject" in names:
@@ -464,7 +464,7 @@ def _suggests_another(label: object, name: str, names: Sequence[str]) -> bool:
 
 
 def _look_like_counts(cells: Sequence[str]) -> bool:
-    """Tell whether numbers are no classes, confidences or years. Ones are counts."""
+    """Rule out class labels, confidences and years. A column of ones is counts."""
     ones, fractions, years = (
         all(re.fullmatch(pattern, cell) for cell in cells)
         for pattern in (

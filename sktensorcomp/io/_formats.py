@@ -1,4 +1,4 @@
-"""A grid from a frame, a list of dicts, or a file in any format."""
+"""Read a frame, a list of dicts, or a file in any format into grids."""
 
 import io
 import json
@@ -18,12 +18,12 @@ from polars.exceptions import PanicException
 from .._utils import INVISIBLE, check_polars_can_run, import_extra
 from ._columns import SLOTS, ColumnRule, fields_of, named_columns
 from ._grid import Grid, first_rows, grid_of_rows, grid_of_text
-from ._streams import Stream, damage_named, open_stream, read_text
+from ._streams import Stream, open_stream, read_text, reporting_damage
 
 NESTED = "\0"  # opens the JSON of an array or an object in a cell
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_BLOCK_ROWS = 2**17  # so many are held as plain text at a time
-# Text above it is no JSON, but the error should say so.
+_BLOCK_ROWS = 2**17  # rows decoded at a time
+# Also matches JSON below other text, so that the error calls it invalid JSON.
 _JSON = re.compile(r'\s*+\[[\s\[]*+[\]{"]|([^"]{0,500}\n)?[\s\[]*+\{\s*"[^"]*"\s*:')
 _FENCED = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)  # by a language model
 _RDF = re.compile(
@@ -37,7 +37,7 @@ _XML = re.compile(r"\s*<(\?xml|!doctype|html|rdf:|graphml)", re.IGNORECASE)
 def open_grids(
     source: Any, name: str, rule: ColumnRule, header: bool | None, encoding: str
 ) -> Generator[tuple[str, Grid]]:
-    """Yield a table's parts, each after its path, or the `name` of one in memory."""
+    """Yield each part of a table, with its path or, if in memory, with `name`."""
     check_polars_can_run()
     if isinstance(source, str | os.PathLike):
         folder = Path(source).expanduser()
@@ -64,7 +64,7 @@ def open_grids(
 
 
 def _parquet_files(folder: Path) -> list[Path]:
-    """List them with part 2 before part 10, less those that Spark and Dask hide."""
+    """List Parquet files in natural order, except Spark's and Dask's hidden ones."""
     names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     found = [
         folder / name
@@ -86,7 +86,7 @@ def _read_file(
     start = fenced[1] if (fenced := _FENCED.fullmatch(start)) else start
     path, texts = stream.path, chain([start], texts)
     if _JSON.match(start):
-        is_lines = _has_row_on_each_line(start, rule)
+        is_lines = _is_json_lines(start, rule)
         return _read_json_blocks(
             path, texts if is_lines else ["".join(texts)], rule, header
         )
@@ -110,12 +110,12 @@ def _grid_of_columns(columns: dict[Any, Any], first: int) -> Grid:
 
 
 def _read_columnar(stream: Stream, place: Path) -> Grid:
-    """Read in blocks, since the text may take thirty times the room when unpacked.
+    """Read in blocks, since the text may be thirty times larger when decoded.
 
     Its `place` in a folder may give it columns, as ``year=1990/part.parquet`` does.
     """
     index = None
-    with damage_named(stream.path, PanicException):
+    with reporting_damage(stream.path, PanicException):
         if stream.start.startswith(b"ARROW1"):
             rows = pl.read_ipc(stream.file.read()).lazy()
         elif stream.is_plain_file:
@@ -131,7 +131,7 @@ def _read_columnar(stream: Stream, place: Path) -> Grid:
         labels, n_rows = list(rows.collect_schema()), rows.select(pl.len()).collect()
 
     def take(part: slice) -> list[pl.Series]:
-        with damage_named(stream.path, PanicException):
+        with reporting_damage(stream.path, PanicException):
             return rows.slice(part.start, _BLOCK_ROWS).collect().get_columns()
 
     return _in_blocks(labels, range(n_rows.item()), take)._replace(range_index=index)
@@ -149,7 +149,7 @@ def _pandas_range(path: Path) -> tuple[str, int, int] | None:
 
 def _read_workbook(stream: Stream, rule: ColumnRule, header: bool | None) -> Grid:
     fastexcel, data = import_extra("fastexcel", "excel"), stream.file.read()
-    with damage_named(stream.path, PanicException):
+    with reporting_damage(stream.path, PanicException):
         book = fastexcel.read_excel(data)
         sheets = {title: _sheet_rows(book, title) for title in book.sheet_names}
     titles = [
@@ -188,8 +188,8 @@ def _sheet_rows(book: Any, title: str) -> pl.DataFrame:
     return pl.DataFrame(columns).select(cells=cells).with_row_index("line", 1)
 
 
-class _Written(float):
-    """A number that keeps its spelling."""
+class _RawFloat(float):
+    """A JSON float that keeps its source text."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -198,7 +198,7 @@ class _Written(float):
         return self.text
 
 
-def _has_row_on_each_line(text: str, rule: ColumnRule) -> bool:
+def _is_json_lines(text: str, rule: ColumnRule) -> bool:
     """Detect JSON Lines whose objects are the rows, and so can be read in blocks."""
     with suppress(ValueError, RecursionError):
         if isinstance(row := json.loads(text.lstrip().partition("\n")[0]), dict):
@@ -228,7 +228,7 @@ def _read_json(
     n_rows: int,
 ) -> tuple[Grid, int]:
     """Read one value or one on each line, with numbers kept as they are written."""
-    decoder = json.JSONDecoder(parse_float=_Written)
+    decoder = json.JSONDecoder(parse_float=_RawFloat)
     filled, values, end = re.compile(r"\S"), [], 0
     try:
         while start := filled.search(text, end):
@@ -300,7 +300,7 @@ def _typed(cells: list[Any]) -> pl.Series | None:
     kinds = set(map(type, cells)) - {type(None)}
     if kinds == {bool} or (kinds == {int} and all(abs(c or 0) < 2**63 for c in cells)):
         return pl.Series(cells)
-    return pl.Series(cells, dtype=pl.Float64) if kinds - {int} == {_Written} else None
+    return pl.Series(cells, dtype=pl.Float64) if kinds - {int} == {_RawFloat} else None
 
 
 def _json_texts(cells: list[Any]) -> list[str | None]:

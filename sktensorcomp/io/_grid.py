@@ -1,4 +1,4 @@
-"""From lines of text to a table's columns: their separator, and where they start.
+"""Split lines of text into columns, finding the separator and the header.
 
 Lines are split by polars' string functions. Its CSV reader cannot tell a short row from
 one with empty fields, and takes a lone quote for the start of a field.
@@ -53,9 +53,10 @@ def grid_of_text(
     path: Path, texts: Iterator[str], rule: ColumnRule, header: bool | None
 ) -> Grid:
     """Find the separator from the first lines, and split the rest by it."""
+    texts = (text if text.isascii() else re.sub(INVISIBLE, "", text) for text in texts)
     blocks = (
         pl.DataFrame({"text": lines}).with_row_index("line", first)
-        for first, lines in split_lines(path, map(_visible, texts))
+        for first, lines in split_lines(path, texts)
     )
     head = (first := next(blocks)).head(_HEAD_ROWS)
     head = head.with_columns(pl.col("text").str.head(50_000))
@@ -75,12 +76,8 @@ def grid_of_text(
     return grid_of_rows(path, cells, rule, header, "line", expects_header=is_csv)
 
 
-def _visible(text: str) -> str:
-    return text if text.isascii() else re.sub(INVISIBLE, "", text)
-
-
 def _find_separator(head: pl.DataFrame, rule: ColumnRule, header: bool | None) -> str:
-    """Take the first that gives a header, or else that splits most lines."""
+    """Pick the first separator that gives a header, or else that splits most lines."""
     splits = {s: first_rows(_split(head, s)) for s in _SEPARATORS}
     widths = {s: median_high(list(map(len, splits[s].values())) or [0]) for s in splits}
     # Spaces come last: they would also split the words of a table with too few columns.
@@ -90,7 +87,7 @@ def _find_separator(head: pl.DataFrame, rule: ColumnRule, header: bool | None) -
     else:  # a row's running text could hold any names
         unsplit = (line for line, row in splits[fitting].items() if len(row) == 1)
         splits[" "] = {line: splits[" "].get(line, [""]) for line in unsplit}
-    named = (s for s in splits if header is not False and _header(splits[s], rule))
+    named = (s for s in splits if header is not False and _find_header(splits[s], rule))
     return next(named, fitting)
 
 
@@ -144,7 +141,7 @@ def _join_quoted(
 
 
 def first_rows(block: pl.DataFrame) -> Rows:
-    """Return the first rows that are not empty, less the empty cells at their ends."""
+    """Return the first rows that are not empty, without their trailing empty cells."""
     rows = {}
     for line, cells in block.head(_HEAD_ROWS).iter_rows():
         rows[line] = [(cell or "").strip()[:200] for cell in cells[: _MAX_COLUMNS + 1]]
@@ -184,7 +181,7 @@ def grid_of_rows(
     return Grid(labels, (_columns(where, b, len(labels)) for b in body), unit)
 
 
-def _header(rows: Rows, rule: ColumnRule) -> int:
+def _find_header(rows: Rows, rule: ColumnRule) -> int:
     """Return the line that surely names the columns, or 0."""
     found, widest = [], 0
     for (line, row), below in zip(rows.items(), [*rows.values(), []][1:], strict=True):
@@ -201,7 +198,7 @@ def _header(rows: Rows, rule: ColumnRule) -> int:
 
 
 def _is_numbered(row: list[str]) -> bool:
-    """Tell whether it runs like ``V1, V2, V3``."""
+    """Tell whether a row is numbered like ``V1, V2, V3``."""
     numbers = [re.sub(r"\D", "", cell) for cell in row if cell and is_unnamed(cell)]
     runs = ([str(first + i) for i in range(len(numbers))] for first in (0, 1))
     return len(numbers) >= max(len(row) - 1, 3) and numbers in runs
@@ -210,9 +207,9 @@ def _is_numbered(row: list[str]) -> bool:
 def _find_start(
     where: str, rows: Rows, rule: ColumnRule, header: bool | None, is_usual: bool
 ) -> int:
-    """Return the header's line, or 0. Refuse a table that leaves it in doubt."""
+    """Return the header's line, or 0. Raise if that is ambiguous."""
     needed = min(median_high(map(len, rows.values())), rule.min_width)
-    if not (start := _header(rows, rule)):
+    if not (start := _find_header(rows, rule)):
         start = next(line for line, row in rows.items() if len(row) >= needed)
         if not header and _may_be_header(rows[start], rows, rule, is_usual):
             raise ValueError(

@@ -1,4 +1,4 @@
-"""Files and pipes, opened once, decompressed and decoded."""
+"""Open, decompress and decode files and pipes."""
 
 import io
 import re
@@ -18,7 +18,7 @@ _START_LENGTH = 1 << 16
 
 
 class Stream(NamedTuple):
-    """An open file. A pipe has no telling name, so its first bytes say what it is."""
+    """An open file, with the first bytes by which its format is detected."""
 
     path: Path
     file: io.BufferedReader
@@ -27,8 +27,8 @@ class Stream(NamedTuple):
     is_plain_file: bool  # neither compressed nor a pipe, so its path can be read again
 
 
-class _Checked(io.RawIOBase):
-    """A file with one error for damage, and no name for xopen to go by."""
+class _CheckedReader(io.RawIOBase):
+    """Convert read errors to ValueError, and hide the file's name from xopen."""
 
     def __init__(self, path: Path, file: Any) -> None:
         self.path, self.file = path, file
@@ -37,13 +37,13 @@ class _Checked(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with damage_named(self.path):
+        with reporting_damage(self.path):
             return self.file.readinto(buffer)
 
 
 @contextmanager
-def damage_named(path: Path, *others: type[BaseException]) -> Iterator[None]:
-    """Give one error for the many kinds that libraries raise on bad bytes."""
+def reporting_damage(path: Path, *others: type[BaseException]) -> Iterator[None]:
+    """Convert the many errors that libraries raise on bad bytes to a ValueError."""
     kinds: tuple[type[BaseException], ...] = Exception, *others
     try:
         yield
@@ -68,7 +68,7 @@ def open_stream(source: StrPath, name: str) -> Iterator[Stream]:
 
         def buffered(file: Any) -> io.BufferedReader:
             # Its peek waits for a full buffer, and not only for what a pipe has so far.
-            checked = _Checked(path, layers.enter_context(file))
+            checked = _CheckedReader(path, layers.enter_context(file))
             return io.BufferedReader(checked, _START_LENGTH)
 
         file = plain = buffered(raw := path.open("rb"))
@@ -81,7 +81,7 @@ def open_stream(source: StrPath, name: str) -> Iterator[Stream]:
 
 def _unzip(path: Path, data: bytes) -> Any:
     """Open a zip's only file. A workbook is a zip too, and stays as it is."""
-    with damage_named(path):
+    with reporting_damage(path):
         archive = zipfile.ZipFile(io.BytesIO(data))
         names = [n for n in archive.namelist() if not re.search(r"__MACOSX|/$", n)]
         if {"[Content_Types].xml", "content.xml"} & set(names):
@@ -124,7 +124,7 @@ def read_text(stream: Stream, encoding: str, advice: str = "") -> Iterator[str]:
 
 
 def split_lines(path: Path, texts: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield each block's lines, after the number of the first."""
+    """Yield the number of each block's first line, and its lines."""
     first = 1
     for text in texts:
         lines = text.removesuffix("\n").split("\n")

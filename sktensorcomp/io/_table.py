@@ -1,4 +1,4 @@
-"""The wanted columns of any table, checked, with errors that name a fault's place."""
+"""Select and validate a table's columns, with errors that name the row or line."""
 
 import os
 import reprlib
@@ -40,7 +40,7 @@ _AMBIGUOUS = "is ambiguous: thousands or decimals? Write it like 1234 or 1.2340.
 
 
 class WrongType(TypeError, ValueError):
-    """A column's type is wrong: the caller's fault in a frame, and data in a file."""
+    """A wrong column type: a TypeError for a frame, and a ValueError for a file."""
 
 
 def read_triples(
@@ -80,13 +80,13 @@ class Table:
         return pl.concat(self.blocks(), how="vertical_relaxed")
 
     def blocks(self) -> Iterator[pl.DataFrame]:
-        """Yield the same some rows at a time."""
+        """Yield the rows of `read` in blocks."""
         return (words for words, _ in self.blocks_beside_rows(whole=False))
 
     def blocks_beside_rows(
         self, whole: bool = True
     ) -> Iterator[tuple[pl.DataFrame, pl.DataFrame]]:
-        """Yield each block; and, if `whole`, all the columns of its rows."""
+        """Yield each block with a second frame: if `whole`, all its rows' columns."""
         is_empty, whole_origin = True, self.origin
         with closing(self._grids) as grids:
             for self.origin, grid in grids:
@@ -119,7 +119,7 @@ class Table:
             if len(self._rows):
                 if whole:
                     every = every.filter(places.is_in(self._rows["place"].implode()))
-                    every.columns = _names(labels, found)
+                    every.columns = _column_names(labels, found)
                     if index:
                         keys = index[1] + index[2] * self._rows["place"]
                         every.insert_column(
@@ -128,7 +128,7 @@ class Table:
                 yield self._checked(), every
 
     def _choose(self, labels: Sequence[Any], columns: Sequence[Any]) -> dict[str, int]:
-        """Find the wanted columns: in a later part, those that the first one had."""
+        """Find the columns to read. Later parts must have those of the first."""
         if missing := [each for each in self._chosen.values() if each not in labels]:
             raise ValueError(
                 f"{self.origin}: the earlier rows have a column {missing[0]!r:.60}, "
@@ -200,11 +200,11 @@ class Table:
                 is_shuffled = len(shared) == len(words)
                 is_other = not self._header and self._rule.is_header(words, surely=True)
                 if is_shuffled or is_other:
-                    way_out = "a frame" if is_shuffled else f"header={any(labels)}"
+                    advice = "a frame" if is_shuffled else f"header={any(labels)}"
                     raise ValueError(
                         f"{self.origin}, {self._unit} {place}: a second header, unlike "
                         "the first row. Read each part as a table of its own; or, if "
-                        f"it is a row, pass {way_out}."
+                        f"it is a row, pass {advice}."
                     )
 
     def _checked(self) -> pl.DataFrame:
@@ -263,7 +263,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return unused_name(name + "_", taken) if name in taken else name
 
 
-def _names(labels: Sequence[Any], found: dict[str, int]) -> list[str]:
+def _column_names(labels: Sequence[Any], found: dict[str, int]) -> list[str]:
     """Name a file's columns, also those that have no name of their own."""
     names, slots = list[str](), {position: name for name, position in found.items()}
     for i, label in enumerate(labels):
@@ -281,7 +281,7 @@ def _letters(names: pl.Series) -> pl.Series:
 
 
 def _to_float(text: pl.Series, decimal: str, thousands: bool) -> pl.Series:
-    """Parse one way of writing numbers; null where a value is not written so."""
+    """Parse numbers with this decimal mark, giving null for any others."""
     marks = rf"[{'.,'.replace(decimal, '') * thousands}\s']"
     grouped = text.str.contains(rf"^[1-9]\d{{0,2}}({marks}\d{{3}})+([{decimal}]\d+)?$")
     text = text.str.replace_all(marks, "").zip_with(grouped, text)

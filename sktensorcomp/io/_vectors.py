@@ -1,4 +1,4 @@
-"""Word vectors from files, from other libraries' objects, and from encoders."""
+"""Read word vectors from files, other libraries' objects, and encoders."""
 
 import math
 import os
@@ -92,7 +92,7 @@ def _stack(words: list[str], rows: Any, positions: list[int]) -> np.ndarray:
 
 
 def _real_counts(source: Any, n_words: int) -> np.ndarray | None:
-    """Return gensim's counts, unless it counted down for a file or added a word."""
+    """Return gensim's counts, unless it invented them for a file or an added word."""
     counts = np.array(getattr(source, "expandos", {}).get("count", []), float)
     is_invented = (np.diff(np.sort(counts)) == 1).all() or not counts.all()
     return None if is_invented or len(counts) != n_words else counts
@@ -254,7 +254,7 @@ def _read_file(stream: Stream, encoding: str) -> tuple[Any, Any]:
 
 
 def _is_binary(start: bytes, n_dims: int) -> bool:
-    """Tell whether the bytes after the first word are no text."""
+    """Tell whether the bytes after the first word are binary."""
     numbers = start.partition(b" ")[2]
     fields = re.split(b"[\r\n]", numbers, maxsplit=1)[0].decode("latin-1").split()
     if len(fields) == n_dims and all(map(is_number, fields)):
@@ -383,7 +383,7 @@ def _read_rows(
 
 
 def _bare_words(path: Path, keys: list[str], separator: str) -> list[str]:
-    """Take off the rows' numbers and the quotes that a table's writer added."""
+    """Strip the row numbers and the quotes that a table's writer added."""
     index = re.compile(rf'^"?\d+"?[{separator}] *(?=.)')
     if all(map(index.match, keys)):
         keys = [index.sub("", key) for key in keys]
