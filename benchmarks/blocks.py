@@ -26,7 +26,7 @@ def main() -> None:
             evaluate_contrasts(model, events.data).score,
             as_features(model, "20q").score,
         ]
-        name = ", ".join(f"`{block}`" for block in blocks) or "Nothing"
+        name = ", ".join(f"`{block}`" for block in blocks) or "Full model"
         rows.append([name, *map(short, scores)])
     header = ["Without", *PAIR_SETS, "Senses", "Events", "20Q"]
     publish("model.md", "blocks", markdown_table(header, rows))

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import sktensorcomp as stc
 from sktensorcomp import datasets
 
 ROOT = Path(__file__).parents[1]
@@ -71,12 +72,46 @@ def test_the_readme_runs(small_wikipedia):
     rows = [(s, v, "a rival", label) for s in companies for v, label in verbs.items()]
     columns = ["subject", "verb", "object", "label"]
     pl.DataFrame(rows, columns, orient="row").write_csv("tuples.csv")
+    write_german_treebank()
 
     found = run("README.md")
-    assert len(set(found["clusters"])) == 8
     assert found["search"].best_score_ == 1
-    assert np.linalg.matrix_rank(found["features"]) > len(companies)
+    assert found["groups"].tolist() == [0, 0]
     assert len(found["pipeline"].get_feature_names_out()) == 50 * 50 + 50
+    with pytest.raises(ValueError, match="one SVOComposer's features"):
+        stc.save_model(found["pipeline"], "union.model")
+
+
+def write_german_treebank():
+    clauses = "Katze jagen Maus", "Hund jagen Katze", "Maus fressen Käse"
+    roles = ("NOUN", 2, "nsubj"), ("VERB", 0, "root"), ("NOUN", 2, "obj")
+    with open("german.conllu", "w", encoding="utf-8") as file:
+        for clause in clauses:
+            for i, word in enumerate(clause.split()):
+                tag, head, label = roles[i]
+                fields = i + 1, word, word, tag, "_", "_", head, label, "_", "_"
+                print(*fields, sep="\t", file=file)
+            print(file=file)
+
+
+def test_german_with_and_without_its_function_words(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    write_german_treebank()
+    found = {"SVOVectorizer": stc.SVOVectorizer}
+    found["corpus"] = stc.count_corpus("german.conllu")
+    exec(blocks_of("docs/reading.md", "python")[0], found)
+    rows = [
+        ("Katze", "jagt", "Maus"),
+        ("Katze", "jagt", "keine Maus"),
+        ("Katze", "jagt nicht", "Maus"),
+        ("die Katze", "hat gejagt", "die Maus"),
+        ("die Maus", "wurde gejagt von", "der Katze"),
+    ]
+    model = stc.PhraseDeduplicator(featurizer=found["german"]).fit(rows)
+    assert model.labels_.tolist() == [0, 1, 1, 0, 0]
+    assert model.conflicts_.tolist() == [[0, 1]]
+    model.set_params(featurizer__function_words=None).fit(rows)
+    assert len(set(model.labels_[:3])) == 3
 
 
 @pytest.mark.slow
@@ -123,7 +158,11 @@ def test_the_readmes_table_repeats_the_results():
         column = models.index(model)
         for name, figure in zip(header[1:], figures, strict=True):
             result = next(row for row in results if row[0].startswith(name))
-            assert abs(float(figure) - float(result[column].split()[0])) < 0.0051
+            assert figure == result[column]
+    column = models.index("all-mpnet-base-v2")
+    same, reverse = (row[column] for row in results if row[0].endswith("fact, cosine"))
+    assert float(same) < float(reverse)
+    assert f"{same} for the same fact and {reverse} for" in text_of("README.md")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -698,10 +698,9 @@ def verb_model_of(phrases: Phrases) -> VerbModel:
     """Return the phrases' verb model, or say how to get one."""
     if phrases.verb_model is None:
         raise ValueError(
-            "Plausibility needs a verb step, and this model has none. Add one, such as "
-            "RoleVectorBuilder(): in a pipeline before the composition, or as an "
-            "SVOVectorizer's `verbs`. If each branch of a union has its own, chain the "
-            "word steps with one of those."
+            "Plausibility needs a verb step outside any union, and this model has "
+            "none. Add one, such as RoleVectorBuilder(), before the composition or as "
+            "an SVOVectorizer's `verbs`; or chain the word steps with one branch."
         )
     return phrases.verb_model
 

@@ -73,6 +73,7 @@ class VerbModel:
     kind: ClassVar[str | None] = None
     is_rank_one: ClassVar[bool] = False  # so that an argument only scales the result
     even_odds, log_odds_per_unit = 0.0, 1.0  # roughly, on the scale of `plausibility`
+    known_words: Any = None  # of a network that `predicate_vectors` runs, if any
     # Arrays that the verb step adds for `plausibility`. An axis of 2 is the arguments.
     fitted_noun_counts: Any = None  # (2, n_nouns)
     fitted_verb_counts: Any = None  # (n_verbs,)

@@ -309,6 +309,8 @@ def _load_corpus(
         return load_wikipedia()
     if _is_saved(source.expanduser()):
         return Corpus.load(source)
+    if ".conllu" in source.suffixes:
+        raise ValueError(f"{source} is CoNLL-U. Give it to `sktensorcomp count` first.")
     if not heads:
         return Corpus.from_tables(triples=source, **options)
 

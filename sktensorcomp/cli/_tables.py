@@ -30,7 +30,13 @@ PhraseTable = Annotated[
 _STDOUT = "standard output, as CSV or with --json as JSON Lines"
 TableOutput = Annotated[
     Path | None,
-    Option("--output", "-o", help="A .csv or .jsonl file.", show_default=_STDOUT),
+    Option(
+        "--output",
+        "-o",
+        help="A .jsonl file, which holds your text unchanged; or a .csv file, in which "
+        "a ' marks any text that a spreadsheet might convert.",
+        show_default=_STDOUT,
+    ),
 ]
 StreamedOutput = Annotated[
     Path | None,
@@ -96,6 +102,10 @@ def dedupe(
     model: Model,
     phrases: PhraseTable,
     output: TableOutput = None,
+    conflicts: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write the conflicting phrases side by side."),
+    ] = None,
     threshold: Annotated[
         float | None,
         Option(
@@ -111,6 +121,10 @@ def dedupe(
 ) -> None:
     """Add to each row its fact's group, and the groups that contradict it."""
     check_output(output, model, phrases, suffixes=_FORMATS)
+    if conflicts:
+        check_output(conflicts, model, phrases, suffixes=_FORMATS)
+        if output and output.expanduser().resolve() == conflicts.expanduser().resolve():
+            raise ValueError("--conflicts and --output name one file. Give two.")
 
     import numpy as np
     import polars as pl
@@ -127,27 +141,30 @@ def dedupe(
         found = PhraseDeduplicator(featurizer=getattr(found, "featurizer_", found))
     found.set_params(**{} if threshold is None else {"threshold": threshold})
     found.set_params(verbose=not quiet).fit(words)
-    conflicts: list[list[int]] = [[] for _ in found.representatives_]
-    for group, other in sorted(
-        [*found.conflicts_.tolist(), *found.conflicts_[:, ::-1].tolist()]
-    ):
-        conflicts[group].append(other)
+    pairs = found.conflicts_
+    others: list[list[int]] = [[] for _ in found.representatives_]
+    for group, other in sorted(np.vstack([pairs, pairs[:, ::-1]]).tolist()):
+        others[group].append(other)
     added = {
         "group": found.labels_,
         "representative": np.isin(np.arange(len(words)), found.representatives_),
-        "conflicts": pl.Series(conflicts, dtype=pl.List(int)).gather(found.labels_),
+        "conflicts": pl.Series(others, dtype=pl.List(int)).gather(found.labels_),
     }
     for slot in SLOTS:
-        names = (
-            found.canonical_predicates_
-            if slot == "verb"
-            else found.canonical_arguments_
-        )
+        is_verb = slot == "verb"
+        names = found.canonical_predicates_ if is_verb else found.canonical_arguments_
         added[f"canonical_{slot}"] = [names.get(text, text) for text in words[slot]]
     numbers = other_columns(rows, words)
     write_table([with_added(rows, added)], output, as_json, numbers=numbers)
-    sizes = {"phrases": len(words), "groups": len(conflicts)}
-    show_written(output, sizes | {"conflicts": len(found.conflicts_)}, as_json)
+    if conflicts:
+        leaders = words[found.representatives_].with_row_index("group")
+        first, second = (
+            leaders[groups].select(pl.all().name.suffix(side))
+            for side, groups in zip("12", pairs.T, strict=True)
+        )
+        write_table([first.hstack(second)], conflicts, as_json)
+    sizes = {"phrases": len(words), "groups": len(others), "conflicts": len(pairs)}
+    show_written(output, sizes, as_json)
 
 
 def compare(

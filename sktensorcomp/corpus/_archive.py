@@ -57,7 +57,8 @@ def read_archive(path: StrPath, kind: str, newest: int) -> Iterator[dict[str, An
         except Exception as error:  # zipfile and NumPy raise a dozen kinds on bad bytes
             raise ValueError(
                 f"{path} is truncated, damaged or not a sktensorcomp {kind} file "
-                f"({error!s:.200}). Check the path, or save the {kind} again."
+                f"({error!s:.200}). Check the path, or save the {kind} again with "
+                "save_model or Corpus.save, which write no pickle."
             ) from error
 
 

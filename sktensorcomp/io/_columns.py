@@ -184,14 +184,17 @@ def _find_slots(keys: list[str]) -> Sequence[int | None]:
             continue
         # Any other column could be a slot, except a count, an id or a slot's attribute.
         details = (*(names.split()[0] for names in pair), "properties", "weight")
-        is_ambiguous = any(
-            key and not (key.startswith(details) or is_named_like(key, "count", "id"))
-            for position, key in enumerate(keys)
-            if position not in (subject, verb, object_)
-        )
+        others = [
+            i
+            for i, key in enumerate(keys)
+            if key and i not in (subject, verb, object_)
+            if not (key.startswith(details) or is_named_like(key, "count", "id"))
+        ]
         is_clear = pair in _CLEAR_PAIRS or (pair in _EDGE_PAIRS and subject < object_)
         is_in_order = subject < verb < object_
-        if is_in_order or not is_ambiguous or (is_clear and verb == clear_verb):
+        if is_in_order and keys[subject] == "source" and verb - 1 in others:
+            continue  # as in source, company, action, target
+        if is_in_order or not others or (is_clear and verb == clear_verb):
             return subject, verb, object_
     return None, None, None
 

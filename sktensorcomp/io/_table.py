@@ -29,7 +29,7 @@ _LABELS = {"1": 1, "true": 1, "yes": 1, "0": 0, "false": 0, "no": 0}
 _ERRORS = ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
 _ERRORS += ["#SPILL!", "#CALC!", "#FIELD!", "#BLOCKED!", "#ERROR!"]
 _IS_ERROR = "is a spreadsheet's error. Correct the cell or remove the row."
-_MISSING = "is missing. Fill it in or remove the row."
+_MISSING = "is missing. Fill it in (no argument is <absent>) or remove the row."
 _PANDAS_HINT = " pandas keeps words like 'null' only with keep_default_na=False."
 _HAS_BREAK = 'runs over several lines. Close the quote; write the word " as """".'
 _NO_LABEL = "is not 1 or 0, true or false, yes or no. Correct it."

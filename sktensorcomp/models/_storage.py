@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 
 from .._utils import StrPath, nested_estimators, overrides, prefixed, unprefixed
 from ..base import BaseWordStep, StoredVerbs, weights_of
@@ -71,9 +71,10 @@ def save_model(model: Any, path: StrPath) -> None:
     _check_is_no_container(model)
     model, view, parts = unwrapped(model), view_of(model), list(walk_model(model))
     takes_text = any(isinstance(part, TextVectorizer) for part in parts)
-    if view.composition is None or view.later_steps or takes_text:
+    is_union = isinstance(view.composition, FeatureUnion)
+    if view.composition is None or view.later_steps or takes_text or is_union:
         raise ValueError(
-            "save_model stores the steps from phrases to an SVOComposer's features, "
+            "save_model stores the steps from phrases to one SVOComposer's features, "
             "and would lose the rest of this model. Save that part alone, such as "
             "pipeline[:-1] or a TextVectorizer's featurizer_, and a classifier with "
             "skops.io.dump; make_pipeline joins them after loading. Or use pickle."

@@ -66,7 +66,9 @@ def argument_parts(
     features, text = argument.exact_features, argument.text
     contrasts = [opening, *(key for key, _, kind in features if kind == "contrast")]
     contrasts.append(text * (text in grammar.pronouns))
-    if numbers:  # beside which an unknown word is part of an identifier
+    if not grammar.negations:  # so that any word may be one
+        contrasts += [word.key for word in argument.words]
+    elif numbers:  # beside which an unknown word is part of an identifier
         contrasts += [word.key for word in argument.words if word.part < 0]
     links = [key for key, _, kind in features if kind == "link"]
     return _parts(contrasts, numbers, links, written, text, grammar)
@@ -85,7 +87,7 @@ def predicate_parts(
     contrasts = grammar.contrasts.intersection(tokens)
     contrasts -= grammar.prepositions | grammar.negations
     denials = [word for word in tokens if word in grammar.negations]
-    required = [*contrasts, *denials[1:]]
+    required = [*contrasts, *(denials if grammar.negations else words)[1:]]
     return _parts(required, numbers, unknown, written, "".join(words), grammar)
 
 

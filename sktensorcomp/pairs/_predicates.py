@@ -29,7 +29,7 @@ class Predicates:
     def __init__(self, P: Phrases, networks: Networks) -> None:
         # The networks know the word vectors as they were before any GraphAdapter.
         self._phrases, self._networks = replace(P, graph=None), networks
-        is_taught = getattr(P.verb_model, "known_words", None) is not None
+        is_taught = P.verb_model and P.verb_model.known_words is not None
         self._trust = 1 if is_taught else _UNTAUGHT
         self.words, signs = predicate_words(P)
         self.is_turned = signs < 0  # whether it is taken as written, not as read

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -214,12 +215,19 @@ class Lexicon:
             others.append(base)
         found = [each for each in others if each in known]
         if not found and not irregular and (inflected or word not in known):
-            found = [each for each in self.stems(word, "verb") if each in known]
+            guesses = *self.stems(word, "verb"), *self._lemmas_of_longer_forms(word)
+            found = [each for each in guesses if each in known]
             found.sort(key=lambda each: -self.frequency("verb", each))
         if word not in known:
             return tuple(dict.fromkeys(found[:1] or [*others[:1], word]))
         is_form = found and (inflected or self._is_mostly_form(word, found[0]))
         return tuple(dict.fromkeys([found[0], word] if is_form else [word, *found[:1]]))
+
+    def _lemmas_of_longer_forms(self, word: str) -> Iterable[str]:
+        """Find *cazar* by *cazan*, since the dictionary has *caza* only as a noun."""
+        if self.grammar.verb_endings or not self.is_listed(word):
+            return ()
+        return map(self.lemma_of, (word + letter for letter in ascii_lowercase))
 
     def _is_mostly_form(self, word: str, verb: str) -> bool:
         """Tell whether a known verb, such as *found*, is mostly another's form."""

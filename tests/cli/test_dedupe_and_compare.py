@@ -118,3 +118,23 @@ def test_saved_estimators_are_used(run):
     rows = run("dedupe strict.model facts.csv --json")
     assert len({row["group_"] for row in rows}) == 3
     assert run("score strict.model facts.csv") == run("score pretrained facts.csv")
+
+
+def test_conflicts_stand_side_by_side(run, tmp_path):
+    run("dedupe pretrained facts.csv -o out.csv --conflicts conflicts.csv")
+    assert pl.read_csv("conflicts.csv").rows() == [
+        (0, "Acme", "bought", "the mine", 1, "Acme", "did not buy", "the mine")
+    ]
+    (found,) = run("compare pretrained conflicts.csv --json")
+    assert found["prediction"] == "contradicts"
+    (tmp_path / "one.tsv").write_text("subject\tverb\tobject\ncats\teat\tfish\n")
+    run("dedupe pretrained one.tsv -o out.csv --conflicts conflicts.csv")
+    assert pl.read_csv("conflicts.csv").shape == (0, 8)
+    for name, cause in ("out.csv", "one file"), ("facts.csv", "also an input"):
+        command = f"dedupe pretrained facts.csv -o out.csv --conflicts {name}"
+        assert cause in run(command, status=1)
+
+
+def test_fit_sends_a_treebank_to_count(run, tmp_path):
+    (tmp_path / "de.conllu").write_text("# sent_id = 1\n")
+    assert "sktensorcomp count" in run("fit de.conllu -o de.model", status=1)

@@ -149,6 +149,7 @@ def test_other_tools_tables(check, header, row):
         "drug,relation,target,source,note",
         "subject,activity,object,label,note",
         "start,end,relation,drug,disease",
+        "Source,Company,Relation,Target",
     ],
 )
 def test_names_that_leave_a_doubt_are_refused_and_listed(check, read, header):

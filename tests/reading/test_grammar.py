@@ -292,3 +292,10 @@ def test_any_space_separates_words(model, space):
     spaced = [text.replace(" ", space) for text in phrase]
     first, second = model.transform([phrase, spaced])
     assert first == pytest.approx(second, abs=1e-6)
+
+
+def test_a_verb_form_that_the_dictionary_has_as_a_noun():
+    table = WordTable(["gato"], [[1, 0]], ["cazar", "comprar"], np.eye(2))
+    rows = [("gato", verb, "gato") for verb in ("caza", "compra", "mesa", "cazx")]
+    phrases = WordLookup(table, language="es").fit_transform(rows)
+    assert phrases.words("verb").tolist() == ["cazar", "comprar", "mesa", "cazx"]
