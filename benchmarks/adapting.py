@@ -4,7 +4,6 @@ The parts are accuracy, peers and scale.
 """
 
 import logging
-import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -20,6 +19,7 @@ from sktensorcomp import GraphAdapter, SVOVectorizer
 from sktensorcomp.evaluation import evaluate_completion, evaluate_plausibility
 
 from .report import markdown_table, publish, short
+from .speed._measure import peak_bytes
 from .tasks import PAIR_SETS, on_pairs, plausibility_sets
 from .wikipedia import DATA
 
@@ -218,9 +218,9 @@ def cost(n_triples: int, n_entities: int) -> tuple[float, float]:
     ids = zip(subjects, rng.integers(50, size=n_triples), objects, strict=True)
     rows = [(f"Q{s}", f"P{v}", f"Q{o}") for s, v, o in ids]
     fitted(rows[:10])
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = peak_bytes()
     seconds = fitted(rows, GraphAdapter(max_iter=3))[1]
-    return seconds, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3
+    return seconds, (peak_bytes() - before) / 1e6
 
 
 def scale() -> None:

@@ -3,7 +3,6 @@
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -17,7 +16,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sktensorcomp import PhraseDeduplicator, PhrasePairClassifier, SVOVectorizer
 
 from .report import markdown_table, publish, short
-from .speed._measure import timed
+from .speed._measure import peak_bytes, timed
 from .tasks import PAIR_SETS, development_set
 from .wikipedia import DATA
 
@@ -156,9 +155,7 @@ def many_rows(n: int) -> pl.DataFrame:
 def _measure(rows: pl.DataFrame) -> tuple[float, int, int]:
     PhraseDeduplicator().fit(rows[:2000])  # which loads the model and the kernels
     seconds, model = timed(lambda: PhraseDeduplicator(verbose=True).fit(rows), 1)
-    status = Path("/proc/self/status").read_text()
-    kilobytes = int(status.partition("VmHWM:")[2].split()[0])
-    return seconds, kilobytes, len(model.representatives_)
+    return seconds, peak_bytes(), len(model.representatives_)
 
 
 def scale() -> None:
@@ -166,11 +163,8 @@ def scale() -> None:
     rows = []
     for n in SIZES:
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            seconds, kilobytes, n_groups = pool.submit(_measure, many_rows(n)).result()
-        figures = (
-            f"{seconds:.0f}",
-            f"{kilobytes * 1024 / 1e9:.1f} GB",
-        )
+            seconds, peak, n_groups = pool.submit(_measure, many_rows(n)).result()
+        figures = f"{seconds:.0f}", f"{peak / 1e9:.1f} GB"
         rows.append([f"{n:,}", f"{n_groups:,}", *figures])
     header = "Rows", "Groups", "Seconds", "Peak memory"
     publish("facts.md", "scale", markdown_table(header, rows))

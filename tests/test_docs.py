@@ -162,7 +162,8 @@ def test_the_readmes_table_repeats_the_results():
     column = models.index("all-mpnet-base-v2")
     same, reverse = (row[column] for row in results if row[0].endswith("fact, cosine"))
     assert float(same) < float(reverse)
-    assert f"{same} for the same fact and {reverse} for" in text_of("README.md")
+    readme = " ".join(text_of("README.md").split())
+    assert f"{same} for the same fact and {reverse} for" in readme
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -50,3 +51,9 @@ def require(condition: Any, message: str) -> None:
     """Stop if the two sides of a comparison did not do the same work."""
     if not condition:
         raise RuntimeError(f"The results disagree: {message}")
+
+
+def peak_bytes() -> int:
+    """This process's peak resident memory, unlike ru_maxrss without its parent's."""
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
