@@ -266,7 +266,7 @@ class _Reader(Backoff):
             texts = [old[i] for i in unknown]
             in_capitals = compress(unknown, map(str.isupper, texts))
             for i in {*in_capitals, *compress(unknown, _may_match(texts, patterns))}:
-                if (plain := strip_markup(old[i], self.grammar)) != old[i]:
+                if (plain := strip_markup(old[i], self.lexicon)) != old[i]:
                     written[i], words[i] = plain, plain.lower()
             if slot != "verb" and self.handle_unknown == "subword":
                 has_number = (any(map(self._is_number, t.split())) for t in texts)

@@ -43,20 +43,26 @@ _MARKUP = {
     r"(?<=\w) ['\u2019] (?=(?:[stdm]|ll|[rv]e)\b)|(?<=\w)`(?=\w)": "'",
 }
 _WORD_STARTS = "\u2581\u0120"  # of SentencePiece and of byte-level BPE
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 # Most strings have none of these, and one search is quicker than all of the above.
-MAY_HAVE_MARKUP = re.compile(rf"[-:<\[/_|\\#@`&.'\u2019{_WORD_STARTS}{_OTHER_SPACES}]")
+MAY_HAVE_MARKUP = re.compile(
+    rf"[-:<\[/_|\\#@`&.'\u2019\uff01-\uff5e{_WORD_STARTS}{_OTHER_SPACES}]"
+)
 
 
-def strip_markup(text: str, grammar: Grammar) -> str:
+def strip_markup(text: str, lexicon: Lexicon) -> str:
     """Remove what other tools left in a string."""
     plain = text.lower() if " " in text and text.isupper() else text
     if MAY_HAVE_MARKUP.search(plain):
+        if plain.translate(_FULL_WIDTH) != plain:  # Japanese tables have such words
+            words, knows = plain.split(), lexicon.knows
+            plain = " ".join(w if knows(w) else w.translate(_FULL_WIDTH) for w in words)
         plain = re.sub(r"&#?\w+;", lambda match: html.unescape(match[0]), plain)
         if re.search("^\u2581| [\u2581\u0120]", plain):
             plain = re.sub(f"[{_WORD_STARTS}]", " ", plain.replace(" ", ""))
         for mark, replacement in _MARKUP.items():
             plain = re.sub(mark, replacement, plain)
-    for pattern, replacement in grammar.spellings.items():
+    for pattern, replacement in lexicon.grammar.spellings.items():
         plain = re.sub(pattern, replacement, plain)
     return text if plain is text else " ".join(plain.split()) or text
 

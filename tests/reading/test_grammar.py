@@ -294,6 +294,31 @@ def test_any_space_separates_words(model, space):
     assert first == pytest.approx(second, abs=1e-6)
 
 
+def full_width(text):
+    return "".join(c if c == " " else chr(ord(c) + 0xFEE0) for c in text)
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        ("the red cat", "wasn't cut by", "a chef"),
+        ("no cat", "cut", "$5m"),
+        ("chef", "NEG_CUTS", "1998"),
+    ],
+)
+def test_full_width_letters_are_read_as_plain_ones(subword, phrase):
+    first, second = subword.transform([phrase, tuple(map(full_width, phrase))])
+    assert first == pytest.approx(second, abs=1e-6)
+
+
+def test_a_known_word_keeps_its_full_width_letters():
+    word = full_width("nhk")
+    table = WordTable([word, "tv"], np.eye(2), ["see"], [[1, 0]])
+    rows = [(f"the {word}", "see", f"the {full_width('tv')}")]
+    phrases = WordLookup(table).fit_transform(rows)
+    assert [*phrases.words("subject"), *phrases.words("object")] == [word, "tv"]
+
+
 def test_a_verb_form_that_the_dictionary_has_as_a_noun():
     table = WordTable(["gato"], [[1, 0]], ["cazar", "comprar"], np.eye(2))
     rows = [("gato", verb, "gato") for verb in ("caza", "compra", "mesa", "cazx")]
