@@ -303,17 +303,20 @@ class PhrasePairClassifier(
     def _probabilities(self, statements: Statements, found: Comparison) -> np.ndarray:
         if self.coef_ is None:
             return found.phrases
-        scores = self._features(statements, found) @ self.coef_.T + self.intercept_
-        return softmax(scores, axis=1)
+        return self._softmax(self._features(statements, found))
+
+    def _softmax(self, features: np.ndarray) -> np.ndarray:
+        return softmax(features @ self.coef_.T + self.intercept_, axis=1)
 
     def _explain(self, statements: Statements, found: Comparison) -> pl.DataFrame:
-        probabilities = self._probabilities(statements, found)
+        features = None if self.coef_ is None else self._features(statements, found)
+        probabilities = found.phrases if features is None else self._softmax(features)
         best = probabilities.argmax(axis=1)
-        if self.coef_ is None:
+        if features is None:
             support = found.slots[np.arange(len(best)), :, best]
             support[self.classes_[best] == "same"] *= -1
         else:
-            terms = self._features(statements, found) * self.coef_[best]
+            terms = features * self.coef_[best]
             support = terms @ [[n.startswith(s) for s in SLOTS] for n in _FEATURES]
         columns = {
             "prediction": self.classes_[best].tolist(),
