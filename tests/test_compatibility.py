@@ -136,36 +136,35 @@ def files_in(archive):
     return [f.name for f in archive.iterdir() if f.suffix in (".model", ".corpus")]
 
 
-def load(archive, file, folder):
-    (folder / file).write_bytes((archive / file).read_bytes())
-    name, _, suffix = file.partition(".")
-    return name, (Corpus.load if suffix == "corpus" else load_model)(folder / file)
-
-
-@pytest.mark.parametrize("file", files_in(ARCHIVE_0_2))
-def test_a_file_of_0_2_gives_its_outputs(file, tmp_path):
-    name, loaded = load(ARCHIVE_0_2, file, tmp_path)
-    if name.startswith("flat-"):  # a file keeps no training triples to score by
-        features = loaded.transform(released.PHRASES)
-        assert_outputs({"": features}, {"": EXPECTED_0_2[name]["transform"]}, 1e-4)
-    else:
-        assert_outputs_of_0_2(name, loaded)
+def assert_outputs_of_0_3(name, value):
+    assert_outputs(released_0_3.outputs_of(name, value), EXPECTED_0_3[name], 1e-4)
 
 
 @pytest.mark.parametrize("name", EXPECTED_0_3)
 def test_a_pickle_of_0_3_gives_its_outputs(name):
-    value = _NamesOnly(io.BytesIO((ARCHIVE_0_3 / f"{name}.pickle").read_bytes())).load()
-    assert_outputs(released_0_3.outputs_of(name, value), EXPECTED_0_3[name], 1e-4)
+    data = (ARCHIVE_0_3 / f"{name}.pickle").read_bytes()
+    assert_outputs_of_0_3(name, _NamesOnly(io.BytesIO(data)).load())
 
 
-@pytest.mark.parametrize("file", files_in(ARCHIVE_0_3))
-def test_a_file_of_0_3_gives_its_outputs(file, tmp_path):
-    name, loaded = load(ARCHIVE_0_3, file, tmp_path)
-    if name.startswith("1-flat-"):  # a file keeps no training triples to score by
+RELEASES = {
+    "0.2.0": (ARCHIVE_0_2, EXPECTED_0_2, assert_outputs_of_0_2),
+    "0.3.0": (ARCHIVE_0_3, EXPECTED_0_3, assert_outputs_of_0_3),
+}
+
+
+@pytest.mark.parametrize(
+    ("release", "file"), [(r, f) for r in RELEASES for f in files_in(RELEASES[r][0])]
+)
+def test_a_stored_file_gives_its_outputs(release, file, tmp_path):
+    archive, expected, assert_all_outputs = RELEASES[release]
+    (tmp_path / file).write_bytes((archive / file).read_bytes())
+    name, _, suffix = file.partition(".")
+    loaded = (Corpus.load if suffix == "corpus" else load_model)(tmp_path / file)
+    if name.startswith(("flat-", "1-flat-")):  # a file keeps no triples to score by
         features = loaded.transform(released.PHRASES)
-        assert_outputs({"": features}, {"": EXPECTED_0_3[name]["transform"]}, 1e-4)
+        assert_outputs({"": features}, {"": expected[name]["transform"]}, 1e-4)
     else:
-        assert_outputs(released_0_3.outputs_of(name, loaded), EXPECTED_0_3[name], 1e-4)
+        assert_all_outputs(name, loaded)
 
 
 def test_a_stored_adapted_model_takes_more_triples():
