@@ -8,7 +8,15 @@ from importlib import import_module
 PARTS = {
     "phrases": ["phrases"],
     "klnmf": ["klnmf"],
-    "others": ["verbs", "search", "counting", "tables", "startup", "bootstrap"],
+    "others": [
+        "verbs",
+        "completion",
+        "search",
+        "counting",
+        "tables",
+        "startup",
+        "bootstrap",
+    ],
 }
 
 

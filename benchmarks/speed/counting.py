@@ -1,4 +1,4 @@
-"""count_corpus beside the conllu package."""
+"""count_corpus beside the conllu package, and beside itself on other work."""
 
 import gzip
 import tempfile
@@ -34,8 +34,13 @@ def comparisons(corpus: Corpus) -> Iterator[Comparison]:
         cores = (time.process_time() - start[0]) / (time.perf_counter() - start[1])
         require(cores < 1.1, f"count_corpus used {cores:.1f} cores, and the peer one")
         peer_seconds, n_words = timed(lambda: _parse(path), repeats=1)
+        narrow, _ = timed(lambda: count_corpus(path, wide=False), repeats=5)
+        path.write_bytes(10 * text)
+        tenfold, _ = timed(lambda: count_corpus(path), repeats=1)
     work = f"`count_corpus`, {n_words / 1e6:.1f} million tokens"
     yield Comparison(work, "conllu, only parsing", seconds, peer_seconds)
+    yield Comparison("The same", "`wide=False`", seconds, narrow)
+    yield Comparison("Ten times the text", "Ten calls", tenfold, 10 * seconds)
 
 
 def _parse(path: Path) -> int:

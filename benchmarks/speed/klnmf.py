@@ -66,7 +66,9 @@ class Problem:
 def comparisons(corpus: Corpus) -> Iterator[Comparison]:
     KLNMF(2, max_iter=1, tol=0).fit(np.eye(5, dtype=np.float32))  # compiles
     yield in_full(Problem("PPMI", ppmi(corpus, 10_000, 2_000), 300))
-    yield extrapolated(Problem("PPMI", ppmi(corpus, 20_000, 10_000), 300))
+    everything = ppmi(corpus, 20_000, 10_000)
+    yield extrapolated(Problem("PPMI", everything, 300))
+    yield from_one_start(Problem("Rare words' PPMI", everything[-1_500:, -1_000:], 20))
     yield in_full(Problem("PPMI", ppmi(corpus, 1_500, 1_000), 20))
     yield in_full(Problem("Counts", counts(corpus, 6_000, 1_500), 100))
     raw = counts(corpus, 1_500, 1_000).toarray()
@@ -90,11 +92,20 @@ def in_full(problem: Problem, **params: Any) -> Comparison:
     return problem.beside(peer_seconds, problem.loss(*result), 3, **params)
 
 
+def from_one_start(problem: Problem) -> Comparison:
+    """Give ours the peer's start too, and time the peer on the sparse matrix."""
+    peer_seconds, theirs = timed(lambda: problem.peer(problem.X, ITERATIONS))
+    seconds, ours = timed(lambda: problem.ours(ITERATIONS, tol=None))
+    excess = problem.loss(*ours) / problem.loss(*theirs) - 1
+    work = f"{problem.work}, from the peer's start"
+    return Comparison(work, PEER, seconds, peer_seconds, f"{excess:+.1%}")
+
+
 def extrapolated(problem: Problem) -> Comparison:
     """Time three of the peer's updates, and let ``solver="mu"`` find where it ends."""
     dense = problem.X.toarray()
-    first, _ = timed(lambda: problem.peer(dense, 1), repeats=1)
-    third, result = timed(lambda: problem.peer(dense, 3), repeats=1)
+    first, _ = timed(lambda: problem.peer(dense, 1))  # a median; one call is cold
+    third, result = timed(lambda: problem.peer(dense, 3))
     expected = problem.ours(3, solver="mu")[1].loss_curve_[-1]
     require(
         np.isclose(problem.loss(*result), expected, rtol=1e-4),

@@ -27,21 +27,23 @@ REPEATS = 3
 def comparisons(corpus: stc.Corpus) -> Iterator[Comparison]:
     gs = fetch_gs2011(data_home=DATA / "judgements")
     corpus = corpus.limit(**SCALE, keep=gs.data)
-    with empty_cache_and_no_workers():  # loads the imports and the kernels
-        timed_search(corpus.limit(**WARM_UP_SCALE, keep=gs.data), gs, None)
-    runs = []
-    for n_jobs in (None, 2) * REPEATS:  # in turns, since a machine's speed drifts
+    small, runs = corpus.limit(**WARM_UP_SCALE, keep=gs.data), []
+    # In turns, since a machine's speed drifts.
+    for n_jobs, warm_up_jobs in [(1, 1), (2, 2), (2, 1)] * REPEATS:
         with empty_cache_and_no_workers():
+            timed_search(small, gs, warm_up_jobs)  # loads the imports and the kernels
+            stc.clear_cache()
             runs.append(timed_search(corpus, gs, n_jobs))
     times, scores = zip(*runs, strict=True)
-    one_job, two_jobs = np.median(times[::2]), np.median(times[1::2])
+    one_job, warm, cold = np.median(np.reshape(times, (REPEATS, -1)), axis=0)
     with uncached():
         repeated, expected = timed_search(corpus, gs, n_jobs=None)
     require(np.allclose(scores, expected, atol=1e-4), "the scores differ")
 
     work = "A search of 40 fits"
     yield Comparison(work, "The same without the cache", one_job, repeated)
-    yield Comparison("That search with `n_jobs=2`", "One job", two_jobs, one_job)
+    yield Comparison("That search with `n_jobs=2`", "One job", cold, one_job)
+    yield Comparison("With its workers started", "One job", warm, one_job)
 
 
 def timed_search(

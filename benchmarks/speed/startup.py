@@ -33,12 +33,17 @@ def comparisons(corpus: object) -> Iterator[Comparison]:
                 lambda: subprocess.run(command, env=environment, check=True), repeats
             )[0]
 
-        peer = "import sklearn.decomposition"
-        seconds(PRETRAINED, 1)  # which compiles the bytecode
-        work = "From launch to features"
-        yield Comparison(work, f"`{peer}`", seconds(PRETRAINED), seconds(peer))
+        def beside_import(work: str, ours: float) -> Comparison:
+            peer = "import sklearn.decomposition"
+            return Comparison(work, f"`{peer}`", ours, seconds(peer))
+
+        seconds("import sklearn.decomposition", 1)  # which compiles its bytecode
+        importing = seconds("from sktensorcomp import SVOVectorizer")
+        yield beside_import("Importing `SVOVectorizer`", importing)
+        yield beside_import("The first launch to features", seconds(PRETRAINED, 1))
+        yield beside_import("Later launches", seconds(PRETRAINED))
 
         environment |= {"SKTENSORCOMP_CACHE_DIR": cache}
         environment.pop("SKTENSORCOMP_CACHE_MB", None)
-        first, later = seconds(CORPUS_FIT, 1), seconds(CORPUS_FIT)
-        yield Comparison("A fit from the disk cache", "The first fit", later, first)
+        seconds(CORPUS_FIT, 1)
+        yield beside_import("From launch to a cached fit", seconds(CORPUS_FIT))
